@@ -1,0 +1,1 @@
+//! Runs fauxlet and real kubelets under real control planes.

@@ -1,0 +1,1 @@
+//! A device plugin and a DRA driver for devices that do not exist.

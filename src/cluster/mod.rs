@@ -1,0 +1,1 @@
+//! All traffic to the API server.

@@ -1,0 +1,149 @@
+//! Faults, in the one shape that HTTP, the command line and scenarios share.
+
+use std::time::Duration;
+
+use super::{Component, DurationRange, PodMatch, Selector};
+
+/// Something to break, where, and for how long.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    /// Written as `kind`, with the kind's own fields beside it.
+    pub action: Action,
+    pub nodes: Vec<String>,
+    pub pool: Option<String>,
+    pub selector: Option<Selector>,
+    pub count: Option<u32>,
+    pub percent: Option<f64>,
+    pub seed: Option<u64>,
+    pub after: Duration,
+    /// The time between one node's turn and the next one's.
+    pub stagger: Duration,
+    /// Written as `for`. It counts from each node's turn.
+    pub lasts: Option<Duration>,
+}
+
+/// What a fault does to each of its nodes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Reboot {
+        graceful: bool,
+    },
+    PowerOff {
+        graceful: bool,
+    },
+    KubeletRestart,
+    KubeletStop,
+    Partition,
+    ApiDelay {
+        delay: DurationRange,
+    },
+    DeleteNode,
+    Condition(NodeCondition),
+    DeviceUnhealthy(Devices),
+    DeviceRemoved(Devices),
+    PluginCrash(PluginMatch),
+    /// Fails calls with a gRPC status code and a message.
+    PluginError {
+        calls: CallMatch,
+        code: i32,
+        message: String,
+    },
+    /// Slows calls, or with no `delay` holds them until the fault ends.
+    PluginDelay {
+        calls: CallMatch,
+        delay: Option<DurationRange>,
+    },
+    ContainerExit(ContainerExit),
+    /// Fails the pulls of one image, or of all.
+    ImagePullError {
+        image: Option<String>,
+        message: String,
+    },
+    SandboxError {
+        message: String,
+    },
+    CheckpointLoss {
+        checkpoint: Checkpoint,
+        corrupt: bool,
+    },
+    ControlPlaneStop {
+        component: Component,
+    },
+}
+
+/// A condition to hold a node in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeCondition {
+    /// Written as `type`.
+    pub kind: String,
+    /// `True`, `False` or `Unknown`. By default the unhealthy one: `False` for Ready, else `True`.
+    pub status: String,
+    pub reason: Option<String>,
+    pub message: Option<String>,
+}
+
+/// Chooses plugins, by `resource` or `driver`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PluginMatch {
+    Any,
+    Resource(String),
+    Driver(String),
+}
+
+/// Chooses devices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Devices {
+    pub plugin: PluginMatch,
+    /// Written as `devices`. Empty means all of the plugin's.
+    pub ids: Vec<DeviceRef>,
+}
+
+/// A device, by its ID or by its place among the plugin's devices, from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DeviceRef {
+    Id(String),
+    Index(usize),
+}
+
+/// Chooses calls to plugins. Calls are counted on each node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallMatch {
+    pub plugin: PluginMatch,
+    pub rpc: Rpc,
+    /// So many calls pass first.
+    pub skip: u32,
+    /// Then so many are hit; unset, all.
+    pub times: Option<u32>,
+}
+
+/// A method that a kubelet calls on a plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rpc {
+    GetInfo,
+    NotifyRegistrationStatus,
+    GetDevicePluginOptions,
+    ListAndWatch,
+    GetPreferredAllocation,
+    Allocate,
+    PreStartContainer,
+    NodePrepareResources,
+    NodeUnprepareResources,
+    NodeWatchResources,
+}
+
+/// Running containers to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ContainerExit {
+    /// Written as `namespace`, `pod` and `labels`.
+    pub pods: PodMatch,
+    pub container: Option<String>,
+    pub exit_code: i32,
+    pub oom_killed: bool,
+}
+
+/// A file in which a kubelet keeps what it has given to pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Checkpoint {
+    Devices,
+    Dra,
+}

@@ -1,0 +1,225 @@
+//! The fleet file, checked and with its defaults filled in.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{BehaviorRule, DurationRange, Quantity, Quirk, Version};
+
+/// Amounts by resource name.
+pub type Resources = BTreeMap<String, Quantity>;
+
+/// A set of pools under one name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fleet {
+    /// Marks the nodes that this fleet owns.
+    pub name: String,
+    pub pools: Vec<Pool>,
+    /// The first rule that matches a pod applies.
+    pub behaviors: Vec<BehaviorRule>,
+    pub control_plane: ControlPlane,
+}
+
+/// Nodes that are alike, named `<name>-<index>`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pool {
+    pub name: String,
+    pub count: u32,
+    /// Always holds cpu, memory, ephemeral-storage, pods and both sizes of huge page.
+    pub capacity: Resources,
+    /// What allocatable lacks of capacity.
+    pub reserved: Resources,
+    /// The values of a label are dealt out to the nodes in turn. No list is empty.
+    pub labels: BTreeMap<String, Vec<String>>,
+    pub annotations: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
+    /// `{node}` stands for the node's name.
+    pub provider_id: Option<String>,
+    /// Whether nodes publish an InternalIP. Unset, they do under `up` and do not under `run`.
+    pub internal_ip: Option<bool>,
+    /// The images that a new node has. Unset, it has every image.
+    pub images: Option<Vec<String>>,
+    pub node_info: NodeInfo,
+    pub kubelet: Kubelet,
+    pub timing: Timing,
+    pub transport: Transport,
+    pub device_plugins: Vec<Plugin<DevicePlugin>>,
+    pub dra_drivers: Vec<Plugin<DraDriver>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    /// `NoSchedule`, `PreferNoSchedule` or `NoExecute`.
+    pub effect: String,
+}
+
+/// What a node says of its machine in `status.nodeInfo`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeInfo {
+    pub architecture: String,
+    pub operating_system: String,
+    pub os_image: String,
+    pub kernel_version: String,
+    pub container_runtime_version: String,
+}
+
+/// The settings of a pool's kubelets.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kubelet {
+    /// Unset, the cluster's version without its known bugs.
+    pub version: Option<Version>,
+    pub feature_gates: BTreeMap<String, bool>,
+    pub quirks: BTreeMap<Quirk, bool>,
+    pub lease_interval: Duration,
+    /// Divides every wait that a kubelet makes on purpose. Finite and above zero.
+    pub time_scale: f64,
+    pub events: Events,
+    pub topology_policy: TopologyPolicy,
+    pub topology_scope: TopologyScope,
+    /// The whole time that a graceful shutdown gives to pods.
+    pub shutdown_grace_period: Duration,
+    /// The last part of that time, which is kept for critical pods.
+    pub shutdown_grace_period_critical_pods: Duration,
+    /// The cap of the restart back-off.
+    pub max_container_restart_period: Duration,
+    /// Names, or prefixes that end in `*`.
+    pub allowed_unsafe_sysctls: Vec<String>,
+    /// Registers with the taint that a cloud controller removes.
+    pub external_cloud_provider: bool,
+}
+
+/// Which events a node posts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Events {
+    All,
+    Warnings,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TopologyPolicy {
+    None,
+    BestEffort,
+    Restricted,
+    SingleNumaNode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TopologyScope {
+    Container,
+    Pod,
+}
+
+/// How long a machine takes to start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Timing {
+    /// From power to the start of the kubelet.
+    pub boot: DurationRange,
+    /// From then until the pod network is ready.
+    pub network_ready: DurationRange,
+    /// From then until plugins start, but for those that start first.
+    pub plugin_start: DurationRange,
+}
+
+/// How a node reaches its built-in plugins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// Unix sockets while the open-file limit allows, else memory.
+    Auto,
+    Unix,
+    Memory,
+}
+
+/// A device plugin or DRA driver that runs on each node of a pool.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plugin<B> {
+    /// Whether it is back before a starting kubelet admits its pods.
+    pub starts_first: bool,
+    pub source: PluginSource<B>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PluginSource<B> {
+    BuiltIn(B),
+    Command(PluginCommand),
+}
+
+/// A program to start for each node. `{root}`, `{node}`, `{cdi}` and `{kubeconfig}` are
+/// replaced in its arguments and environment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PluginCommand {
+    /// The program and its arguments. A relative path is already resolved against the file's folder.
+    pub command: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Shows the node's folder at `/var/lib/kubelet` and its CDI folder at `/var/run/cdi`.
+    pub mount_namespace: bool,
+}
+
+/// The built-in device plugin.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DevicePlugin {
+    pub resource: String,
+    pub count: u32,
+    /// Devices are split evenly over this many NUMA nodes. With 0 they have no topology.
+    pub numa_nodes: u32,
+    /// Asks for PreStartContainer calls.
+    pub pre_start: bool,
+    /// Offers GetPreferredAllocation.
+    pub preferred_allocation: bool,
+}
+
+/// The built-in DRA driver.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DraDriver {
+    pub name: String,
+    pub count: u32,
+    pub attributes: BTreeMap<String, Attribute>,
+    pub capacity: Resources,
+    /// Whether a repeated prepare writes the claim's CDI spec again.
+    pub rewrite_cdi: bool,
+    /// The extended resource that the driver's DeviceClass backs.
+    pub extended_resource: Option<String>,
+}
+
+/// The value of a DRA device's attribute.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    Bool(bool),
+    Int(i64),
+    String(String),
+    /// Written as `{version: 1.2.3}`.
+    Version(String),
+}
+
+/// The control plane that `up` starts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ControlPlane {
+    pub kubernetes: Option<Version>,
+    /// For every component, and for the kubelets unless their pool says otherwise.
+    pub feature_gates: BTreeMap<String, bool>,
+    pub etcd: ComponentSettings,
+    pub api_server: ComponentSettings,
+    pub scheduler: ComponentSettings,
+    pub controller_manager: ComponentSettings,
+}
+
+/// Changes to one component. Relative paths are already resolved against the file's folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ComponentSettings {
+    pub binary: Option<PathBuf>,
+    /// Added after fauxlet's own flags, which they override.
+    pub args: Vec<String>,
+    /// A KubeSchedulerConfiguration; for the scheduler only.
+    pub config: Option<PathBuf>,
+}
+
+/// A process of the control plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Component {
+    Etcd,
+    ApiServer,
+    Scheduler,
+    ControllerManager,
+}

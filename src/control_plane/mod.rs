@@ -1,0 +1,1 @@
+//! Finds the binaries of a control plane and runs them.

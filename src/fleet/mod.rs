@@ -1,0 +1,1 @@
+//! The set of nodes: pools, scaling, running faults and the journal.

@@ -1,0 +1,1 @@
+//! One task for each node, which feeds the model and carries out its effects.

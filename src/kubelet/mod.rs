@@ -1,0 +1,1 @@
+//! The model of a node. It does no I/O.

@@ -1,0 +1,11 @@
+//! A kubelet without the containers.
+
+mod cli;
+mod cluster;
+mod config;
+mod control_plane;
+mod fleet;
+mod host;
+mod http;
+mod kubelet;
+mod scenario;

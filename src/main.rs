@@ -1,0 +1,3 @@
+//! The `fauxlet` command.
+
+fn main() {}
