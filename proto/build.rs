@@ -1,3 +1,32 @@
-//! Generates the gRPC code.
+//! Generates the gRPC code from the files in `api/`.
 
-fn main() {}
+use std::{env, error::Error, fs, path::PathBuf};
+
+/// Package names collide, so each API is generated alone, into a folder of its name.
+const APIS: [(&str, &str); 6] = [
+    ("device_plugin", "device_plugin.proto"),
+    ("registration", "registration.proto"),
+    // This one imports `dra/v1.proto`, which is generated with it.
+    ("dra", "dra/v1beta1.proto"),
+    ("dra_health", "dra/health.proto"),
+    ("pod_resources_v1", "pod_resources/v1.proto"),
+    ("pod_resources_v1alpha1", "pod_resources/v1alpha1.proto"),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=api");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for (name, file) in APIS {
+        let folder = out.join(name);
+        fs::create_dir_all(&folder)?;
+        tonic_prost_build::configure()
+            .out_dir(folder)
+            .build_transport(false)
+            .codec_path("crate::codec::Codec")
+            .btree_map(".")
+            .type_attribute(".", "#[derive(serde::Serialize)]")
+            .type_attribute(".", r#"#[serde(rename_all = "camelCase")]"#)
+            .compile_fds(protox::compile([file], ["api"])?)?;
+    }
+    Ok(())
+}
