@@ -8,4 +8,5 @@ mod fleet;
 mod host;
 mod http;
 mod kubelet;
+mod process;
 mod scenario;
