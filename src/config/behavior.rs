@@ -68,3 +68,38 @@ pub enum ProbeKind {
     Readiness,
     Liveness,
 }
+
+impl PodMatch {
+    pub fn matches(&self, namespace: &str, name: &str, labels: &BTreeMap<String, String>) -> bool {
+        self.namespace
+            .as_ref()
+            .is_none_or(|wanted| wanted == namespace)
+            && self.name.as_ref().is_none_or(|wanted| wanted == name)
+            && self.labels.matches(labels)
+    }
+}
+
+impl ContainerBehavior {
+    /// This behavior, with what it leaves unset taken from `fallback`.
+    pub fn or(&self, fallback: &Self) -> Self {
+        fn either<T: Clone>(first: &Option<T>, second: &Option<T>) -> Option<T> {
+            first.as_ref().or(second.as_ref()).cloned()
+        }
+        Self {
+            run_for: self.run_for.or(fallback.run_for),
+            exit_code: self.exit_code.or(fallback.exit_code),
+            oom_killed: self.oom_killed.or(fallback.oom_killed),
+            times: self.times.or(fallback.times),
+            pull_for: self.pull_for.or(fallback.pull_for),
+            pull_error: either(&self.pull_error, &fallback.pull_error),
+            start_error: either(&self.start_error, &fallback.start_error),
+            ready_after: self.ready_after.or(fallback.ready_after),
+            stop_after: self.stop_after.or(fallback.stop_after),
+            stop_exit_code: self.stop_exit_code.or(fallback.stop_exit_code),
+            fail_probes: either(&self.fail_probes, &fallback.fail_probes),
+            fail_probes_after: self.fail_probes_after.or(fallback.fail_probes_after),
+            fail_probes_for: self.fail_probes_for.or(fallback.fail_probes_for),
+            usage: either(&self.usage, &fallback.usage),
+        }
+    }
+}

@@ -147,3 +147,101 @@ pub enum Checkpoint {
     Devices,
     Dra,
 }
+
+impl Action {
+    /// The value of `kind`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Reboot { .. } => "reboot",
+            Self::PowerOff { .. } => "power-off",
+            Self::KubeletRestart => "kubelet-restart",
+            Self::KubeletStop => "kubelet-stop",
+            Self::Partition => "partition",
+            Self::ApiDelay { .. } => "api-delay",
+            Self::DeleteNode => "delete-node",
+            Self::Condition(_) => "condition",
+            Self::DeviceUnhealthy(_) => "device-unhealthy",
+            Self::DeviceRemoved(_) => "device-removed",
+            Self::PluginCrash(_) => "plugin-crash",
+            Self::PluginError { .. } => "plugin-error",
+            Self::PluginDelay { .. } => "plugin-delay",
+            Self::ContainerExit(_) => "container-exit",
+            Self::ImagePullError { .. } => "image-pull-error",
+            Self::SandboxError { .. } => "sandbox-error",
+            Self::CheckpointLoss { .. } => "checkpoint-loss",
+            Self::ControlPlaneStop { .. } => "control-plane-stop",
+        }
+    }
+
+    /// Whether it happens at one moment, and leaves nothing to end.
+    pub fn is_one_shot(&self) -> bool {
+        matches!(
+            self,
+            Self::DeleteNode | Self::ContainerExit(_) | Self::CheckpointLoss { .. }
+        )
+    }
+
+    /// Whether it ends even without `for`.
+    pub fn ends_by_itself(&self) -> bool {
+        self.is_one_shot() || matches!(self, Self::Reboot { .. } | Self::KubeletRestart)
+    }
+}
+
+impl PluginMatch {
+    /// Whether it chooses the device plugin of this resource.
+    pub fn matches_resource(&self, resource: &str) -> bool {
+        matches!(self, Self::Any) || matches!(self, Self::Resource(name) if name == resource)
+    }
+
+    /// Whether it chooses this DRA driver.
+    pub fn matches_driver(&self, driver: &str) -> bool {
+        matches!(self, Self::Any) || matches!(self, Self::Driver(name) if name == driver)
+    }
+}
+
+impl Rpc {
+    /// The method's name in its `.proto` file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GetInfo => "GetInfo",
+            Self::NotifyRegistrationStatus => "NotifyRegistrationStatus",
+            Self::GetDevicePluginOptions => "GetDevicePluginOptions",
+            Self::ListAndWatch => "ListAndWatch",
+            Self::GetPreferredAllocation => "GetPreferredAllocation",
+            Self::Allocate => "Allocate",
+            Self::PreStartContainer => "PreStartContainer",
+            Self::NodePrepareResources => "NodePrepareResources",
+            Self::NodeUnprepareResources => "NodeUnprepareResources",
+            Self::NodeWatchResources => "NodeWatchResources",
+        }
+    }
+}
+
+/// gRPC's status codes by number, as grpc-go spells them.
+pub(super) const GRPC_CODES: [&str; 17] = [
+    "OK",
+    "Canceled",
+    "Unknown",
+    "InvalidArgument",
+    "DeadlineExceeded",
+    "NotFound",
+    "AlreadyExists",
+    "PermissionDenied",
+    "ResourceExhausted",
+    "FailedPrecondition",
+    "Aborted",
+    "OutOfRange",
+    "Unimplemented",
+    "Internal",
+    "Unavailable",
+    "DataLoss",
+    "Unauthenticated",
+];
+
+/// The name of a gRPC status code in a kubelet's messages. A number that gRPC lacks is `Unknown`.
+pub fn grpc_code_name(code: i32) -> &'static str {
+    let name = usize::try_from(code)
+        .ok()
+        .and_then(|code| GRPC_CODES.get(code));
+    name.unwrap_or(&"Unknown")
+}

@@ -223,3 +223,30 @@ pub enum Component {
     Scheduler,
     ControllerManager,
 }
+
+impl Pool {
+    /// The name of the node at `index`, from 0.
+    pub fn node_name(&self, index: u32) -> String {
+        format!("{}-{index}", self.name)
+    }
+}
+
+impl Component {
+    /// Every component, in the order in which they start.
+    pub const ALL: [Self; 4] = [
+        Self::Etcd,
+        Self::ApiServer,
+        Self::Scheduler,
+        Self::ControllerManager,
+    ];
+
+    /// How files and faults spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Etcd => "etcd",
+            Self::ApiServer => "apiServer",
+            Self::Scheduler => "scheduler",
+            Self::ControllerManager => "controllerManager",
+        }
+    }
+}

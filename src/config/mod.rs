@@ -1,9 +1,12 @@
 //! What users write, as checked types.
 
 mod behavior;
+mod defaults;
 mod duration;
 mod fault;
 mod fleet;
+mod names;
+mod problem;
 mod quantity;
 mod quirks;
 mod selector;
