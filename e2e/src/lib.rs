@@ -1,1 +1,12 @@
 //! Runs fauxlet and real kubelets under real control planes.
+
+mod eventually;
+mod fauxlet;
+mod programs;
+mod request;
+
+pub use self::eventually::{PATIENCE, eventually, eventually_within};
+pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir, turn};
+pub use self::programs::{binary, go_program};
+pub use self::request::{Reply, json_request, send};
+pub use nix::sys::signal::Signal;
