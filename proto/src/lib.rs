@@ -2,6 +2,7 @@
 
 mod codec;
 pub mod paths;
+pub mod transport;
 
 /// Brings in the code generated for one protobuf package.
 macro_rules! generated {
