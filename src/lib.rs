@@ -1,5 +1,6 @@
 //! A kubelet without the containers.
 
+mod api;
 mod cli;
 mod cluster;
 mod config;

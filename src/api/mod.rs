@@ -1,0 +1,19 @@
+//! Kubernetes objects, trimmed to the fields in use, and what a kubelet asks of the API server.
+//!
+//! These types drop what they do not know, so they are patched into the cluster and never put.
+
+mod meta;
+mod node;
+mod objects;
+mod pod;
+mod pod_status;
+mod time;
+mod traffic;
+
+pub use meta::*;
+pub use node::*;
+pub use objects::*;
+pub use pod::*;
+pub use pod_status::*;
+pub use time::*;
+pub use traffic::*;

@@ -1,0 +1,350 @@
+//! Pods and their specs.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Labels, Meta, PodStatus, Taint};
+use crate::config::Resources;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Pod {
+    pub metadata: Meta,
+    pub spec: PodSpec,
+    pub status: PodStatus,
+    /// Why the pod could not be read. It then holds only its metadata, node name and phase.
+    #[serde(skip)]
+    pub unreadable: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub node_name: String,
+    pub init_containers: Box<[Container]>,
+    pub containers: Box<[Container]>,
+    pub ephemeral_containers: Box<[Container]>,
+    pub restart_policy: RestartPolicy,
+    pub termination_grace_period_seconds: Option<i64>,
+    pub active_deadline_seconds: Option<i64>,
+    pub priority: i32,
+    pub host_network: bool,
+    #[serde(rename = "hostIPC")]
+    pub host_ipc: bool,
+    pub node_selector: Labels,
+    pub affinity: Affinity,
+    pub tolerations: Box<[Toleration]>,
+    pub os: Option<Named>,
+    pub overhead: Resources,
+    pub resources: Requirements,
+    pub security_context: Option<Box<SecurityContext>>,
+    pub readiness_gates: Box<[ReadinessGate]>,
+    pub volumes: Box<[Volume]>,
+    pub resource_claims: Box<[PodClaim]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum RestartPolicy {
+    #[default]
+    Always,
+    OnFailure,
+    Never,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Named {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: String,
+    pub image: String,
+    pub image_pull_policy: PullPolicy,
+    pub command: Box<[String]>,
+    pub args: Box<[String]>,
+    pub env: Box<[EnvVar]>,
+    pub env_from: Box<[EnvFrom]>,
+    pub ports: Box<[Port]>,
+    pub resources: Requirements,
+    pub resize_policy: Box<[ResizePolicy]>,
+    pub restart_policy: Option<RestartPolicy>,
+    pub restart_policy_rules: Box<[RestartRule]>,
+    pub volume_mounts: Box<[VolumeMount]>,
+    pub startup_probe: Option<Box<Probe>>,
+    pub readiness_probe: Option<Box<Probe>>,
+    pub liveness_probe: Option<Box<Probe>>,
+    pub lifecycle: Option<Box<Lifecycle>>,
+    pub security_context: Option<Box<SecurityContext>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum PullPolicy {
+    Always,
+    #[default]
+    IfNotPresent,
+    Never,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Requirements {
+    #[serde(skip_serializing_if = "Resources::is_empty")]
+    pub requests: Resources,
+    #[serde(skip_serializing_if = "Resources::is_empty")]
+    pub limits: Resources,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub claims: Box<[ContainerClaim]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ContainerClaim {
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub request: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodClaim {
+    pub name: String,
+    pub resource_claim_name: Option<String>,
+    pub resource_claim_template_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResizePolicy {
+    pub resource_name: String,
+    pub restart_policy: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RestartRule {
+    pub action: String,
+    pub exit_codes: ExitCodes,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ExitCodes {
+    pub operator: String,
+    pub values: Box<[i32]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvVar {
+    pub name: String,
+    pub value: String,
+    pub value_from: Option<Box<EnvSource>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvSource {
+    pub config_map_key_ref: Option<DataRef>,
+    pub secret_key_ref: Option<DataRef>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvFrom {
+    pub config_map_ref: Option<DataRef>,
+    pub secret_ref: Option<DataRef>,
+}
+
+/// A reference to a ConfigMap or Secret, and to one `key` or several `items` of it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct DataRef {
+    #[serde(alias = "secretName")]
+    pub name: String,
+    pub key: Option<String>,
+    pub items: Box<[Item]>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Item {
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Port {
+    pub host_port: i32,
+    #[serde(rename = "hostIP")]
+    pub host_ip: String,
+    pub protocol: String,
+}
+
+/// A mount, as both a container's spec and its status give it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeMount {
+    pub name: String,
+    pub mount_path: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recursive_read_only: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Probe {
+    pub exec: Option<Exec>,
+    pub initial_delay_seconds: i64,
+    pub timeout_seconds: i64,
+    pub period_seconds: i64,
+    pub success_threshold: u32,
+    pub failure_threshold: u32,
+    pub termination_grace_period_seconds: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Exec {
+    pub command: Box<[String]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Lifecycle {
+    pub post_start: Option<Hook>,
+    pub pre_stop: Option<Hook>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Hook {
+    pub exec: Option<Exec>,
+    pub sleep: Option<Sleep>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Sleep {
+    pub seconds: i64,
+}
+
+/// The security context of a pod or of a container.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SecurityContext {
+    pub sysctls: Box<[Named]>,
+    pub supplemental_groups_policy: Option<String>,
+    pub app_armor_profile: Option<AppArmorProfile>,
+    pub run_as_user: Option<i64>,
+    pub run_as_non_root: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct AppArmorProfile {
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReadinessGate {
+    pub condition_type: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub name: String,
+    pub config_map: Option<Box<DataRef>>,
+    pub secret: Option<Box<DataRef>>,
+    pub projected: Option<Projected>,
+    pub persistent_volume_claim: Option<ClaimSource>,
+    pub ephemeral: Option<Present>,
+}
+
+/// An object of which only the presence matters.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Present {}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Projected {
+    pub sources: Option<Box<[Projection]>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Projection {
+    pub config_map: Option<Box<DataRef>>,
+    pub secret: Option<Box<DataRef>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaimSource {
+    pub claim_name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Affinity {
+    pub node_affinity: NodeAffinity,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct NodeAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    pub required: Option<NodeSelector>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeSelector {
+    pub node_selector_terms: Box<[NodeSelectorTerm]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeSelectorTerm {
+    pub match_expressions: Box<[NodeRequirement]>,
+    pub match_fields: Box<[NodeRequirement]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct NodeRequirement {
+    pub key: String,
+    pub operator: String,
+    pub values: Box<[String]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Toleration {
+    pub key: String,
+    pub operator: String,
+    pub value: String,
+    pub effect: String,
+}
+
+impl Toleration {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        let numbers = || Some((taint.value.parse::<i64>().ok()?, self.value.parse::<i64>().ok()?));
+        (self.effect.is_empty() || self.effect == taint.effect)
+            && (self.key.is_empty() || self.key == taint.key)
+            && match self.operator.as_str() {
+                "" | "Equal" => self.value == taint.value,
+                "Exists" => true,
+                "Gt" => numbers().is_some_and(|(taint, own)| taint > own),
+                "Lt" => numbers().is_some_and(|(taint, own)| taint < own),
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,48 @@
+//! What a node holds, for people and for the pod-resources API.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::api::Phase;
+
+/// The pods, devices and claims of a node.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct Holdings {
+    pub pods: Vec<PodReport>,
+    /// The devices of device plugins.
+    pub devices: Vec<DeviceReport>,
+    /// The ResourceClaims that pods have asked to have prepared.
+    pub claims: Vec<ClaimReport>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct PodReport {
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    pub phase: Phase,
+    pub ip: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct DeviceReport {
+    pub resource: String,
+    pub id: String,
+    pub healthy: bool,
+    /// The pod that holds it, as `namespace/name`.
+    pub pod: Option<String>,
+    /// The containers of that pod which were given it.
+    pub containers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ClaimReport {
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    pub prepared: bool,
+    /// The pods that use it, as `namespace/name`, or by UID once they are gone.
+    pub pods: Vec<String>,
+    /// Its devices, as `driver/pool/device`.
+    pub devices: Vec<String>,
+}
