@@ -51,7 +51,9 @@ impl Meta {
     }
 
     pub fn is_controlled_by(&self, uid: &str) -> bool {
-        self.owner_references.iter().any(|owner| owner.controller && owner.uid == uid)
+        self.owner_references
+            .iter()
+            .any(|owner| owner.controller && owner.uid == uid)
     }
 }
 
@@ -68,5 +70,7 @@ fn annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::
         "volumes.kubernetes.io/",
     ];
     let all = Labels::deserialize(deserializer)?.into_iter();
-    Ok(all.filter(|(key, _)| DOMAINS.iter().any(|domain| key.contains(domain))).collect())
+    Ok(all
+        .filter(|(key, _)| DOMAINS.iter().any(|domain| key.contains(domain)))
+        .collect())
 }

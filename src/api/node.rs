@@ -16,7 +16,10 @@ pub struct Node {
 impl Node {
     /// Whether the fleet of this name created it.
     pub fn belongs_to(&self, fleet: &str) -> bool {
-        self.metadata.labels.get(FLEET_LABEL).is_some_and(|owner| owner == fleet)
+        self.metadata
+            .labels
+            .get(FLEET_LABEL)
+            .is_some_and(|owner| owner == fleet)
     }
 }
 
@@ -51,15 +54,21 @@ pub struct NodeStatus {
 
 impl NodeStatus {
     pub fn condition(&self, kind: &str) -> Option<&NodeCondition> {
-        self.conditions.iter().find(|condition| condition.kind == kind)
+        self.conditions
+            .iter()
+            .find(|condition| condition.kind == kind)
     }
 
     pub fn is_ready(&self) -> bool {
-        self.condition("Ready").is_some_and(|ready| ready.status == "True")
+        self.condition("Ready")
+            .is_some_and(|ready| ready.status == "True")
     }
 
     pub fn internal_ip(&self) -> Option<&str> {
-        let internal = self.addresses.iter().find(|address| address.kind == "InternalIP");
+        let internal = self
+            .addresses
+            .iter()
+            .find(|address| address.kind == "InternalIP");
         internal.map(|internal| internal.address.as_str())
     }
 }

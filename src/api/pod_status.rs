@@ -27,13 +27,16 @@ pub struct PodStatus {
 
 impl PodStatus {
     pub fn condition(&self, kind: &str) -> Option<&PodCondition> {
-        self.conditions.iter().find(|condition| condition.kind == kind)
+        self.conditions
+            .iter()
+            .find(|condition| condition.kind == kind)
     }
 
     /// The statuses of containers of every kind.
     pub fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
         let init = self.init_container_statuses.iter();
-        init.chain(&self.container_statuses).chain(&self.ephemeral_container_statuses)
+        init.chain(&self.container_statuses)
+            .chain(&self.ephemeral_container_statuses)
     }
 
     pub fn container(&self, name: &str) -> Option<&ContainerStatus> {

@@ -49,7 +49,9 @@ impl Sub for Time {
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Every i64 of nanoseconds lies within a Timestamp's range.
-        Timestamp::from_second(self.0.div_euclid(SECOND)).unwrap_or_default().fmt(f)
+        Timestamp::from_second(self.0.div_euclid(SECOND))
+            .unwrap_or_default()
+            .fmt(f)
     }
 }
 

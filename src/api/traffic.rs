@@ -14,17 +14,31 @@ pub enum Request {
     /// A strategic merge patch of `nodes/status`.
     PatchNode(String),
     /// Renews the node's Lease from now on, for as long as the Node of this UID exists. Not answered.
-    KeepLease { node_uid: Uid, interval: Duration },
+    KeepLease {
+        node_uid: Uid,
+        interval: Duration,
+    },
     /// Creates the CSINode, replacing one that an earlier Node owns. Tried until it is done; not answered.
-    EnsureCsiNode { node_uid: Uid },
+    EnsureCsiNode {
+        node_uid: Uid,
+    },
     /// A strategic merge patch of `pods/status`. It replaces an unsent one of the same pod, which
     /// then gets no answer, and waits for one that is in flight.
-    PatchPod { pod: PodRef, serial: u64, patch: String },
+    PatchPod {
+        pod: PodRef,
+        serial: u64,
+        patch: String,
+    },
     /// A delete with no grace period and the UID as its precondition.
     DeletePod(PodRef),
     /// Deletes the node's ResourceSlices, of one driver or of all.
-    DeleteSlices { driver: Option<String> },
-    Read { id: u64, object: ObjectRef },
+    DeleteSlices {
+        driver: Option<String>,
+    },
+    Read {
+        id: u64,
+        object: ObjectRef,
+    },
     /// Not answered, and shed when the API server is behind.
     Event(Event),
 }
@@ -33,16 +47,35 @@ pub enum Request {
 #[derive(Clone, Debug)]
 pub enum Update {
     /// Everything there is. It comes first, and again when a partition heals.
-    Synced { node: Option<Arc<Node>>, pods: Vec<Arc<Pod>> },
+    Synced {
+        node: Option<Arc<Node>>,
+        pods: Vec<Arc<Pod>>,
+    },
     /// The Node changed, or is gone.
     Node(Option<Arc<Node>>),
     /// Pods that are bound to the node changed, or are gone.
-    Pods { changed: Vec<Arc<Pod>>, gone: Vec<Uid> },
+    Pods {
+        changed: Vec<Arc<Pod>>,
+        gone: Vec<Uid>,
+    },
     NodeAnswered(Result<Arc<Node>, ApiError>),
-    PodPatched { uid: Uid, serial: u64, result: Result<Arc<Pod>, ApiError> },
-    PodDeleted { uid: Uid, result: Result<(), ApiError> },
-    SlicesDeleted { driver: Option<String>, result: Result<(), ApiError> },
-    Read { id: u64, result: Result<Arc<Object>, ApiError> },
+    PodPatched {
+        uid: Uid,
+        serial: u64,
+        result: Result<Arc<Pod>, ApiError>,
+    },
+    PodDeleted {
+        uid: Uid,
+        result: Result<(), ApiError>,
+    },
+    SlicesDeleted {
+        driver: Option<String>,
+        result: Result<(), ApiError>,
+    },
+    Read {
+        id: u64,
+        result: Result<Arc<Object>, ApiError>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

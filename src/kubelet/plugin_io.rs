@@ -10,11 +10,28 @@ use serde::{Deserialize, Serialize};
 /// such as `rpc error: code = Unknown desc = no luck`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
-    PreferredAllocation { resource: String, available: Vec<String>, must_include: Vec<String>, size: usize },
-    Allocate { resource: String, devices: Vec<String> },
-    PreStart { resource: String, devices: Vec<String> },
-    Prepare { driver: String, claims: Vec<ClaimRef> },
-    Unprepare { driver: String, claims: Vec<ClaimRef> },
+    PreferredAllocation {
+        resource: String,
+        available: Vec<String>,
+        must_include: Vec<String>,
+        size: usize,
+    },
+    Allocate {
+        resource: String,
+        devices: Vec<String>,
+    },
+    PreStart {
+        resource: String,
+        devices: Vec<String>,
+    },
+    Prepare {
+        driver: String,
+        claims: Vec<ClaimRef>,
+    },
+    Unprepare {
+        driver: String,
+        claims: Vec<ClaimRef>,
+    },
     /// Looks CDI device names up in the node's spec files.
     ResolveCdi { names: Vec<String> },
 }
@@ -58,15 +75,25 @@ pub struct PreparedDevice {
 #[derive(Clone, Debug, PartialEq)]
 pub enum PluginEvent {
     /// A device plugin registered and gave its options.
-    Connected { resource: String, pre_start: bool, preferred_allocation: bool },
+    Connected {
+        resource: String,
+        pre_start: bool,
+        preferred_allocation: bool,
+    },
     /// A whole list from ListAndWatch.
-    Devices { resource: String, devices: Vec<ListedDevice> },
+    Devices {
+        resource: String,
+        devices: Vec<ListedDevice>,
+    },
     /// That stream ended.
     Disconnected { resource: String },
     /// The state of a DRA driver over all its endpoints changed.
     Driver { driver: String, state: DriverState },
     /// A message from NodeWatchResources.
-    Health { driver: String, devices: Vec<DeviceHealth> },
+    Health {
+        driver: String,
+        devices: Vec<DeviceHealth>,
+    },
     /// That stream ended.
     HealthEnded { driver: String },
 }
