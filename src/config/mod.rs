@@ -2,10 +2,12 @@
 
 mod behavior;
 mod defaults;
+mod document;
 mod duration;
 mod fault;
 mod fleet;
-mod names;
+pub mod limits;
+pub mod names;
 mod problem;
 mod quantity;
 mod quirks;
@@ -13,9 +15,11 @@ mod selector;
 mod version;
 
 pub use behavior::*;
+pub use document::*;
 pub use duration::*;
 pub use fault::*;
 pub use fleet::*;
+pub use problem::*;
 pub use quantity::*;
 pub use quirks::*;
 pub use selector::*;

@@ -1,9 +1,139 @@
 //! What is wrong with a file or a request, and where.
 
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+/// One mistake, with its cause and the likely fix.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Problem {
+    /// From 1, or 0 if the mistake has no place in a text.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// As `pools[0].capacity.memory`. Empty for the document as a whole.
+    pub field: String,
+    pub message: String,
+}
+
+/// Every mistake in one document, in its order. Prints as `FILE:LINE:COL: field: message`, a line each.
+#[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
+pub struct Problems {
+    pub file: Option<PathBuf>,
+    pub list: Vec<Problem>,
+}
+
+impl Problems {
+    /// A mistake that has no place in a text.
+    pub fn unplaced(field: impl Into<String>, message: impl Into<String>) -> Self {
+        Problem {
+            line: 0,
+            column: 0,
+            field: field.into(),
+            message: message.into(),
+        }
+        .into()
+    }
+
+    /// Names the file that they are in.
+    pub fn in_file(self, path: &Path) -> Self {
+        Self {
+            file: Some(path.to_owned()),
+            ..self
+        }
+    }
+}
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self {
+            file: None,
+            list: vec![problem],
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.line > 0 {
+            write!(f, "{}:{}: ", self.line, self.column)?;
+        }
+        if !self.field.is_empty() {
+            write!(f, "{}: ", printable(&self.field))?;
+        }
+        f.write_str(&printable(&self.message))
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, problem) in self.list.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            if let Some(file) = &self.file {
+                let gap = if problem.line > 0 { "" } else { " " };
+                write!(f, "{}:{gap}", printable(&file.to_string_lossy()))?;
+            }
+            write!(f, "{problem}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Escapes control characters, so that a user's text stays on its line and cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for next in text.chars() {
+        match next.is_control() {
+            true => shown.extend(next.escape_debug()),
+            false => shown.push(next),
+        }
+    }
+    shown
+}
+
 /// A user's text in quotes for a message, cut short if it is long.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(64) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
+    }
+}
+
+/// The known name that `text` most likely is a misspelling of.
+pub fn nearest<'a>(text: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if text.len() > 256 {
+        return None;
+    }
+    // Case and separators do not count, so `run_for` is as near to `runFor` as can be.
+    let letters = |name: &str| {
+        name.replace(|next: char| !next.is_alphanumeric(), "")
+            .to_lowercase()
+    };
+    let text = letters(text);
+    let scored = known.into_iter().filter_map(|name| {
+        let candidate = letters(name);
+        let distance = strsim::osa_distance(&text, &candidate);
+        let shorter = text.len().min(candidate.len());
+        let part = shorter >= 4 && (candidate.contains(&text) || text.contains(&candidate));
+        (part || distance <= text.len().max(candidate.len()).div_euclid(3).min(3))
+            .then_some((distance, name))
+    });
+    scored
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
+}
+
+/// What to write in place of `text`: the nearest of the `known` names, or else any of them.
+pub fn suggestion(text: &str, known: &[&str]) -> String {
+    match (nearest(text, known.iter().copied()), known) {
+        (Some(name), _) if name.eq_ignore_ascii_case(text) => format!("case matters: write {name}"),
+        (Some(name), _) => format!("did you mean {name}?"),
+        (None, []) => "there is none to choose from".to_owned(),
+        (None, [only]) => format!("use {only}"),
+        (None, [first @ .., last]) if known.len() <= 24 => {
+            format!("use {} or {last}", first.join(", "))
+        }
+        (None, _) => "the manual lists them".to_owned(),
     }
 }

@@ -1,0 +1,24 @@
+//! Bounds on what users may write. Each is far above real use, and the manual states them all.
+
+/// The size of a file, an annotation or a request's body.
+pub const MAX_DOCUMENT_BYTES: usize = 4 << 20;
+/// Lists and maps inside one another.
+pub const MAX_DEPTH: usize = 64;
+/// Keys and values, with a copy for each anchor and alias.
+pub const MAX_VALUES: usize = 250_000;
+/// The text of those keys and values.
+pub const MAX_EXPANDED_BYTES: usize = 16 << 20;
+/// The problems reported at once.
+pub const MAX_PROBLEMS: usize = 100;
+/// Text that ends up in a status or an event.
+pub const MAX_TEXT_BYTES: usize = 4096;
+
+pub const MAX_POOLS: usize = 1_000;
+/// The nodes of a fleet, over all its pools.
+pub const MAX_NODES: u32 = 100_000;
+/// The device plugins of a pool, and likewise its DRA drivers.
+pub const MAX_PLUGINS: usize = 32;
+/// The devices of one built-in plugin on one node.
+pub const MAX_DEVICES: u32 = 10_000;
+/// The built-in devices of a fleet, over all its nodes.
+pub const MAX_FLEET_DEVICES: u64 = 10_000_000;
