@@ -10,6 +10,7 @@ use tokio::io::DuplexStream;
 use tokio::sync::{mpsc, watch};
 
 use super::server::{Incoming, Listener};
+use super::watch::Nested;
 use super::{Listing, SocketId};
 
 /// How much a pipe holds before its writer waits. Its buffer grows only as needed.
@@ -23,7 +24,7 @@ const BACKLOG: usize = 128;
 pub(super) struct Table {
     sockets: Mutex<BTreeMap<PathBuf, (SocketId, mpsc::Sender<DuplexStream>)>>,
     created: AtomicU64,
-    changes: watch::Sender<()>,
+    changes: watch::Sender<Nested>,
 }
 
 impl Table {
@@ -31,7 +32,7 @@ impl Table {
         let id = SocketId(self.created.fetch_add(1, Ordering::Relaxed), 0, 0);
         let (sender, receiver) = mpsc::channel(BACKLOG);
         self.sockets.lock().insert(path, (id, sender));
-        self.changes.send_replace(());
+        self.changes.send_replace(false);
         Listener::new(id, Incoming::Memory(receiver))
     }
 
@@ -46,7 +47,7 @@ impl Table {
 
     pub(super) fn remove(&self, path: &Path) {
         if self.sockets.lock().remove(path).is_some() {
-            self.changes.send_replace(());
+            self.changes.send_replace(false);
         }
     }
 
@@ -60,7 +61,7 @@ impl Table {
         below.map(|(path, (id, _))| (path.clone(), *id)).collect()
     }
 
-    pub(super) fn changes(&self) -> watch::Receiver<()> {
+    pub(super) fn changes(&self) -> watch::Receiver<Nested> {
         self.changes.subscribe()
     }
 }

@@ -23,6 +23,9 @@ pub enum Change {
     Gone(PathBuf),
 }
 
+/// What a signal to look again carries: whether the file watcher has met a new subfolder.
+pub(super) type Nested = bool;
+
 /// The changes to the sockets in one folder.
 #[derive(Debug)]
 pub struct Watch {
@@ -31,7 +34,7 @@ pub struct Watch {
     /// What the caller has been told.
     reported: Listing,
     latest: Listing,
-    signal: watch::Receiver<()>,
+    signal: watch::Receiver<Nested>,
     /// After `signal`, so that it is dropped later.
     _subscription: Option<Subscription>,
 }
@@ -64,6 +67,9 @@ impl Watch {
             if self.signal.changed().await.is_err() {
                 return std::future::pending().await;
             }
+            if *self.signal.borrow() {
+                wait_for_watcher();
+            }
             match self.sockets.listing(&self.folder) {
                 Ok(listing) => self.latest = listing,
                 Err(error) => tracing::warn!("{error}"),
@@ -93,7 +99,7 @@ fn first_missing(these: &Listing, those: &Listing) -> Option<PathBuf> {
 static WATCHER: Mutex<Option<RecommendedWatcher>> = Mutex::new(None);
 
 /// Whom to wake for each watched folder, by its real path.
-static FOLDERS: LazyLock<Mutex<HashMap<PathBuf, watch::Sender<()>>>> =
+static FOLDERS: LazyLock<Mutex<HashMap<PathBuf, watch::Sender<Nested>>>> =
     LazyLock::new(Mutex::default);
 
 /// Takes a folder off [`WATCHER`] when dropped, unless someone still listens.
@@ -101,7 +107,7 @@ static FOLDERS: LazyLock<Mutex<HashMap<PathBuf, watch::Sender<()>>>> =
 struct Subscription(PathBuf);
 
 impl Subscription {
-    fn new(folder: &Path) -> io::Result<(watch::Receiver<()>, Self)> {
+    fn new(folder: &Path) -> io::Result<(watch::Receiver<Nested>, Self)> {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
         let mut slot = WATCHER.lock();
@@ -146,14 +152,27 @@ fn start_watcher() -> notify::Result<RecommendedWatcher> {
 }
 
 fn wake(event: notify::Result<Event>) {
-    let folders = FOLDERS.lock();
-    let signal = |sender: &watch::Sender<()>| sender.send_replace(());
+    let signal = |sender: &watch::Sender<Nested>, is_folder: bool| {
+        sender.send_modify(|nested| *nested |= is_folder);
+    };
     match event {
         Ok(event) if !event.need_rescan() => {
-            let above = event.paths.iter().flat_map(|path| path.ancestors());
-            above.filter_map(|path| folders.get(path)).for_each(signal);
+            for path in &event.paths {
+                let is_folder = path.is_dir();
+                let folders = FOLDERS.lock();
+                let above = path.ancestors().filter_map(|path| folders.get(path));
+                above.for_each(|sender| signal(sender, is_folder));
+            }
         }
-        _ => folders.values().for_each(signal),
+        _ => FOLDERS.lock().values().for_each(|each| signal(each, false)),
+    }
+}
+
+/// The watcher reports a new subfolder before it watches it, and misses a socket that is made in
+/// between. Once its thread has answered a request, it watches, and a listing closes the gap.
+fn wait_for_watcher() {
+    if let Some(watcher) = &mut *WATCHER.lock() {
+        let _ = watcher.configure(notify::Config::default());
     }
 }
 
