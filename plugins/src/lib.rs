@@ -1,1 +1,15 @@
 //! A device plugin and a DRA driver for devices that do not exist.
+//!
+//! Each is a cloneable value that stands for the hardware, with a `serve` future that stands for
+//! the plugin's process. Dropping the future is a crash; the devices keep their state for the next.
+
+mod backoff;
+pub mod device_plugin;
+mod devices;
+mod digest;
+pub mod dra;
+pub mod program;
+
+pub use device_plugin::DevicePlugin;
+pub use devices::{Devices, UnknownDevice};
+pub use dra::DraDriver;
