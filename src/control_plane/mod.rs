@@ -1,1 +1,185 @@
-//! Finds the binaries of a control plane and runs them.
+//! Finds the binaries of a real control plane, and runs etcd, the API server, the scheduler and the
+//! controller manager on loopback.
+
+mod binaries;
+mod error;
+mod flags;
+mod folder;
+mod pki;
+mod plan;
+mod ports;
+mod probe;
+mod scheduler_config;
+mod supervisor;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use self::binaries::Binaries;
+pub use self::error::Error;
+use self::folder::Folder;
+use self::plan::{Plan, Ports};
+use self::probe::Probe;
+use self::supervisor::Supervisor;
+use crate::config::{self, Component, Version};
+
+const POLL: Duration = Duration::from_millis(25);
+
+/// The API server waits for etcd by itself, so the two start together.
+const STORE: [Component; 2] = [Component::Etcd, Component::ApiServer];
+/// These back off for seconds, or exit, if they start before the API server serves.
+const CLIENTS: [Component; 2] = [Component::Scheduler, Component::ControllerManager];
+
+/// What to start.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Gets `kubeconfig` and `control-plane/`. If they are there, the cluster resumes.
+    pub dir: PathBuf,
+    pub binaries: Binaries,
+    pub settings: config::ControlPlane,
+    /// How many nodes the fleet starts with.
+    pub nodes: u32,
+    /// The longest time between two renewals of a node's lease.
+    pub lease_interval: Duration,
+}
+
+/// A running control plane. Dropping it kills every component.
+pub struct ControlPlane {
+    supervisor: Supervisor,
+    api: Probe,
+    kubeconfig: PathBuf,
+    version: Version,
+    options: Options,
+    _ports: Ports,
+    _folder: Folder,
+}
+
+impl ControlPlane {
+    /// Returns once the API server is ready, so that nodes can register while the scheduler and the
+    /// controller manager start. Call [`Self::wait_usable`] before creating pods.
+    pub async fn start(options: Options) -> Result<Self, Error> {
+        let plane = Self::start_store(options).await?;
+        plane.supervisor.spawn(&CLIENTS).await?;
+        Ok(plane)
+    }
+
+    async fn start_store(options: Options) -> Result<Self, Error> {
+        let folder = Folder::open(&options.dir).await?;
+        let plan = Plan::new(&options, &folder).await?;
+        let supervisor = Supervisor::new(plan.launches);
+        supervisor.spawn(&STORE).await?;
+        supervisor.serving(&STORE).await?;
+        let expected = options.binaries.version();
+        folder.remember(expected, plan.ports.api_server.number)?;
+        Ok(Self {
+            supervisor,
+            version: reported_version(&plan.api).await.unwrap_or(expected),
+            api: plan.api,
+            kubeconfig: folder.kubeconfig(),
+            options,
+            _ports: plan.ports,
+            _folder: folder,
+        })
+    }
+
+    /// Waits until every component serves and the namespace `default` takes pods.
+    pub async fn wait_usable(&self) -> Result<(), Error> {
+        self.supervisor.serving(&CLIENTS).await?;
+        let args = &self.options.settings.controller_manager.args;
+        if flags::value_of(args, "controllers").is_some() {
+            // The user may have turned off those that fill a namespace.
+            return Ok(());
+        }
+        let (goal, check) = ("set up the namespace default", || self.takes_pods());
+        (self
+            .supervisor
+            .until(Component::ControllerManager, goal, check))
+        .await
+    }
+
+    async fn takes_pods(&self) -> Result<(), String> {
+        const DEFAULT: &str = "/api/v1/namespaces/default";
+        let account = self
+            .api
+            .get(&format!("{DEFAULT}/serviceaccounts/default"))
+            .await?;
+        // From 1.21 on, pods get a projected token and the CA's ConfigMap in place of a Secret.
+        if self.version.minor >= 21 {
+            self.api
+                .get(&format!("{DEFAULT}/configmaps/kube-root-ca.crt"))
+                .await?;
+        } else if field(&account, "/secrets/0/name").is_none() {
+            return Err("its ServiceAccount has no token".into());
+        }
+        Ok(())
+    }
+
+    /// An administrator's kubeconfig.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    /// A kubectl that fits the API server, if one was found.
+    pub fn kubectl(&self) -> Option<&Path> {
+        self.options.binaries.kubectl()
+    }
+
+    /// The version that the API server reports.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// Resolves when a component dies, with its name and the end of its log.
+    pub async fn failed(&self) -> Error {
+        self.supervisor.death().await.into()
+    }
+
+    /// Stops a component, which is not a death. The others keep running.
+    pub async fn stop_component(&self, component: Component) {
+        self.supervisor.stop(component).await;
+    }
+
+    /// Starts a stopped component, and waits until the control plane serves again. While etcd or
+    /// the API server is stopped, one that needs it is only marked, and starts together with it.
+    pub async fn start_component(&self, component: Component) -> Result<(), Error> {
+        self.supervisor.release(component);
+        for stage in [STORE, CLIENTS] {
+            self.supervisor.spawn(&stage).await?;
+            self.supervisor.serving(&stage).await?;
+        }
+        Ok(())
+    }
+
+    /// Stops every component and waits until they are gone. The data stays.
+    pub async fn shutdown(&self) {
+        for component in Component::ALL.into_iter().rev() {
+            self.supervisor.stop(component).await;
+        }
+    }
+}
+
+async fn reported_version(api: &Probe) -> Option<Version> {
+    Version::from_git_version(&field(&api.get("/version").await.ok()?, "/gitVersion")?)
+}
+
+fn field(json: &str, pointer: &str) -> Option<String> {
+    let value: Value = serde_json::from_str(json).ok()?;
+    Some(value.pointer(pointer)?.as_str()?.to_owned())
+}
+
+/// For a lock or a port, which a control plane that was just killed holds a moment longer.
+async fn retry_briefly<T, E>(attempt: impl Fn() -> Result<T, E>) -> Result<T, E> {
+    let deadline = tokio::time::Instant::now() + Duration::from_secs(2);
+    loop {
+        match attempt() {
+            Err(_) if tokio::time::Instant::now() < deadline => tokio::time::sleep(POLL).await,
+            outcome => return outcome,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Installs, against a local server and a scripted conda.

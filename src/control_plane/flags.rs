@@ -1,0 +1,266 @@
+//! The command line of each component.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::time::Duration;
+
+use super::Options;
+use super::folder::Folder;
+use super::pki::{self, Pki};
+use crate::config::Component;
+
+/// Requests a second, for the scheduler and each controller. Their defaults of 50 and 20 would cap
+/// any large run; this is more than an API server on one machine answers.
+pub const CLIENT_QPS: u32 = 5000;
+
+/// With a /24 for each node, that is 32,768 nodes.
+const POD_NETWORK: &str = "10.128.0.0/9";
+const SERVICE_NETWORK: &str = "10.96.0.0/16";
+
+/// fauxlet's own flags for one component.
+#[derive(Default)]
+pub struct Flags(Vec<(&'static str, OsString)>);
+
+impl Flags {
+    fn set(mut self, name: &'static str, value: impl AsRef<OsStr>) -> Self {
+        self.0.push((name, value.as_ref().to_owned()));
+        self
+    }
+
+    fn set_if(self, condition: bool, name: &'static str, value: impl AsRef<OsStr>) -> Self {
+        if condition {
+            self.set(name, value)
+        } else {
+            self
+        }
+    }
+
+    /// Appends the user's arguments. A flag that they name is left out, because a repeated list
+    /// flag would add to ours. Feature gates are meant to add up.
+    pub fn with(self, args: &[String]) -> Vec<OsString> {
+        let kept = |name| name == "feature-gates" || value_of(args, name).is_none();
+        let ours = self.0.into_iter().filter(|(name, _)| kept(*name));
+        ours.map(|(name, value)| [format!("--{name}=").into(), value].into_iter().collect())
+            .chain(args.iter().map(OsString::from))
+            .collect()
+    }
+}
+
+/// The last value of `--name=value` or `--name value` among a user's arguments.
+pub fn value_of<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
+    args.iter().enumerate().rev().find_map(|(index, arg)| {
+        match arg.strip_prefix("--")?.strip_prefix(name)? {
+            "" => Some(args.get(index + 1).map_or("", String::as_str)),
+            rest => rest.strip_prefix('='),
+        }
+    })
+}
+
+/// What the flags are made from.
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub folder: &'a Folder,
+    pub pki: &'a Pki,
+}
+
+impl Context<'_> {
+    pub fn etcd(&self, port: u16, peer_port: u16) -> Flags {
+        let pki = self.pki;
+        Flags::default()
+            .set("data-dir", self.folder.join("etcd"))
+            .set("listen-client-urls", url(port))
+            .set("advertise-client-urls", url(port))
+            .set("listen-peer-urls", url(peer_port))
+            .set("initial-advertise-peer-urls", url(peer_port))
+            .set("initial-cluster", format!("default={}", url(peer_port)))
+            .set("client-cert-auth", "true")
+            .set("trusted-ca-file", pki.certificate(pki::ETCD_CA))
+            .set("cert-file", pki.certificate(pki::ETCD))
+            .set("key-file", pki.key(pki::ETCD))
+            .set("peer-client-cert-auth", "true")
+            .set("peer-trusted-ca-file", pki.certificate(pki::ETCD_CA))
+            .set("peer-cert-file", pki.certificate(pki::ETCD))
+            .set("peer-key-file", pki.key(pki::ETCD))
+            // Writes still reach the kernel before they are confirmed, so a kill loses none.
+            .set("unsafe-no-fsync", "true")
+            // A lone member waits out an election before it serves.
+            .set("heartbeat-interval", "20")
+            .set("election-timeout", "100")
+            .set("quota-backend-bytes", (8_u64 << 30).to_string())
+    }
+
+    pub fn api_server(&self, port: u16, etcd_port: u16) -> Flags {
+        let pki = self.pki;
+        let flags = self
+            .server(port)
+            .set_if(self.before(24), "insecure-port", "0")
+            .set("advertise-address", "127.0.0.1")
+            // An Endpoints object may not hold a loopback address.
+            .set("endpoint-reconciler-type", "none")
+            .set("service-cluster-ip-range", SERVICE_NETWORK)
+            .set("etcd-servers", url(etcd_port))
+            .set("etcd-cafile", pki.certificate(pki::ETCD_CA))
+            .set("etcd-certfile", pki.certificate(pki::ETCD))
+            .set("etcd-keyfile", pki.key(pki::ETCD))
+            .set("authorization-mode", "Node,RBAC")
+            .set("enable-admission-plugins", "NodeRestriction")
+            .set("allow-privileged", "true")
+            .set("max-requests-inflight", "3000")
+            .set("max-mutating-requests-inflight", "1000")
+            .set(
+                "service-account-issuer",
+                "https://kubernetes.default.svc.cluster.local",
+            )
+            .set(
+                "service-account-key-file",
+                pki.public_key(pki::SERVICE_ACCOUNTS),
+            )
+            .set(
+                "service-account-signing-key-file",
+                pki.key(pki::SERVICE_ACCOUNTS),
+            )
+            .set(
+                "kubelet-client-certificate",
+                pki.certificate(pki::KUBELET_CLIENT),
+            )
+            .set("kubelet-client-key", pki.key(pki::KUBELET_CLIENT))
+            // A node's host name resolves nowhere.
+            .set(
+                "kubelet-preferred-address-types",
+                "InternalIP,ExternalIP,Hostname",
+            );
+        self.aggregation(flags)
+    }
+
+    fn aggregation(&self, flags: Flags) -> Flags {
+        let pki = self.pki;
+        flags
+            .set("proxy-client-cert-file", pki.certificate(pki::FRONT_PROXY))
+            .set("proxy-client-key-file", pki.key(pki::FRONT_PROXY))
+            .set(
+                "requestheader-client-ca-file",
+                pki.certificate(pki::FRONT_PROXY_CA),
+            )
+            .set("requestheader-allowed-names", pki::FRONT_PROXY.user)
+            .set("requestheader-username-headers", "X-Remote-User")
+            .set("requestheader-group-headers", "X-Remote-Group")
+            .set("requestheader-extra-headers-prefix", "X-Remote-Extra-")
+            // No kube-proxy gives a Service's cluster IP any meaning.
+            .set("enable-aggregator-routing", "true")
+    }
+
+    pub fn scheduler(&self, port: u16, kubeconfig: &Path, config: Option<&Path>) -> Flags {
+        let flags = self.client(port, kubeconfig);
+        match config {
+            Some(config) => flags.set("config", config),
+            None => connection(flags, kubeconfig),
+        }
+    }
+
+    pub fn controller_manager(&self, port: u16, kubeconfig: &Path) -> Flags {
+        let (pki, options) = (self.pki, self.options);
+        let flags = connection(self.client(port, kubeconfig), kubeconfig)
+            .set("root-ca-file", pki.certificate(pki::CLUSTER_CA))
+            .set(
+                "service-account-private-key-file",
+                pki.key(pki::SERVICE_ACCOUNTS),
+            )
+            .set(
+                "cluster-signing-cert-file",
+                pki.certificate(pki::CLUSTER_CA),
+            )
+            .set("cluster-signing-key-file", pki.key(pki::CLUSTER_CA))
+            // It would create this folder under /usr.
+            .set("flex-volume-plugin-dir", self.folder.join("volume-plugins"))
+            .set("allocate-node-cidrs", "true")
+            .set("cluster-cidr", POD_NETWORK)
+            .set("service-cluster-ip-range", SERVICE_NETWORK)
+            .set("node-cidr-mask-size", node_mask(options.nodes).to_string());
+        match grace_period(options.lease_interval) {
+            Some(grace) => flags.set("node-monitor-grace-period", format!("{}s", grace.as_secs())),
+            None => flags,
+        }
+    }
+
+    /// For the three Kubernetes components.
+    fn server(&self, port: u16) -> Flags {
+        let gates = self.options.settings.feature_gates.iter();
+        let gates: Vec<_> = gates.map(|(name, on)| format!("{name}={on}")).collect();
+        Flags::default()
+            .set("bind-address", "127.0.0.1")
+            .set("secure-port", port.to_string())
+            .set("tls-cert-file", self.pki.certificate(pki::SERVING))
+            .set("tls-private-key-file", self.pki.key(pki::SERVING))
+            .set("client-ca-file", self.pki.certificate(pki::CLUSTER_CA))
+            .set_if(!gates.is_empty(), "feature-gates", gates.join(","))
+    }
+
+    /// For the two that are clients of the API server.
+    fn client(&self, port: u16, kubeconfig: &Path) -> Flags {
+        self.server(port)
+            .set_if(self.before(23), "port", "0")
+            .set("authentication-kubeconfig", kubeconfig)
+            .set("authentication-skip-lookup", "true")
+            .set("authorization-kubeconfig", kubeconfig)
+    }
+
+    fn before(&self, minor: u32) -> bool {
+        self.options.binaries.version().minor < minor
+    }
+}
+
+/// A leader that cannot renew its lease exits, so electing one would not survive an API outage.
+fn connection(flags: Flags, kubeconfig: &Path) -> Flags {
+    flags
+        .set("kubeconfig", kubeconfig)
+        .set("leader-elect", "false")
+        .set("kube-api-qps", CLIENT_QPS.to_string())
+        .set("kube-api-burst", CLIENT_QPS.to_string())
+}
+
+fn url(port: u16) -> String {
+    format!("https://127.0.0.1:{port}")
+}
+
+/// Halves each node's range once the fleet could not double within /24s.
+fn node_mask(nodes: u32) -> u8 {
+    if nodes <= 1 << 14 { 24 } else { 25 }
+}
+
+/// A node may miss as many renewals as a stock one, which renews every 10 s and has 40 s or 50 s.
+fn grace_period(lease_interval: Duration) -> Option<Duration> {
+    (lease_interval > Duration::from_secs(10)).then(|| lease_interval.saturating_mul(5))
+}
+
+/// Where a component says that it serves.
+pub fn health_path(component: Component) -> &'static str {
+    match component {
+        Component::Etcd => "/health",
+        Component::ApiServer => "/readyz",
+        Component::Scheduler | Component::ControllerManager => "/healthz",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_users_flag_replaces_ours_but_gates_add_up() {
+        let ours = Flags::default()
+            .set("mode", "Node,RBAC")
+            .set("port", "1")
+            .set("feature-gates", "A=true");
+        let theirs = ["--mode", "Webhook", "--ports=2", "--feature-gates=B=true"];
+        let args = ours.with(&theirs.map(String::from));
+        assert_eq!(args[..2], ["--port=1", "--feature-gates=A=true"]);
+        assert_eq!(args[2..], theirs);
+    }
+
+    #[test]
+    fn only_slow_leases_lengthen_the_grace_period() {
+        assert_eq!(grace_period(Duration::from_secs(10)), None);
+        let grace = grace_period(Duration::from_secs(60));
+        assert_eq!(grace, Some(Duration::from_secs(300)));
+    }
+}

@@ -1,0 +1,114 @@
+//! `DIR/control-plane`: etcd's data, credentials, logs, and what a second start needs to resume.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::binaries::program;
+use super::{Error, retry_briefly};
+use crate::config::{Component, Version};
+
+const FORMAT: u32 = 1;
+const STATE: &str = "state.json";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct State {
+    format: u32,
+    minor_version: u32,
+    api_port: u16,
+}
+
+/// The folder of one running control plane. Only its owner can enter it.
+pub struct Folder {
+    dir: PathBuf,
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Folder {
+    pub async fn open(dir: &Path) -> Result<Self, Error> {
+        let dir = std::path::absolute(dir).map_err(Error::file(dir))?;
+        let path = dir.join("control-plane");
+        let lock = fs::create_dir_all(&path)
+            .and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o700)))
+            .and_then(|()| File::create(path.join("lock")))
+            .map_err(Error::file(&path))?;
+        match retry_briefly(|| lock.try_lock()).await {
+            Ok(()) => Ok(Self {
+                dir,
+                path,
+                _lock: lock,
+            }),
+            Err(TryLockError::WouldBlock) => Err(Error::InUse(dir)),
+            Err(TryLockError::Error(cause)) => Err(Error::File { path, cause }),
+        }
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    pub fn log(&self, component: Component) -> PathBuf {
+        self.join(program(component)).with_extension("log")
+    }
+
+    /// The one that users are given.
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.dir.join("kubeconfig")
+    }
+
+    /// The API server's port at the last start, if there was one. Refuses another minor version,
+    /// which would rewrite the stored objects or fail to read them.
+    pub fn resume(&self, wanted: Version) -> Result<Option<u16>, Error> {
+        let path = self.join(STATE);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            other => other.map_err(Error::file(&path))?,
+        };
+        let state = parse(&bytes).map_err(|reason| Error::State { path, reason })?;
+        if state.minor_version != wanted.minor {
+            return Err(Error::OtherVersion {
+                dir: self.dir.clone(),
+                found: Version {
+                    minor: state.minor_version,
+                    patch: None,
+                },
+                wanted,
+            });
+        }
+        Ok(Some(state.api_port))
+    }
+
+    pub fn remember(&self, version: Version, api_port: u16) -> Result<(), Error> {
+        let state = serde_json::json!(State {
+            format: FORMAT,
+            minor_version: version.minor,
+            api_port,
+        });
+        write_private(&self.join(STATE), &state.to_string())
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<State, String> {
+    match serde_json::from_slice(bytes).map_err(|error| error.to_string())? {
+        state @ State { format: FORMAT, .. } => Ok(state),
+        State { format, .. } => Err(format!(
+            "it has format {format}, and this fauxlet reads {FORMAT}"
+        )),
+    }
+}
+
+/// Replaces a file in one step with one that only its owner can read.
+pub fn write_private(path: &Path, text: &str) -> Result<(), Error> {
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(Error::file(path))
+}
