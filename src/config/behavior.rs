@@ -2,63 +2,86 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::{DurationRange, Resources, Selector};
 
 /// An entry of the fleet's `behaviors`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BehaviorRule {
-    /// Written as `match`.
+    #[serde(rename = "match")]
     pub pods: PodMatch,
+    #[serde(flatten)]
     pub behavior: Behavior,
 }
 
 /// Chooses pods. What is unset matches every pod.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct PodMatch {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[serde(skip_serializing_if = "Selector::is_empty")]
     pub labels: Selector,
 }
 
 /// What the containers of one pod do.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Behavior {
     /// The top level, which is for ordinary containers.
+    #[serde(flatten)]
     pub ordinary: ContainerBehavior,
     /// Any container by name. For an ordinary one, what this leaves unset comes from the top level.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub containers: BTreeMap<String, ContainerBehavior>,
 }
 
 /// What one container does. Times count from each start of the container.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ContainerBehavior {
     /// How long it runs before it exits by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub run_for: Option<DurationRange>,
     /// The code of that exit.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
     /// Makes that exit a kill for lack of memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub oom_killed: Option<bool>,
     /// Only its first so many runs end that way; later ones get the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub times: Option<u32>,
     /// The image is not on the node at first, and takes this long to pull.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_for: Option<DurationRange>,
     /// The image is not on the node, and each pull fails with this text.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_error: Option<String>,
     /// The runtime cannot start it, and says this.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub start_error: Option<String>,
     /// It is not ready, and its probes fail, until then.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ready_after: Option<DurationRange>,
     /// The time from SIGTERM to its exit.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_after: Option<DurationRange>,
     /// The code of that exit.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_exit_code: Option<i32>,
     /// The probes that fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_probes: Option<Vec<ProbeKind>>,
     /// When they begin to fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_probes_after: Option<DurationRange>,
     /// How long they fail; unset, for good.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_probes_for: Option<DurationRange>,
     /// The cpu, memory and ephemeral-storage that it uses.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Resources>,
 }
 

@@ -8,6 +8,11 @@ use super::{
     Pool, Quantity, Resources, Timing, TopologyPolicy, TopologyScope, Transport,
 };
 
+/// What a built-in device plugin serves.
+pub const DEFAULT_RESOURCE: &str = "nvidia.com/gpu";
+/// The name of a built-in DRA driver.
+pub const DEFAULT_DRIVER: &str = "gpu.example.com";
+
 impl Default for Fleet {
     fn default() -> Self {
         Self {
@@ -27,11 +32,11 @@ impl Fleet {
             ..Pool::named("node")
         };
         if gpus > 0 {
-            let plugin = DevicePlugin::new("nvidia.com/gpu", gpus);
+            let plugin = DevicePlugin::new(DEFAULT_RESOURCE, gpus);
             pool.device_plugins.push(Plugin::built_in(plugin));
         }
         if dra_gpus > 0 {
-            let driver = DraDriver::new("gpu.example.com", dra_gpus);
+            let driver = DraDriver::new(DEFAULT_DRIVER, dra_gpus);
             pool.dra_drivers.push(Plugin::built_in(driver));
         }
         Self {

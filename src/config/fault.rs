@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::{Component, DurationRange, PodMatch, Selector};
 
 /// Something to break, where, and for how long.
@@ -99,7 +101,8 @@ pub struct Devices {
 }
 
 /// A device, by its ID or by its place among the plugin's devices, from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
 pub enum DeviceRef {
     Id(String),
     Index(usize),
@@ -196,24 +199,6 @@ impl PluginMatch {
     /// Whether it chooses this DRA driver.
     pub fn matches_driver(&self, driver: &str) -> bool {
         matches!(self, Self::Any) || matches!(self, Self::Driver(name) if name == driver)
-    }
-}
-
-impl Rpc {
-    /// The method's name in its `.proto` file.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::GetInfo => "GetInfo",
-            Self::NotifyRegistrationStatus => "NotifyRegistrationStatus",
-            Self::GetDevicePluginOptions => "GetDevicePluginOptions",
-            Self::ListAndWatch => "ListAndWatch",
-            Self::GetPreferredAllocation => "GetPreferredAllocation",
-            Self::Allocate => "Allocate",
-            Self::PreStartContainer => "PreStartContainer",
-            Self::NodePrepareResources => "NodePrepareResources",
-            Self::NodeUnprepareResources => "NodeUnprepareResources",
-            Self::NodeWatchResources => "NodeWatchResources",
-        }
     }
 }
 

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{BehaviorRule, DurationRange, Quantity, Quirk, Version};
+use serde::Serialize;
+
+use super::{BehaviorRule, DurationRange, Quantity, Quirk, Version, print};
 
 /// Amounts by resource name.
 pub type Resources = BTreeMap<String, Quantity>;
 
 /// A set of pools under one name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Fleet {
     /// Marks the nodes that this fleet owns.
     pub name: String,
@@ -21,7 +24,8 @@ pub struct Fleet {
 }
 
 /// Nodes that are alike, named `<name>-<index>`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Pool {
     pub name: String,
     pub count: u32,
@@ -30,14 +34,18 @@ pub struct Pool {
     /// What allocatable lacks of capacity.
     pub reserved: Resources,
     /// The values of a label are dealt out to the nodes in turn. No list is empty.
+    #[serde(serialize_with = "print::labels")]
     pub labels: BTreeMap<String, Vec<String>>,
     pub annotations: BTreeMap<String, String>,
     pub taints: Vec<Taint>,
     /// `{node}` stands for the node's name.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "providerID")]
     pub provider_id: Option<String>,
     /// Whether nodes publish an InternalIP. Unset, they do under `up` and do not under `run`.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "internalIP")]
     pub internal_ip: Option<bool>,
     /// The images that a new node has. Unset, it has every image.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub images: Option<Vec<String>>,
     pub node_info: NodeInfo,
     pub kubelet: Kubelet,
@@ -47,7 +55,7 @@ pub struct Pool {
     pub dra_drivers: Vec<Plugin<DraDriver>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Taint {
     pub key: String,
     pub value: String,
@@ -56,7 +64,8 @@ pub struct Taint {
 }
 
 /// What a node says of its machine in `status.nodeInfo`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct NodeInfo {
     pub architecture: String,
     pub operating_system: String,
@@ -66,12 +75,16 @@ pub struct NodeInfo {
 }
 
 /// The settings of a pool's kubelets.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Kubelet {
     /// Unset, the cluster's version without its known bugs.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<Version>,
     pub feature_gates: BTreeMap<String, bool>,
+    #[serde(serialize_with = "print::quirks")]
     pub quirks: BTreeMap<Quirk, bool>,
+    #[serde(serialize_with = "print::duration")]
     pub lease_interval: Duration,
     /// Divides every wait that a kubelet makes on purpose. Finite and above zero.
     pub time_scale: f64,
@@ -79,10 +92,13 @@ pub struct Kubelet {
     pub topology_policy: TopologyPolicy,
     pub topology_scope: TopologyScope,
     /// The whole time that a graceful shutdown gives to pods.
+    #[serde(serialize_with = "print::duration")]
     pub shutdown_grace_period: Duration,
     /// The last part of that time, which is kept for critical pods.
+    #[serde(serialize_with = "print::duration")]
     pub shutdown_grace_period_critical_pods: Duration,
     /// The cap of the restart back-off.
+    #[serde(serialize_with = "print::duration")]
     pub max_container_restart_period: Duration,
     /// Names, or prefixes that end in `*`.
     pub allowed_unsafe_sysctls: Vec<String>,
@@ -113,7 +129,8 @@ pub enum TopologyScope {
 }
 
 /// How long a machine takes to start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Timing {
     /// From power to the start of the kubelet.
     pub boot: DurationRange,
@@ -133,14 +150,17 @@ pub enum Transport {
 }
 
 /// A device plugin or DRA driver that runs on each node of a pool.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Plugin<B> {
     /// Whether it is back before a starting kubelet admits its pods.
     pub starts_first: bool,
+    #[serde(flatten)]
     pub source: PluginSource<B>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum PluginSource<B> {
     BuiltIn(B),
     Command(PluginCommand),
@@ -148,7 +168,8 @@ pub enum PluginSource<B> {
 
 /// A program to start for each node. `{root}`, `{node}`, `{cdi}` and `{kubeconfig}` are
 /// replaced in its arguments and environment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct PluginCommand {
     /// The program and its arguments. A relative path is already resolved against the file's folder.
     pub command: Vec<String>,
@@ -158,7 +179,8 @@ pub struct PluginCommand {
 }
 
 /// The built-in device plugin.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DevicePlugin {
     pub resource: String,
     pub count: u32,
@@ -171,7 +193,8 @@ pub struct DevicePlugin {
 }
 
 /// The built-in DRA driver.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DraDriver {
     pub name: String,
     pub count: u32,
@@ -180,6 +203,7 @@ pub struct DraDriver {
     /// Whether a repeated prepare writes the claim's CDI spec again.
     pub rewrite_cdi: bool,
     /// The extended resource that the driver's DeviceClass backs.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub extended_resource: Option<String>,
 }
 
@@ -194,8 +218,10 @@ pub enum Attribute {
 }
 
 /// The control plane that `up` starts.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ControlPlane {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub kubernetes: Option<Version>,
     /// For every component, and for the kubelets unless their pool says otherwise.
     pub feature_gates: BTreeMap<String, bool>,
@@ -206,12 +232,14 @@ pub struct ControlPlane {
 }
 
 /// Changes to one component. Relative paths are already resolved against the file's folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ComponentSettings {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub binary: Option<PathBuf>,
     /// Added after fauxlet's own flags, which they override.
     pub args: Vec<String>,
     /// A KubeSchedulerConfiguration; for the scheduler only.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub config: Option<PathBuf>,
 }
 
@@ -231,22 +259,12 @@ impl Pool {
     }
 }
 
-impl Component {
-    /// Every component, in the order in which they start.
-    pub const ALL: [Self; 4] = [
-        Self::Etcd,
-        Self::ApiServer,
-        Self::Scheduler,
-        Self::ControllerManager,
-    ];
-
-    /// How files and faults spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Etcd => "etcd",
-            Self::ApiServer => "apiServer",
-            Self::Scheduler => "scheduler",
-            Self::ControllerManager => "controllerManager",
+impl<B> Plugin<B> {
+    /// Its settings, if it is built in.
+    pub fn settings(&self) -> Option<&B> {
+        match &self.source {
+            PluginSource::BuiltIn(settings) => Some(settings),
+            PluginSource::Command(_) => None,
         }
     }
 }

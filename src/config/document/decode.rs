@@ -169,6 +169,9 @@ impl<'a> Field<'a> {
         mut read: impl FnMut(&str, &Self) -> Option<T>,
     ) -> Option<BTreeMap<String, T>> {
         let entry = |(key, field): (&str, Self)| {
+            if self.has_given_up() {
+                return None;
+            }
             let allowed = field
                 .unless_run_together(key)
                 .and_then(|()| rule(key).map_err(|message| field.report_key(message)).ok());

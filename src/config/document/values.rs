@@ -52,6 +52,11 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The one of `choices` that this text is.
+    pub fn keyword<'c>(&self, choices: &[&'c str]) -> Option<&'c str> {
+        choices.get(self.choice(choices)?).copied()
+    }
+
     /// A whole number within `range`, quoted or not.
     pub fn integer<T: TryFrom<i128> + PartialOrd + Display>(
         &self,

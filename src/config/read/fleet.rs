@@ -1,0 +1,178 @@
+//! The top level of a fleet file, and its `controlPlane`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Origin, argument, bounded_list, kubelet, pool, resolve};
+use crate::config::limits::{MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
+use crate::config::{
+    Component, ComponentSettings, ControlPlane, Field, Fleet, Object, Pool, Problems, Tree,
+    Version, names, quoted,
+};
+
+/// The oldest minor version whose control plane `up` can start.
+const OLDEST_CONTROL_PLANE: u32 = 18;
+
+impl Fleet {
+    /// Reads and checks a fleet file.
+    pub fn load(path: &Path) -> Result<Self, Problems> {
+        let folder = path.parent().unwrap_or(path);
+        let fleet = Tree::read(path)?.decode(|field| Self::decode(field, folder));
+        fleet.map_err(|problems| problems.in_file(path))
+    }
+
+    /// Decodes a fleet that is written in a file in `folder`.
+    pub fn decode(field: &Field, folder: &Path) -> Option<Self> {
+        let fleet = field.open_object()?;
+        // These mean nothing here. `x-` fields are a place for anchors, as in Compose files.
+        let ignored = |name: &str| {
+            ["apiVersion", "kind", "$schema"].contains(&name) || name.starts_with("x-")
+        };
+        fleet.allow(&["name", "pools", "behaviors", "controlPlane"], ignored);
+        let name = fleet.with("name", |name| name.name(names::short_name));
+        Some(Self {
+            name: name.unwrap_or(Self::default().name),
+            pools: pools(&fleet, folder),
+            behaviors: fleet.or("behaviors", Vec::new()),
+            control_plane: fleet
+                .with("controlPlane", |field| control_plane(field, folder))
+                .unwrap_or_default(),
+        })
+    }
+
+    /// Holds a fleet that was built or changed in code to the rules and limits of a file.
+    pub fn check(&self) -> Result<(), Problems> {
+        let written = serde_json::to_value(self)
+            .map_err(|error| Problems::unplaced("", error.to_string()))?;
+        Tree::from(&written)
+            .decode(|field| Self::decode(field, Path::new("/")))
+            .map(drop)
+    }
+}
+
+fn pools(fleet: &Object, folder: &Path) -> Vec<Pool> {
+    let mut shared = Shared::default();
+    let pools = bounded_list(fleet, "pools", MAX_POOLS, |field| {
+        let object = field.object(pool::FIELDS)?;
+        let name = object
+            .require("name")
+            .and_then(|name| name.name(names::pool_name));
+        let pool = pool::decode(&object, name.unwrap_or_default(), Origin::File(folder));
+        shared.add(&pool, &object);
+        Some(pool)
+    });
+    let nodes: u64 = pools.iter().map(|pool| u64::from(pool.count)).sum();
+    if nodes > MAX_NODES.into() {
+        fleet.report(
+            "pools",
+            format!("have {nodes} nodes in all, and the limit is {MAX_NODES}"),
+        );
+    }
+    limit_devices(fleet, "pools", &pools);
+    pools
+}
+
+/// Logs against the field `name` if the pools have too many devices in all.
+pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
+    let devices = |pool: &Pool| {
+        let plugins = pool
+            .device_plugins
+            .iter()
+            .filter_map(|plugin| Some(plugin.settings()?.count));
+        let drivers = pool
+            .dra_drivers
+            .iter()
+            .filter_map(|driver| Some(driver.settings()?.count));
+        u64::from(pool.count) * plugins.chain(drivers).map(u64::from).sum::<u64>()
+    };
+    let total: u64 = pools.iter().map(devices).sum();
+    if total > MAX_FLEET_DEVICES {
+        object.report(
+            name,
+            format!("that makes {total} devices in all, and the limit is {MAX_FLEET_DEVICES}"),
+        );
+    }
+}
+
+/// What the pools so far have claimed of the cluster's names.
+#[derive(Default)]
+struct Shared {
+    /// Each pool's path in the file. A node's name splits at its last `-`, so pools with
+    /// different names never share one.
+    pools: BTreeMap<String, String>,
+    /// The extended resource of each DeviceClass.
+    classes: BTreeMap<String, Option<String>>,
+}
+
+impl Shared {
+    fn add(&mut self, pool: &Pool, object: &Object) {
+        let first = self
+            .pools
+            .insert(pool.name.clone(), object.whole().path().to_owned());
+        if let Some(first) = first.filter(|_| !pool.name.is_empty()) {
+            object.report(
+                "name",
+                format!(
+                    "{first} is named {} too, so their nodes' names would clash; rename one",
+                    quoted(&pool.name)
+                ),
+            );
+        }
+        for driver in pool
+            .dra_drivers
+            .iter()
+            .filter_map(|driver| driver.settings())
+        {
+            let resource = self
+                .classes
+                .entry(driver.name.clone())
+                .or_insert_with(|| driver.extended_resource.clone());
+            if *resource != driver.extended_resource {
+                let name = &driver.name;
+                object.report("draDrivers", format!("{name} has another extendedResource in an earlier pool; they share a DeviceClass, so give both the same"));
+            }
+        }
+    }
+}
+
+fn control_plane(field: &Field, folder: &Path) -> Option<ControlPlane> {
+    let plane = field.object(&[&["kubernetes", "featureGates"], Component::NAMES].concat())?;
+    let settings = |which: Component| {
+        plane
+            .with(which.name(), |field| component(field, which, folder))
+            .unwrap_or_default()
+    };
+    Some(ControlPlane {
+        kubernetes: plane.with("kubernetes", |field| match field.decode::<Version>()? {
+            version if version.minor < OLDEST_CONTROL_PLANE => field.fail(format!(
+                "{version} is too old; use 1.{OLDEST_CONTROL_PLANE} or later"
+            )),
+            version => Some(version),
+        }),
+        feature_gates: plane
+            .with("featureGates", kubelet::feature_gates)
+            .unwrap_or_default(),
+        etcd: settings(Component::Etcd),
+        api_server: settings(Component::ApiServer),
+        scheduler: settings(Component::Scheduler),
+        controller_manager: settings(Component::ControllerManager),
+    })
+}
+
+fn component(field: &Field, which: Component, folder: &Path) -> Option<ComponentSettings> {
+    let settings = field.object(&["binary", "args", "config"])?;
+    if which != Component::Scheduler {
+        settings.forbid(
+            &["config"],
+            "only the scheduler has a configuration file; use args",
+        );
+    }
+    let path = |field: &Field| resolve(field, field.text()?, folder).map(PathBuf::from);
+    Some(ComponentSettings {
+        binary: settings.with("binary", path),
+        args: settings
+            .with("args", |args| args.list(argument))
+            .unwrap_or_default(),
+        config: settings.with("config", path),
+    })
+}
