@@ -1,1 +1,210 @@
-//! All traffic to the API server.
+//! All traffic with the API server: one watch per kind for the process, and one writer.
+//!
+//! A [`Cluster`] serves the whole fleet. Each node has a [`Link`] to it, which can be cut or slowed,
+//! and each lifetime of that node's kubelet has a [`Session`] on the link.
+
+mod budget;
+mod cache;
+mod call;
+mod caller;
+mod client;
+mod correlate;
+mod csi_node;
+mod events;
+mod follow;
+mod gate;
+mod inbox;
+mod kubeconfig;
+mod lease;
+mod link;
+mod permissions;
+mod pod_writes;
+mod reads;
+mod removal;
+mod session;
+mod slices;
+mod stats;
+mod table;
+mod watch;
+mod writer;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::config::Kubeconfig;
+use serde::Deserialize;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+pub use follow::NodeFollower;
+pub use gate::Gate;
+pub use link::Link;
+pub use permissions::Needs;
+pub use removal::Owned;
+pub use session::Session;
+pub use slices::Slice;
+pub use stats::{Class, Stats};
+
+use crate::api::{ApiError, Node, Pod};
+use crate::config::Version;
+use cache::Cache;
+use call::{Call, parse};
+use writer::Writer;
+
+/// How long a cluster has to give its first answer.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "found no kubeconfig; pass --kubeconfig, set KUBECONFIG, or start a cluster with `fauxlet up`"
+    )]
+    NoKubeconfig,
+    #[error("cannot use the kubeconfig: {0}")]
+    Kubeconfig(String),
+    #[error("cannot set up the kubeconfig's credentials: {0}")]
+    Credentials(String),
+    #[error(
+        "cannot reach the API server at {server}: {cause}; check that the cluster runs, or choose another with --kubeconfig or --context"
+    )]
+    Unreachable { server: String, cause: ApiError },
+    #[error(
+        "the API server at {server} refuses the kubeconfig's credentials: {cause}; log in again, or choose others with --kubeconfig or --context"
+    )]
+    Refused { server: String, cause: ApiError },
+    #[error("the API server reports the version {0:?}, which is not one of Kubernetes")]
+    Version(String),
+    #[error("the kubeconfig's user lacks these permissions: {}", .0.join("; "))]
+    Permissions(Vec<String>),
+    #[error("node {node} does not belong to fleet {fleet}, so it is left alone")]
+    NotOurs { node: String, fleet: String },
+    #[error("cannot {action}: {cause}")]
+    Request { action: String, cause: ApiError },
+}
+
+impl Error {
+    /// For `map_err`: names the action that a failed request was part of.
+    fn during(action: impl Into<String>) -> impl FnOnce(ApiError) -> Self {
+        |cause| Self::Request {
+            action: action.into(),
+            cause,
+        }
+    }
+}
+
+/// A connection to a cluster. Clones share everything.
+#[derive(Clone)]
+pub struct Cluster {
+    shared: Arc<Shared>,
+    _stop: Arc<DropGuard>,
+}
+
+/// What handles and background tasks share. Tasks hold no [`Cluster`], so its last drop ends them.
+struct Shared {
+    kubeconfig: Kubeconfig,
+    version: Version,
+    has_dra: bool,
+    writer: Arc<Writer>,
+    cache: Cache,
+    watches: watch::Started,
+    reads: reads::Reads,
+    classes: slices::DeviceClasses,
+    events: events::Recorder,
+    stop: CancellationToken,
+}
+
+impl Cluster {
+    /// Connects by the given kubeconfig, else by `KUBECONFIG` or `~/.kube/config`, else as a pod does.
+    pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, Error> {
+        let kubeconfig = kubeconfig::resolve(kubeconfig, context)?;
+        let config = kubeconfig::client_config(&kubeconfig)?;
+        let server = config.cluster_url.to_string();
+        let writer = Arc::new(Writer::new(config).await?);
+        let discovery = tokio::time::timeout(CONNECT_TIMEOUT, discover(&writer)).await;
+        let (version, has_dra) = discovery
+            .unwrap_or_else(|_| Err(call::timed_out(CONNECT_TIMEOUT)))
+            .map_err(|cause| match cause.code {
+                Some(401 | 403) => Error::Refused { server, cause },
+                _ => Error::Unreachable { server, cause },
+            })?;
+        let stop = CancellationToken::new();
+        let shared = Shared {
+            kubeconfig,
+            version: Version::from_git_version(&version).ok_or(Error::Version(version))?,
+            has_dra,
+            cache: Cache::default(),
+            watches: watch::Started::default(),
+            reads: reads::Reads::default(),
+            classes: slices::DeviceClasses::default(),
+            events: events::Recorder::start(&writer, &stop),
+            writer,
+            stop: stop.clone(),
+        };
+        Ok(Self {
+            shared: Arc::new(shared),
+            _stop: Arc::new(stop.drop_guard()),
+        })
+    }
+
+    pub fn version(&self) -> Version {
+        self.shared.version
+    }
+
+    /// Whether `resource.k8s.io/v1` is served.
+    pub fn has_dra(&self) -> bool {
+        self.shared.has_dra
+    }
+
+    /// A client for traffic that is not a node's. It neither retries nor times out.
+    pub fn client(&self) -> kube::Client {
+        self.shared.writer.client().to_kube()
+    }
+
+    /// The kubeconfig in use: one context, one cluster and at most one user, with absolute paths.
+    pub fn kubeconfig(&self) -> &Kubeconfig {
+        &self.shared.kubeconfig
+    }
+
+    /// Every Node of the cluster, by name. Like the next three, it needs [`Self::watch`].
+    pub fn nodes(&self) -> Vec<Arc<Node>> {
+        self.shared.cache.all()
+    }
+
+    pub fn node(&self, name: &str) -> Option<Arc<Node>> {
+        self.shared.cache.node(name)
+    }
+
+    /// Every pod that is bound to a node.
+    pub fn pods(&self) -> Vec<Arc<Pod>> {
+        self.shared.cache.all()
+    }
+
+    /// Reports each Node that there is, and then each that appears, changes or goes.
+    pub fn follow_nodes(&self) -> NodeFollower {
+        self.shared.cache.follow_nodes()
+    }
+
+    pub fn stats(&self) -> Stats {
+        let mut stats = self.shared.writer.stats();
+        *stats.queued.entry(Class::Event).or_default() += self.shared.events.queued();
+        stats
+    }
+
+    /// Ends the watches, the leases and every link's traffic. Nodes can still be removed.
+    pub fn shutdown(&self) {
+        self.shared.stop.cancel();
+    }
+}
+
+/// The server's version, and whether it serves DRA.
+async fn discover(writer: &Writer) -> Result<(String, bool), ApiError> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Info {
+        git_version: String,
+    }
+    let ask = |path| writer.probe(Call::path(path));
+    let info: Info = parse(&ask("/version").await?)?;
+    let dra = call::found(ask("/apis/resource.k8s.io/v1").await)?;
+    Ok((info.git_version, dra.is_some()))
+}

@@ -1,0 +1,225 @@
+//! One HTTP request to the API server, as data, and the reading of its answer.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use kube::client::Body;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::api::ApiError;
+
+/// A kind of object, in the version that every supported server has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource {
+    pub group: &'static str,
+    pub plural: &'static str,
+}
+
+pub const NODES: Resource = Resource::new("", "nodes");
+pub const PODS: Resource = Resource::new("", "pods");
+pub const EVENTS: Resource = Resource::new("", "events");
+pub const CONFIG_MAPS: Resource = Resource::new("", "configmaps");
+pub const SECRETS: Resource = Resource::new("", "secrets");
+pub const VOLUME_CLAIMS: Resource = Resource::new("", "persistentvolumeclaims");
+pub const VOLUMES: Resource = Resource::new("", "persistentvolumes");
+pub const LEASES: Resource = Resource::new("coordination.k8s.io", "leases");
+pub const CSI_DRIVERS: Resource = Resource::new("storage.k8s.io", "csidrivers");
+pub const CSI_NODES: Resource = Resource::new("storage.k8s.io", "csinodes");
+pub const CLAIMS: Resource = Resource::new("resource.k8s.io", "resourceclaims");
+pub const SLICES: Resource = Resource::new("resource.k8s.io", "resourceslices");
+pub const DEVICE_CLASSES: Resource = Resource::new("resource.k8s.io", "deviceclasses");
+pub const ACCESS_REVIEWS: Resource =
+    Resource::new("authorization.k8s.io", "selfsubjectaccessreviews");
+
+impl Resource {
+    const fn new(group: &'static str, plural: &'static str) -> Self {
+        Self { group, plural }
+    }
+
+    /// The collection in a namespace, or in the whole cluster if that is empty.
+    pub fn within(self, namespace: &str) -> Target {
+        let root = Target(Ok(match self.group {
+            "" => "/api/v1".to_owned(),
+            group => format!("/apis/{group}/v1"),
+        }));
+        match namespace {
+            "" => root.named(self.plural),
+            _ => root.named("namespaces").named(namespace).named(self.plural),
+        }
+    }
+
+    pub fn all(self) -> Target {
+        self.within("")
+    }
+
+    /// An object that is in no namespace.
+    pub fn named(self, name: &str) -> Target {
+        self.all().named(name)
+    }
+}
+
+/// A path and query, or why there can be none.
+#[derive(Clone, Debug)]
+pub struct Target(Result<String, ApiError>);
+
+impl Target {
+    /// Goes down to an object or a subresource. Pods may refer to any text, so it is checked.
+    pub fn named(self, name: &str) -> Self {
+        Self(self.0.and_then(|mut path| {
+            if matches!(name, "" | "." | "..") || name.contains(['/', '%']) {
+                return Err(bad_request(format!("invalid resource name {name:?}")));
+            }
+            path.push('/');
+            escape(&mut path, name);
+            Ok(path)
+        }))
+    }
+
+    pub fn with(self, parameter: &str, value: &str) -> Self {
+        Self(self.0.map(|mut path| {
+            path.push(if path.contains('?') { '&' } else { '?' });
+            path.push_str(parameter);
+            path.push('=');
+            escape(&mut path, value);
+            path
+        }))
+    }
+
+    /// Keeps the objects whose fields have these values.
+    pub fn with_fields(self, fields: &[(&str, &str)]) -> Self {
+        let term = |(field, value): &(&str, &str)| {
+            let value = value.replace('\\', r"\\").replace(',', r"\,");
+            format!("{field}={}", value.replace('=', r"\="))
+        };
+        let terms: Vec<_> = fields.iter().map(term).collect();
+        self.with("fieldSelector", &terms.join(","))
+    }
+
+    pub fn get(self) -> Call {
+        self.call(Method::GET, String::new())
+    }
+
+    pub fn post(self, body: String) -> Call {
+        self.call(Method::POST, body)
+    }
+
+    pub fn put(self, body: String) -> Call {
+        self.call(Method::PUT, body)
+    }
+
+    /// A strategic merge patch.
+    pub fn patch(self, body: String) -> Call {
+        self.call(Method::PATCH, body)
+    }
+
+    /// Deletes the object with no grace period, provided that it has this UID.
+    pub fn delete(self, uid: &str) -> Call {
+        let options = json!({"gracePeriodSeconds": 0, "preconditions": {"uid": uid}});
+        self.call(Method::DELETE, options.to_string())
+    }
+
+    pub fn delete_collection(self) -> Call {
+        self.call(Method::DELETE, String::new())
+    }
+
+    fn call(self, method: Method, body: String) -> Call {
+        Call {
+            method,
+            target: self,
+            body: body.into(),
+        }
+    }
+}
+
+fn escape(out: &mut String, text: &str) {
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+            out.push(byte.into());
+        } else {
+            // Writing to a String cannot fail.
+            let _ = write!(out, "%{byte:02X}");
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    method: Method,
+    target: Target,
+    body: Bytes,
+}
+
+impl Call {
+    /// A GET of a path that is no resource's.
+    pub fn path(path: &'static str) -> Self {
+        Target(Ok(path.to_owned())).get()
+    }
+
+    pub fn to_request(&self) -> Result<http::Request<Body>, ApiError> {
+        let content_type = match self.method {
+            Method::PATCH => "application/strategic-merge-patch+json",
+            _ => "application/json",
+        };
+        http::Request::builder()
+            .method(self.method.clone())
+            .uri(self.target.0.clone()?)
+            .header(ACCEPT, "application/json")
+            .header(CONTENT_TYPE, content_type)
+            .body(self.body.clone().into())
+            .map_err(bad_request)
+    }
+}
+
+impl std::fmt::Display for Call {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let target = self.target.0.as_deref().unwrap_or_default();
+        let path = target.split('?').next().unwrap_or_default();
+        write!(f, "{} {path}", self.method)
+    }
+}
+
+/// The owner reference that makes an object go with its Node.
+pub fn node_owner(name: &str, uid: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Node", "name": name, "uid": uid})
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, ApiError> {
+    // One check of the whole text is quicker than one for each string.
+    let parsed = match std::str::from_utf8(body) {
+        Ok(text) => serde_json::from_str(text),
+        Err(_) => serde_json::from_slice(body),
+    };
+    parsed.map_err(|error| unanswered(format!("cannot read the API server's answer: {error}")))
+}
+
+/// Turns "not found" into `None`.
+pub fn found<T>(result: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
+    match result {
+        Err(error) if error.is_not_found() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The failure of a request that got no usable answer.
+pub fn unanswered(message: impl ToString) -> ApiError {
+    ApiError {
+        code: None,
+        message: message.to_string(),
+    }
+}
+
+pub fn timed_out(limit: Duration) -> ApiError {
+    unanswered(format!("no answer within {limit:?}"))
+}
+
+/// The failure of a request that is not worth sending.
+pub fn bad_request(message: impl ToString) -> ApiError {
+    ApiError {
+        code: Some(400),
+        message: message.to_string(),
+    }
+}

@@ -1,0 +1,115 @@
+//! The heartbeat of a node: its Lease. See the lease controller in k8s.io/component-helpers.
+
+use std::time::Duration;
+
+use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+use tokio::time::Instant;
+
+use super::Class;
+use super::call::{Call, LEASES, Target, bad_request, found, node_owner, parse};
+use super::caller::Caller;
+use super::writer::{Backoff, jittered};
+use crate::api::{ApiError, Uid};
+
+pub const NAMESPACE: &str = "kube-node-lease";
+const SHORTEST_DURATION: Duration = Duration::from_secs(40);
+const JITTER: f64 = 0.04;
+
+pub fn target(node: &str) -> Target {
+    LEASES.within(NAMESPACE).named(node)
+}
+
+/// Renews the Lease until the caller is stopped, pausing while the Node of this UID is not there.
+pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
+    let duration = interval.saturating_mul(4).max(SHORTEST_DURATION);
+    let mut keeper = Keeper {
+        caller,
+        node_uid,
+        seconds: duration.as_secs().try_into().unwrap_or(i32::MAX),
+        last: None,
+    };
+    let mut backoff = Backoff::default();
+    while keeper.caller.await_node(&keeper.node_uid).await {
+        let (started, delayed) = (Instant::now(), keeper.caller.port.gate.borrow().delay);
+        // Boxed, so that the task is small while it sleeps.
+        let renewed = Box::pin(keeper.renew()).await;
+        let took = started.elapsed();
+        if took > interval && delayed.is_none() {
+            keeper.caller.shared.writer.note_late_lease();
+        }
+        let pause = match renewed {
+            Ok(()) => {
+                backoff = Backoff::default();
+                jittered(interval, JITTER).saturating_sub(took)
+            }
+            Err(_) => backoff.pause(),
+        };
+        keeper.caller.rest(pause).await;
+    }
+}
+
+struct Keeper {
+    caller: Caller,
+    node_uid: Uid,
+    seconds: i32,
+    last: Option<Box<Lease>>,
+}
+
+impl Keeper {
+    async fn renew(&mut self) -> Result<(), ApiError> {
+        let mut renewed = self.write(self.last.as_deref()).await;
+        if matches!(&renewed, Err(error) if error.is_conflict() || error.is_not_found()) {
+            renewed = self.get_or_create().await;
+        }
+        self.last = Some(renewed?);
+        Ok(())
+    }
+
+    async fn get_or_create(&self) -> Result<Box<Lease>, ApiError> {
+        let get = target(self.caller.node_name()).get();
+        let existing = found(self.caller.send(Class::Lease, get).await)?;
+        let existing: Option<Lease> = existing.as_deref().map(parse).transpose()?;
+        let owners = existing.as_ref().map(|it| it.owner_references());
+        let ours = owners.is_some_and(|all| all.iter().any(|it| it.uid == *self.node_uid));
+        // A Lease that is gone, or another's, may be the first sign that the Node is gone.
+        if !ours {
+            self.caller.confirm_node(&self.node_uid).await?;
+        }
+        self.write(existing.as_ref()).await
+    }
+
+    /// Replaces `base`, or creates the Lease.
+    async fn write(&self, base: Option<&Lease>) -> Result<Box<Lease>, ApiError> {
+        let mut lease = base.cloned().unwrap_or_default();
+        let name = self.caller.node_name();
+        let owner = serde_json::from_value(node_owner(name, &self.node_uid));
+        lease.metadata.name = Some(name.to_owned());
+        lease.metadata.owner_references = Some(vec![owner.map_err(bad_request)?]);
+        // The time is taken when the turn comes, however long that took.
+        let newest = || self.stamp(&mut lease);
+        let ticket = self.caller.depart();
+        let sent = self.caller.exchange(Class::Lease, ticket, newest, |it| it);
+        let mut written: Box<Lease> = parse(&sent.await?)?;
+        written.metadata.managed_fields = None;
+        Ok(written)
+    }
+
+    fn stamp(&self, lease: &mut Lease) -> Call {
+        let name = self.caller.node_name();
+        lease.spec = Some(LeaseSpec {
+            holder_identity: Some(name.to_owned()),
+            lease_duration_seconds: Some(self.seconds),
+            renew_time: Some(MicroTime(Timestamp::now())),
+            ..LeaseSpec::default()
+        });
+        // A Lease has only string keys, so writing it cannot fail.
+        let body = serde_json::to_string(lease).unwrap_or_default();
+        match lease.metadata.resource_version {
+            Some(_) => target(name).put(body),
+            None => LEASES.within(NAMESPACE).post(body),
+        }
+    }
+}

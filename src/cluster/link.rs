@@ -1,0 +1,79 @@
+//! One node's way to the API server.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::call::{CLAIMS, parse};
+use super::caller::Caller;
+use super::gate::{Gate, Port};
+use super::{Class, Cluster, Session};
+use crate::api::{ApiError, Uid};
+use crate::config::DurationRange;
+
+/// One node's way to the API server, for as long as the node exists. Clones share the gate.
+#[derive(Clone)]
+pub struct Link {
+    pub(super) caller: Caller,
+    _cluster: Cluster,
+}
+
+impl Cluster {
+    /// Makes a new link, with an open gate.
+    pub fn link(&self, node_name: &str) -> Link {
+        let port = Arc::new(Port::new(node_name));
+        self.shared.cache.attach(&port);
+        Link {
+            caller: Caller {
+                shared: self.shared.clone(),
+                port,
+                stop: self.shared.stop.clone(),
+            },
+            _cluster: self.clone(),
+        }
+    }
+}
+
+impl Link {
+    /// Starts a kubelet's lifetime. An earlier session on this link hears no more news.
+    pub fn session(&self) -> Session {
+        Session::new(self.clone())
+    }
+
+    /// Cuts the node off, both ways, or heals it.
+    pub fn set_partitioned(&self, partitioned: bool) {
+        let Caller { shared, port, .. } = &self.caller;
+        shared.cache.sync_if(port, || {
+            let healed = port.set(|gate| gate.partitioned = partitioned) && !partitioned;
+            if healed {
+                port.ring();
+            }
+            healed
+        });
+    }
+
+    /// Slows each direction. What is being delayed when the delay changes gets through at once.
+    pub fn set_delay(&self, delay: Option<DurationRange>) {
+        self.caller.port.set(|gate| gate.delay = delay);
+    }
+
+    pub fn gate(&self) -> watch::Receiver<Gate> {
+        self.caller.port.gate.subscribe()
+    }
+
+    /// The UID of the Node, if it exists.
+    pub fn node_uid(&self) -> Option<Uid> {
+        self.caller.node_uid()
+    }
+
+    /// Fires when the node's ResourceSlices or its UID change, and when a partition heals.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.caller.port.bell.subscribe()
+    }
+
+    pub async fn read_claim(&self, namespace: &str, name: &str) -> Result<Value, ApiError> {
+        let get = CLAIMS.within(namespace).named(name).get();
+        parse(&self.caller.send(Class::Pod, get).await?)
+    }
+}

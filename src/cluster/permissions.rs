@@ -1,0 +1,149 @@
+//! Everything that fauxlet does in a cluster, and the check that it may.
+
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::call::{self, ACCESS_REVIEWS, Resource, parse};
+use super::{Class, Cluster, Error, lease};
+
+/// The parts of fauxlet that are in use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// Slices are watched and wiped, and drivers publish them. Ignored where DRA is not served.
+    pub dra: bool,
+    /// Nodes are created and removed, and not only adopted.
+    pub create_nodes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    Always,
+    CreatingNodes,
+    Dra,
+}
+
+struct Rule {
+    when: When,
+    resource: Resource,
+    subresource: &'static str,
+    verbs: &'static [&'static str],
+}
+
+const RULES: &[Rule] = {
+    use When::{Always, CreatingNodes, Dra};
+    &[
+        Rule::new(Always, call::NODES, &["get", "list", "watch"]),
+        Rule::new(Always, call::NODES, &["patch"]).of_status(),
+        Rule::new(CreatingNodes, call::NODES, &["create", "delete"]),
+        Rule::new(Always, call::LEASES, &["get", "create", "update"]),
+        Rule::new(CreatingNodes, call::LEASES, &["delete"]),
+        Rule::new(Always, call::CSI_NODES, &["get", "create", "delete"]),
+        Rule::new(Always, call::PODS, &["list", "watch", "delete"]),
+        Rule::new(Always, call::PODS, &["patch"]).of_status(),
+        Rule::new(Always, call::EVENTS, &["create", "patch"]),
+        Rule::new(Always, call::CONFIG_MAPS, &["get"]),
+        Rule::new(Always, call::SECRETS, &["get"]),
+        Rule::new(Always, call::VOLUME_CLAIMS, &["get"]),
+        Rule::new(Always, call::VOLUMES, &["get"]),
+        Rule::new(Always, call::CSI_DRIVERS, &["get"]),
+        Rule::new(Dra, call::CLAIMS, &["get"]),
+        Rule::new(
+            Dra,
+            call::SLICES,
+            &["get", "list", "watch", "create", "update"],
+        ),
+        Rule::new(Dra, call::SLICES, &["delete", "deletecollection"]),
+        Rule::new(Dra, call::DEVICE_CLASSES, &["list", "create", "delete"]),
+    ]
+};
+
+/// What an administrator has. It spares the other questions.
+const EVERYTHING: Rule = Rule::new(
+    When::Always,
+    Resource {
+        group: "*",
+        plural: "*",
+    },
+    &["*"],
+);
+
+impl Rule {
+    const fn new(when: When, resource: Resource, verbs: &'static [&'static str]) -> Self {
+        Self {
+            when,
+            resource,
+            subresource: "",
+            verbs,
+        }
+    }
+
+    const fn of_status(self) -> Self {
+        Self {
+            subresource: "status",
+            ..self
+        }
+    }
+
+    /// Empty for all namespaces.
+    fn namespace(&self) -> &'static str {
+        match self.resource {
+            call::LEASES => lease::NAMESPACE,
+            _ => "",
+        }
+    }
+
+    /// As `get, create leases.coordination.k8s.io in kube-node-lease`.
+    fn describe(&self, verbs: &[&str]) -> String {
+        let mut text = format!("{} {}", verbs.join(", "), self.resource.plural);
+        let parts = [
+            (".", self.resource.group),
+            ("/", self.subresource),
+            (" in ", self.namespace()),
+        ];
+        for (joint, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
+            text.extend([joint, part]);
+        }
+        text
+    }
+}
+
+impl Cluster {
+    /// Fails with the name of every permission that is missing.
+    pub async fn check_permissions(&self, needs: Needs) -> Result<(), Error> {
+        if self.missing(&EVERYTHING).await?.is_none() {
+            return Ok(());
+        }
+        let rules = RULES.iter().filter(|rule| match rule.when {
+            When::Always => true,
+            When::CreatingNodes => needs.create_nodes,
+            When::Dra => needs.dra && self.has_dra(),
+        });
+        let checks: Vec<_> = rules.map(|rule| self.missing(rule)).collect();
+        let missing: Vec<_> = try_join_all(checks).await?.into_iter().flatten().collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Permissions(missing))
+    }
+
+    /// Describes the part of a rule that is not granted.
+    async fn missing(&self, rule: &Rule) -> Result<Option<String>, Error> {
+        let mut denied = Vec::new();
+        for verb in rule.verbs {
+            let review = json!({"spec": {"resourceAttributes": {
+                "verb": verb,
+                "group": rule.resource.group,
+                "resource": rule.resource.plural,
+                "subresource": rule.subresource,
+                "namespace": rule.namespace(),
+            }}});
+            let ask = ACCESS_REVIEWS.all().post(review.to_string());
+            let answer = self.shared.writer.send(Class::Node, ask).await;
+            let answer = answer.and_then(|body| parse::<Value>(&body));
+            if answer.map_err(Error::during("check permissions"))?["status"]["allowed"] != true {
+                denied.push(*verb);
+            }
+        }
+        Ok((!denied.is_empty()).then(|| rule.describe(&denied)))
+    }
+}

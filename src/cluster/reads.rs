@@ -1,0 +1,91 @@
+//! Reads of the objects that pods refer to. Nodes share those of ConfigMaps and Secrets.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::OnceCell;
+use tokio::time::Instant;
+
+use super::call::{self, parse};
+use super::{Class, Shared};
+use crate::api::{ApiError, Object, ObjectKind, ObjectRef};
+
+const FRESH: Duration = Duration::from_secs(1);
+/// For what every pod mounts and nobody edits.
+const FRESH_IF_STABLE: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub struct Reads(Mutex<HashMap<ObjectRef, Arc<OnceCell<Answer>>>>);
+
+struct Answer {
+    result: Result<Arc<Object>, ApiError>,
+    expires: Instant,
+}
+
+impl Reads {
+    /// The read that is under way or still fresh, or else a new one.
+    fn share(&self, object: &ObjectRef) -> Arc<OnceCell<Answer>> {
+        let now = Instant::now();
+        let usable = |cell: &Arc<OnceCell<Answer>>| match cell.get() {
+            Some(answer) => now < answer.expires,
+            None => Arc::strong_count(cell) > 1,
+        };
+        let mut reads = self.0.lock();
+        // Old answers make way before the map would grow.
+        if reads.len() == reads.capacity() {
+            reads.retain(|_, cell| usable(cell));
+        }
+        let cell = reads.entry(object.clone()).or_default();
+        if !usable(cell) {
+            *cell = Arc::default();
+        }
+        cell.clone()
+    }
+}
+
+pub async fn read(shared: &Shared, object: ObjectRef) -> Result<Arc<Object>, ApiError> {
+    if !matches!(object.kind, ObjectKind::ConfigMap | ObjectKind::Secret) {
+        return parse(&fetch(shared, &object).await?);
+    }
+    let answer = || async {
+        let body = fetch(shared, &object).await;
+        let fresh = body.as_ref().map(|body| freshness(&object, body));
+        Answer {
+            expires: Instant::now() + fresh.unwrap_or_default(),
+            result: body.and_then(|body| parse(&body)),
+        }
+    };
+    let cell = shared.reads.share(&object);
+    cell.get_or_init(answer).await.result.clone()
+}
+
+async fn fetch(shared: &Shared, object: &ObjectRef) -> Result<Bytes, ApiError> {
+    let resource = match object.kind {
+        ObjectKind::ConfigMap => call::CONFIG_MAPS,
+        ObjectKind::Secret => call::SECRETS,
+        ObjectKind::PersistentVolumeClaim => call::VOLUME_CLAIMS,
+        ObjectKind::PersistentVolume => call::VOLUMES,
+        ObjectKind::CsiDriver => call::CSI_DRIVERS,
+        ObjectKind::ResourceClaim => call::CLAIMS,
+    };
+    let get = resource.within(&object.namespace).named(&object.name).get();
+    shared.writer.send(Class::Pod, get).await
+}
+
+fn freshness(object: &ObjectRef, body: &[u8]) -> Duration {
+    #[derive(Deserialize)]
+    struct Secret {
+        r#type: String,
+    }
+    let stable = match object.kind {
+        ObjectKind::Secret => {
+            parse(body).is_ok_and(|it: Secret| it.r#type == "kubernetes.io/service-account-token")
+        }
+        _ => object.name == "kube-root-ca.crt",
+    };
+    if stable { FRESH_IF_STABLE } else { FRESH }
+}

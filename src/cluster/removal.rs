@@ -1,0 +1,208 @@
+//! Taking what a fleet made out of the cluster.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::cache::Kind;
+use super::call::{CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, parse};
+use super::slices::Wipe;
+use super::watch::{Page, list};
+use super::{Class, Cluster, Error, lease, pod_writes};
+use crate::api::{ApiError, FLEET_LABEL, Meta, Node, Pod, PodRef, Uid};
+
+/// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owned {
+    resource: Resource,
+    pub name: String,
+    pub uid: Uid,
+}
+
+impl Owned {
+    pub fn is_node(&self) -> bool {
+        self.resource == NODES
+    }
+}
+
+impl fmt::Display for Owned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.resource.plural, self.name)
+    }
+}
+
+#[derive(Deserialize)]
+struct AnyObject {
+    metadata: Meta,
+}
+
+impl Cluster {
+    /// Deletes the Node of this UID and nothing else. It is no error if that one is gone already.
+    pub async fn delete_node(&self, name: &str, uid: &str) -> Result<(), Error> {
+        let deleted = self.delete_own_node(name, uid).await.map(drop);
+        deleted.map_err(Error::during(format!("delete node {name}")))
+    }
+
+    /// Deletes a Node of this fleet with its pods, Lease, CSINode and ResourceSlices. If another Node
+    /// has the name by now, nothing is touched. Drop the node's session first.
+    pub async fn remove_node(&self, name: &str, uid: &str, fleet: &str) -> Result<(), Error> {
+        let failed = || Error::during(format!("remove node {name}"));
+        for port in self.shared.cache.ports(name) {
+            // A write that is still in flight could bring back what is deleted here.
+            drop(port.traffic.write().await);
+        }
+        let node = self.find_node(name, uid).await.map_err(failed())?;
+        if node.is_some_and(|node| &*node.metadata.uid == uid && !node.belongs_to(fleet)) {
+            let (node, fleet) = (name.to_owned(), fleet.to_owned());
+            return Err(Error::NotOurs { node, fleet });
+        }
+        // The Node goes first, so that no more pods are bound to it.
+        if self.delete_own_node(name, uid).await.map_err(failed())? {
+            let removed = tokio::try_join!(
+                self.delete_pods(name),
+                self.delete_dependent(lease::target(name), uid),
+                self.delete_dependent(CSI_NODES.named(name), uid),
+                self.delete_slices(name),
+            );
+            removed.map_err(failed())?;
+        }
+        Ok(())
+    }
+
+    /// The Nodes, ResourceSlices and DeviceClasses of a fleet, in this order.
+    pub async fn owned_by(&self, fleet: &str) -> Result<Vec<Owned>, Error> {
+        let dra = [SLICES, DEVICE_CLASSES]
+            .into_iter()
+            .filter(|_| self.has_dra());
+        let selector = format!("{FLEET_LABEL}={fleet}");
+        let mut owned = Vec::new();
+        for resource in [NODES].into_iter().chain(dra) {
+            let take = |page: &Page| {
+                let objects = page.bodies().flat_map(parse::<AnyObject>);
+                let ours = objects
+                    .map(|object| object.metadata)
+                    .filter(|meta| meta.labels.get(FLEET_LABEL).is_some_and(|it| it == fleet));
+                owned.extend(ours.map(|Meta { name, uid, .. }| Owned {
+                    resource,
+                    name,
+                    uid,
+                }));
+            };
+            let labelled = resource.all().with("labelSelector", &selector);
+            let listed = list(&self.shared.writer, labelled, take).await;
+            listed.map_err(Error::during(format!("list {}", resource.plural)))?;
+        }
+        Ok(owned)
+    }
+
+    /// Removes one of the objects that [`Self::owned_by`] gave; a Node as [`Self::remove_node`] does.
+    pub async fn remove(&self, owned: &Owned, fleet: &str) -> Result<(), Error> {
+        if owned.is_node() {
+            return self.remove_node(&owned.name, &owned.uid, fleet).await;
+        }
+        let target = owned.resource.named(&owned.name);
+        let deleted = self.delete(Class::Node, target, &owned.uid).await.map(drop);
+        deleted.map_err(Error::during(format!("delete {owned}")))
+    }
+
+    async fn find_node(&self, name: &str, uid: &str) -> Result<Option<Arc<Node>>, ApiError> {
+        if let Some(node) = self.node(name).filter(|node| &*node.metadata.uid == uid) {
+            return Ok(Some(node));
+        }
+        let body = self.get(NODES.named(name)).await?;
+        body.map(|body| Node::read(&body).map(Arc::new)).transpose()
+    }
+
+    /// False if another Node has the name.
+    async fn delete_own_node(&self, name: &str, uid: &str) -> Result<bool, ApiError> {
+        let deleted = self.delete(Class::Node, NODES.named(name), uid).await?;
+        if deleted == Deleted::Gone {
+            self.shared.cache.bury::<Node>(name, uid);
+        }
+        Ok(deleted != Deleted::Replaced)
+    }
+
+    async fn delete_pods(&self, node: &str) -> Result<(), ApiError> {
+        let mut pods: Vec<PodRef> = Vec::new();
+        if let Some(known) = self.shared.cache.of_node::<Pod>(node) {
+            pods.extend(known.iter().map(|pod| PodRef::from(&**pod)));
+        } else {
+            let bound = PODS.all().with_fields(&[("spec.nodeName", node)]);
+            let take = |page: &Page| pods.extend(page.objects().map(|pod| PodRef::from(&pod)));
+            list(&self.shared.writer, bound, take).await?;
+        }
+        let deletions = pods.iter().map(|pod| async {
+            let target = pod_writes::target(pod);
+            if self.delete(Class::Pod, target, &pod.uid).await? == Deleted::Gone {
+                self.shared.cache.bury::<Pod>(node, &pod.uid);
+            }
+            Ok(())
+        });
+        try_join_all(deletions).await.map(drop)
+    }
+
+    /// Deletes an object if the Node of this UID owns it.
+    async fn delete_dependent(&self, target: Target, node_uid: &str) -> Result<(), ApiError> {
+        if let Some(body) = self.get(target.clone()).await? {
+            let AnyObject { metadata } = parse(&body)?;
+            if metadata
+                .owner_references
+                .iter()
+                .any(|it| it.uid == node_uid)
+            {
+                self.delete(Class::Node, target, &metadata.uid).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn delete_slices(&self, node: &str) -> Result<(), ApiError> {
+        let Some(wipe) = Wipe::new(&self.shared, node, None) else {
+            return Ok(());
+        };
+        let answer = self.shared.writer.send(Class::Node, wipe.call.clone());
+        wipe.absorb(&self.shared, &answer.await?)
+    }
+
+    async fn get(&self, target: Target) -> Result<Option<Bytes>, ApiError> {
+        found(self.shared.writer.send(Class::Node, target.get()).await)
+    }
+
+    async fn delete(&self, class: Class, target: Target, uid: &str) -> Result<Deleted, ApiError> {
+        match self.shared.writer.send(class, target.delete(uid)).await {
+            answer if left_nothing(&answer) => Ok(Deleted::Gone),
+            Ok(_) => Ok(Deleted::Finalizing),
+            Err(error) if error.is_conflict() => Ok(Deleted::Replaced),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Deleted {
+    Gone,
+    Finalizing,
+    /// An object of another UID has the name.
+    Replaced,
+}
+
+/// Whether the answer to a delete with no grace period shows that the object is gone.
+pub(super) fn left_nothing(answer: &Result<Bytes, ApiError>) -> bool {
+    #[derive(Deserialize)]
+    struct Remains {
+        metadata: Finalizers,
+    }
+    #[derive(Deserialize)]
+    struct Finalizers {
+        #[serde(default)]
+        finalizers: Vec<IgnoredAny>,
+    }
+    match answer {
+        Ok(body) => parse(body).is_ok_and(|it: Remains| it.metadata.finalizers.is_empty()),
+        Err(error) => error.is_not_found(),
+    }
+}

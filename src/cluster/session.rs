@@ -1,0 +1,125 @@
+//! One kubelet's lifetime on a link.
+
+use std::sync::Arc;
+
+use tokio_util::sync::DropGuard;
+
+use super::call::{Call, NODES};
+use super::caller::Caller;
+use super::inbox::Inbox;
+use super::pod_writes::PodWrites;
+use super::{Link, csi_node, lease, reads, slices};
+use crate::api::{Request, Update};
+
+/// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
+/// lease.
+pub struct Session {
+    outlet: Arc<Outlet>,
+    /// Tells this kubelet's events from those of the node's earlier ones.
+    id: u64,
+    lease: Option<DropGuard>,
+    csi_node: Option<DropGuard>,
+    _stop: DropGuard,
+    _link: Link,
+}
+
+/// What a session shares with its requests' tasks.
+pub(super) struct Outlet {
+    pub caller: Caller,
+    pub inbox: Arc<Inbox>,
+    pub pods: PodWrites,
+}
+
+impl Session {
+    pub(super) fn new(link: Link) -> Self {
+        let (caller, stop) = branch(&link.caller);
+        let inbox = Arc::default();
+        caller.shared.cache.sync_if(&caller.port, || {
+            caller.port.listen(&inbox);
+            true
+        });
+        Self {
+            outlet: Arc::new(Outlet {
+                caller,
+                inbox,
+                pods: PodWrites::default(),
+            }),
+            id: fastrand::u64(..),
+            lease: None,
+            csi_node: None,
+            _stop: stop,
+            _link: link,
+        }
+    }
+
+    /// Never blocks.
+    pub fn submit(&mut self, request: Request) {
+        let caller = &self.outlet.caller;
+        let node = || NODES.named(caller.node_name());
+        match request {
+            Request::CreateNode(body) => self.ask_node(NODES.all().post(body)),
+            Request::GetNode => self.ask_node(node().get()),
+            Request::PatchNode(patch) => self.ask_node(node().named("status").patch(patch)),
+            Request::KeepLease { node_uid, interval } => {
+                let (caller, stop) = branch(caller);
+                self.lease = Some(stop);
+                tokio::spawn(lease::keep(caller, node_uid, interval));
+            }
+            Request::EnsureCsiNode { node_uid } => {
+                let (caller, stop) = branch(caller);
+                self.csi_node = Some(stop);
+                tokio::spawn(csi_node::ensure(caller, node_uid));
+            }
+            Request::PatchPod { pod, serial, patch } => self.outlet.patch_pod(pod, serial, patch),
+            Request::DeletePod(pod) => self.outlet.delete_pod(pod),
+            Request::DeleteSlices { driver } => {
+                let (outlet, ticket) = (self.outlet.clone(), caller.depart());
+                tokio::spawn(async move {
+                    let result = slices::wipe(&outlet.caller, ticket, driver.as_deref()).await;
+                    outlet
+                        .inbox
+                        .answer(Update::SlicesDeleted { driver, result });
+                });
+            }
+            Request::Read { id, object } => {
+                let (outlet, ticket) = (self.outlet.clone(), caller.depart());
+                tokio::spawn(async move {
+                    let read = Box::pin(reads::read(&outlet.caller.shared, object));
+                    let result = outlet.caller.round_trip(ticket, read).await;
+                    outlet.inbox.answer(Update::Read { id, result });
+                });
+            }
+            Request::Event(event) => caller.shared.events.record(&caller.port, self.id, event),
+        }
+    }
+
+    /// Cancel-safe. Nothing comes before the first `Synced`, which needs the watches and an open gate.
+    pub async fn next(&mut self) -> Update {
+        self.outlet.inbox.next().await
+    }
+
+    fn ask_node(&self, call: Call) {
+        let (outlet, ticket) = (self.outlet.clone(), self.outlet.caller.depart());
+        tokio::spawn(async move {
+            let Outlet { caller, inbox, .. } = &*outlet;
+            let result = caller.ask_node(ticket, call).await;
+            inbox.answer(Update::NodeAnswered(result.clone()));
+            if let Ok(node) = result {
+                caller.shared.cache.correct(&caller.port, &node);
+            }
+        });
+    }
+}
+
+/// A caller that also stops when the guard is dropped.
+fn branch(caller: &Caller) -> (Caller, DropGuard) {
+    let stop = caller.stop.child_token();
+    let guard = stop.clone().drop_guard();
+    (
+        Caller {
+            stop,
+            ..caller.clone()
+        },
+        guard,
+    )
+}

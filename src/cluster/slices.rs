@@ -1,0 +1,226 @@
+//! ResourceSlices and DeviceClasses: what built-in drivers publish, and what a kubelet wipes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+
+use super::cache::Kind;
+use super::call::{Call, DEVICE_CLASSES, SLICES, bad_request, found, parse};
+use super::caller::{Caller, partition};
+use super::gate::Ticket;
+use super::removal::left_nothing;
+use super::watch::Page;
+use super::{Class, Link, Shared};
+use crate::api::{ApiError, Meta, Named};
+
+/// What a driver needs of a ResourceSlice to tell whether to publish again.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Wire")]
+pub struct Slice {
+    pub metadata: Meta,
+    pub node: String,
+    pub driver: String,
+    pub pool_generation: i64,
+    /// The devices' names.
+    pub devices: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Wire {
+    metadata: Meta,
+    spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    node_name: String,
+    driver: String,
+    pool: Pool,
+    devices: Vec<Named>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pool {
+    generation: i64,
+}
+
+impl From<Wire> for Slice {
+    fn from(Wire { metadata, spec }: Wire) -> Self {
+        Self {
+            metadata,
+            node: spec.node_name,
+            driver: spec.driver,
+            pool_generation: spec.pool.generation,
+            devices: spec.devices.into_iter().map(|it| it.name).collect(),
+        }
+    }
+}
+
+/// The DeviceClasses that are known to exist, or are being created.
+#[derive(Default)]
+pub(super) struct DeviceClasses(Mutex<HashMap<String, Arc<OnceCell<()>>>>);
+
+impl Link {
+    /// This node's slices of a driver. There are none unless slices are watched.
+    pub fn slices(&self, driver: &str) -> Vec<Arc<Slice>> {
+        let Caller { shared, port, .. } = &self.caller;
+        known(shared, &port.node, Some(driver)).unwrap_or_default()
+    }
+
+    /// Creates a slice of this node, or replaces the one of its name. The body brings its own labels
+    /// and owner.
+    pub async fn write_slice(&self, mut body: Value) -> Result<(), ApiError> {
+        let slice = Slice::deserialize(&body).map_err(bad_request)?;
+        let name = &self.own(slice)?.metadata.name;
+        let mut base = self.cached_slice(name);
+        match self.put_slice(&mut body, base.as_deref()).await {
+            Err(error) if error.is_conflict() || error.is_not_found() => {
+                base = self.live_slice(name).await?;
+                self.put_slice(&mut body, base.as_deref()).await
+            }
+            result => result,
+        }
+    }
+
+    /// Deletes a slice of this node, if it exists.
+    pub async fn delete_slice(&self, name: &str) -> Result<(), ApiError> {
+        let slice = match self.cached_slice(name) {
+            None => self.live_slice(name).await?,
+            cached => cached,
+        };
+        let Some(slice) = slice else { return Ok(()) };
+        let caller = &self.caller;
+        let delete = || SLICES.named(name).delete(&slice.metadata.uid);
+        let absorb = |answer| {
+            if left_nothing(&answer) {
+                caller.shared.cache.update(|table| table.bury(&*slice));
+            }
+            found(answer).map(drop)
+        };
+        let ticket = caller.depart();
+        caller.exchange(Class::Node, ticket, delete, absorb).await
+    }
+
+    /// Creates a DeviceClass, once for the process. One that exists is left alone.
+    pub async fn ensure_device_class(&self, body: Value) -> Result<(), ApiError> {
+        let (caller, shared) = (&self.caller, &self.caller.shared);
+        let name = body["metadata"]["name"].as_str().unwrap_or_default();
+        let once = Arc::clone(shared.classes.0.lock().entry(name.into()).or_default());
+        if once.initialized() {
+            return Ok(());
+        }
+        let create = once.get_or_try_init(|| async {
+            let create = DEVICE_CLASSES.all().post(body.to_string());
+            match shared.writer.send(Class::Node, create).await {
+                Err(error) if !error.is_conflict() => Err(error),
+                _ => Ok(()),
+            }
+        });
+        caller.round_trip(caller.depart(), create).await.copied()
+    }
+
+    fn cached_slice(&self, name: &str) -> Option<Arc<Slice>> {
+        let slices = known(&self.caller.shared, self.caller.node_name(), None)?;
+        slices.into_iter().find(|slice| slice.metadata.name == name)
+    }
+
+    async fn live_slice(&self, name: &str) -> Result<Option<Arc<Slice>>, ApiError> {
+        let get = SLICES.named(name).get();
+        let body = found(self.caller.send(Class::Node, get).await)?;
+        let slice = body.map(|body| self.own(Slice::read(&body)?).map(Arc::new));
+        slice.transpose()
+    }
+
+    fn own(&self, slice: Slice) -> Result<Slice, ApiError> {
+        let (name, node) = (&slice.metadata.name, self.caller.node_name());
+        if slice.node != node {
+            let message = format!("ResourceSlice {name:?} is not one of node {node}");
+            return Err(bad_request(message));
+        }
+        Ok(slice)
+    }
+
+    async fn put_slice(&self, body: &mut Value, base: Option<&Slice>) -> Result<(), ApiError> {
+        let metadata = body.get_mut("metadata").and_then(Value::as_object_mut);
+        let metadata = metadata.ok_or_else(|| bad_request("the ResourceSlice has no metadata"))?;
+        metadata.retain(|field, _| field != "uid" && field != "resourceVersion");
+        let call = match base.map(|base| &base.metadata) {
+            Some(base) => {
+                let version = base.resource_version.to_string();
+                metadata.insert("resourceVersion".into(), version.into());
+                metadata.insert("uid".into(), (*base.uid).into());
+                SLICES.named(&base.name).put(body.to_string())
+            }
+            None => SLICES.all().post(body.to_string()),
+        };
+        let caller = &self.caller;
+        let absorb = |answer: Result<Bytes, _>| caller.shared.cache.absorb::<Slice>(&answer?);
+        let sent = caller.exchange(Class::Node, caller.depart(), || call.clone(), absorb);
+        sent.await.map(drop)
+    }
+}
+
+/// A node's slices, of one driver or of all, or `None` if that is not known.
+fn known(shared: &Shared, node: &str, driver: Option<&str>) -> Option<Vec<Arc<Slice>>> {
+    if !shared.has_dra {
+        return Some(Vec::new());
+    }
+    let mut slices = shared.cache.of_node::<Slice>(node)?;
+    slices.retain(|slice| driver.is_none_or(|driver| slice.driver == driver));
+    Some(slices)
+}
+
+/// A deletion of a node's slices, of one driver or of all.
+pub(super) struct Wipe {
+    pub call: Call,
+    known: Vec<Arc<Slice>>,
+}
+
+impl Wipe {
+    /// `None` if there is nothing to delete.
+    pub fn new(shared: &Shared, node: &str, driver: Option<&str>) -> Option<Self> {
+        let known = known(shared, node, driver);
+        if known.as_ref().is_some_and(Vec::is_empty) {
+            return None;
+        }
+        let mut fields = vec![("spec.nodeName", node)];
+        fields.extend(driver.map(|driver| ("spec.driver", driver)));
+        Some(Self {
+            call: SLICES.all().with_fields(&fields).delete_collection(),
+            known: known.unwrap_or_default(),
+        })
+    }
+
+    /// Takes the deleted slices out of the cache.
+    pub fn absorb(&self, shared: &Shared, answer: &[u8]) -> Result<(), ApiError> {
+        let deleted: Vec<Slice> = parse::<Page>(answer)?.objects().collect();
+        for slice in self.known.iter().map(Arc::as_ref).chain(&deleted) {
+            shared.cache.update(|table| table.bury(slice));
+        }
+        Ok(())
+    }
+}
+
+pub(super) async fn wipe(
+    caller: &Caller,
+    ticket: Option<Ticket>,
+    driver: Option<&str>,
+) -> Result<(), ApiError> {
+    match Wipe::new(&caller.shared, caller.node_name(), driver) {
+        Some(wipe) => {
+            let absorb = |answer: Result<Bytes, _>| wipe.absorb(&caller.shared, &answer?);
+            let call = || wipe.call.clone();
+            caller.exchange(Class::Node, ticket, call, absorb).await
+        }
+        None if caller.port.is_partitioned() => Err(partition(&caller.port).await),
+        None => Ok(()),
+    }
+}

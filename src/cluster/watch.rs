@@ -1,0 +1,222 @@
+//! Lists and watches, which keep the cache up to date.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::io::AsyncBufReadExt;
+use tokio::sync::OnceCell;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::io::StreamReader;
+
+use super::cache::Kind;
+use super::call::{Target, parse};
+use super::table::Table;
+use super::writer::{Backoff, Writer};
+use super::{Class, Cluster, Error, Shared, Slice};
+use crate::api::{ApiError, Node, Pod};
+
+const PAGE_SIZE: &str = "500";
+/// How often the first list is tried while the server fails.
+const FIRST_LIST_TRIES: u32 = 5;
+/// The server sends a bookmark every minute, so a watch that is silent for longer is opened again.
+const SILENCE: Duration = Duration::from_secs(90);
+/// A watch that ends sooner than this is not opened again at once.
+const SHORT_WATCH: Duration = Duration::from_secs(5);
+
+/// Which watches run.
+#[derive(Default)]
+pub struct Started {
+    nodes: OnceCell<()>,
+    pods: OnceCell<()>,
+    slices: OnceCell<()>,
+}
+
+impl Cluster {
+    /// Starts those watches that do not run yet, and returns once the cache is filled: Nodes, bound
+    /// pods and, if asked for and served, ResourceSlices.
+    pub async fn watch(&self, slices: bool) -> Result<(), Error> {
+        let (shared, started) = (&self.shared, &self.shared.watches);
+        let nodes = started.nodes.get_or_try_init(|| start::<Node>(shared));
+        let pods = started.pods.get_or_try_init(|| start::<Pod>(shared));
+        tokio::try_join!(nodes, pods)?;
+        if slices && shared.has_dra {
+            let start = || start::<Slice>(shared);
+            started.slices.get_or_try_init(start).await?;
+        }
+        Ok(())
+    }
+}
+
+async fn start<T: Kind>(shared: &Arc<Shared>) -> Result<(), Error> {
+    let mut backoff = Backoff::default();
+    let mut tries = 1;
+    let version = loop {
+        match refill::<T>(shared).await {
+            Err(error) if tries < FIRST_LIST_TRIES && !matches!(error.code, Some(400..=404)) => {
+                tries += 1;
+                sleep(backoff.pause()).await;
+            }
+            result => break result,
+        }
+    };
+    let version = version.map_err(Error::during(format!("list {}", T::RESOURCE.plural)))?;
+    let watching = keep_watching::<T>(shared.clone(), version);
+    tokio::spawn(shared.stop.clone().run_until_cancelled_owned(watching));
+    Ok(())
+}
+
+async fn keep_watching<T: Kind>(shared: Arc<Shared>, listed: String) {
+    let mut resume = Some(listed);
+    let mut backoff = Backoff::default();
+    loop {
+        let Some(version) = resume else {
+            resume = refill::<T>(&shared).await.ok();
+            if resume.is_none() {
+                sleep(backoff.pause()).await;
+            }
+            continue;
+        };
+        let opened = Instant::now();
+        resume = watch::<T>(&shared, version).await;
+        if opened.elapsed() < SHORT_WATCH {
+            sleep(backoff.pause()).await;
+        } else {
+            backoff = Backoff::default();
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Page<'a> {
+    #[serde(default)]
+    metadata: ListMeta,
+    #[serde(borrow, default)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ListMeta {
+    resource_version: String,
+    r#continue: String,
+}
+
+impl Page<'_> {
+    pub fn bodies(&self) -> impl Iterator<Item = &[u8]> {
+        self.items.iter().flatten().map(|raw| raw.get().as_bytes())
+    }
+
+    pub fn objects<T: Kind>(&self) -> impl Iterator<Item = T> {
+        self.bodies().filter_map(read)
+    }
+}
+
+/// Lists a collection page by page, and returns the list's resource version.
+pub async fn list(
+    writer: &Writer,
+    collection: Target,
+    mut take: impl FnMut(&Page),
+) -> Result<String, ApiError> {
+    let first = collection.with("limit", PAGE_SIZE);
+    let mut target = first.clone();
+    loop {
+        let body = writer.send(Class::Watch, target.get()).await?;
+        let page: Page = parse(&body)?;
+        take(&page);
+        if page.metadata.r#continue.is_empty() {
+            return Ok(page.metadata.resource_version);
+        }
+        target = first.clone().with("continue", &page.metadata.r#continue);
+    }
+}
+
+/// Brings the cache in line with a fresh list, and returns the version to watch from.
+async fn refill<T: Kind>(shared: &Shared) -> Result<String, ApiError> {
+    let number = |version: &str| version.parse().unwrap_or(0);
+    let mut listed = HashSet::new();
+    let take = |page: &Page| {
+        let version = number(&page.metadata.resource_version);
+        for object in page.objects::<T>().map(Arc::new) {
+            listed.insert(object.meta().uid.clone());
+            shared.cache.update(|table| table.listed(object, version));
+        }
+    };
+    let version = list(&shared.writer, T::watched(), take).await?;
+    let end = |table: &mut Table<T>| table.end_list(&listed, number(&version));
+    shared.cache.update(end);
+    Ok(version)
+}
+
+/// Follows one watch to its end, and returns the version to resume from, or `None` to list again.
+async fn watch<T: Kind>(shared: &Shared, mut version: String) -> Option<String> {
+    let target = T::watched()
+        .with("watch", "true")
+        .with("allowWatchBookmarks", "true")
+        .with("resourceVersion", &version);
+    // A server that was away may be back with other storage, which only a list shows.
+    let body = shared.writer.open(&target.get()).await.ok()?;
+    let mut lines = StreamReader::new(body.into_data_stream().map_err(std::io::Error::other));
+    let mut line = Vec::new();
+    loop {
+        line.clear();
+        let read = timeout(SILENCE, lines.read_until(b'\n', &mut line)).await;
+        if !matches!(read, Ok(Ok(_))) || !line.ends_with(b"\n") {
+            return Some(version);
+        }
+        if let Some(reached) = apply::<T>(shared, &line)? {
+            version = reached;
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct WatchEvent<T> {
+    r#type: EventType,
+    object: T,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum EventType {
+    Added,
+    Modified,
+    Deleted,
+    Bookmark,
+}
+
+/// Applies one line of a watch and returns its version, if it has one. An error, such as that of an
+/// expired watch, gives `None`.
+fn apply<T: Kind>(shared: &Shared, line: &[u8]) -> Option<Option<String>> {
+    let (event, object, version) = match parse::<WatchEvent<T>>(line) {
+        Ok(WatchEvent { r#type, object }) if object.meta().resource_version != 0 => {
+            let version = object.meta().resource_version.to_string();
+            (r#type, Some(object), version)
+        }
+        _ => {
+            let WatchEvent::<&RawValue> { r#type, object } = parse(line).ok()?;
+            let body = object.get().as_bytes();
+            let version = parse::<Page>(body).ok()?.metadata.resource_version;
+            let object = (r#type != EventType::Bookmark).then(|| read(body));
+            (r#type, object.flatten(), version)
+        }
+    };
+    match (event, object) {
+        (EventType::Bookmark, _) | (_, None) => {}
+        (EventType::Deleted, Some(object)) => {
+            shared.cache.update(|it| it.watched_deletion(&object))
+        }
+        (_, Some(object)) => shared.cache.update(|it| it.watched(Arc::new(object))),
+    }
+    Some(Some(version).filter(|version| !version.is_empty()))
+}
+
+fn read<T: Kind>(body: &[u8]) -> Option<T> {
+    let skip =
+        |error: &ApiError| tracing::warn!("skipped one of the {}: {error}", T::RESOURCE.plural);
+    T::read(body).inspect_err(skip).ok()
+}
