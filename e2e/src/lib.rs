@@ -10,3 +10,6 @@ pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir,
 pub use self::programs::{binary, go_program};
 pub use self::request::{Reply, json_request, send};
 pub use nix::sys::signal::Signal;
+
+pub mod conformance;
+pub mod real_kubelet;

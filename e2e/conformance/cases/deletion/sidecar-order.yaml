@@ -1,0 +1,11 @@
+about: Sidecars stop after the containers and in reverse order, so one behind a stubborn one is left running.
+steps:
+- pod:
+    name: a
+    kept: true
+    terminationGracePeriodSeconds: 15
+    initContainers: [{name: first, restartPolicy: Always}, {name: stubborn, restartPolicy: Always, command: [sleep, "1000"]}, {name: last, restartPolicy: Always}]
+- wait: {pod/a: Ready}
+- delete: pod/a
+- observe: {pod/a: {event: Killing}}
+- observe: {pod/a: Succeeded}

@@ -1,0 +1,70 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/a:
+    events:
+    - "Normal Created spec.containers{main} | Created container: main"
+    - Normal Pulled spec.containers{main} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.containers{main} | Started container main
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - allocatedResources:
+          ephemeral-storage: 6Gi
+        containerID: <container 1>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState: {}
+        name: main
+        ready: true
+        resources:
+          requests:
+            ephemeral-storage: 6Gi
+        restartCount: 0
+        started: true
+        state:
+          running:
+            startedAt: <time>
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Running
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>
+  pod/b:
+    events:
+    - "Warning OutOfephemeral-storage | Node didn't have enough resource: ephemeral-storage, requested: 5368709120, used: 6442450944, capacity: 10737418240"
+    status:
+      message: "Pod was rejected: Node didn't have enough resource: ephemeral-storage, requested: 5368709120, used: 6442450944, capacity: 10737418240"
+      observedGeneration: 1
+      phase: Failed
+      qosClass: BestEffort
+      reason: OutOfephemeral-storage
+      startTime: <time>

@@ -1,0 +1,60 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/a:
+    deletionGracePeriodSeconds: 0
+    events:
+    - "Warning NodeAffinity | Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
+    finalizers:
+    - example.com/keep
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 2
+        status: "False"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 2
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 2
+        reason: PodFailed
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 2
+        reason: PodFailed
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 2
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - image: localhost:5000/box:1
+        imageID: ""
+        lastState: {}
+        name: main
+        ready: false
+        restartCount: 0
+        started: false
+        state:
+          terminated:
+            exitCode: 137
+            finishedAt: null
+            message: The container could not be located when the pod was terminated
+            reason: ContainerStatusUnknown
+            startedAt: null
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      message: "Pod was rejected: Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
+      observedGeneration: 2
+      phase: Failed
+      qosClass: BestEffort
+      reason: NodeAffinity
+      startTime: <time>

@@ -1,0 +1,81 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/a:
+    events:
+    - "Normal Created spec.initContainers{init} | Created container: init"
+    - Normal Pulled spec.initContainers{init} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.initContainers{init} | Started container init
+    - Warning BackOff spec.initContainers{init} | Back-off restarting failed container init in pod a_<namespace>(<uid>)
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with incomplete status: [init]"
+        observedGeneration: 1
+        reason: ContainersNotInitialized
+        status: "False"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - image: localhost:5000/box:1
+        imageID: ""
+        lastState: {}
+        name: main
+        ready: false
+        restartCount: 0
+        started: false
+        state:
+          waiting:
+            reason: PodInitializing
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      initContainerStatuses:
+      - containerID: <container 1>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState:
+          terminated:
+            containerID: <container 1>
+            exitCode: 2
+            finishedAt: <time>
+            reason: Error
+            startedAt: <time>
+        name: init
+        ready: false
+        resources: {}
+        restartCount: 2
+        started: false
+        state:
+          waiting:
+            message: back-off 20s restarting failed container=init pod=a_<namespace>(<uid>)
+            reason: CrashLoopBackOff
+      observedGeneration: 1
+      phase: Pending
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>

@@ -1,0 +1,219 @@
+//! Carries out the steps of one case on one target.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::api::Api;
+use super::case::{Case, Observation, Step};
+use super::condition::Condition;
+use super::diff;
+use super::normalize::Normalizer;
+use super::subject::Scope;
+use super::target::Target;
+
+const POLL: Duration = Duration::from_millis(200);
+/// How long a state must last to count. A kubelet looks at its containers every second.
+const QUIET: Duration = Duration::from_secs(3);
+/// Longer than the 90 s in which a kubelet syncs every pod.
+const WAIT_LIMIT: Duration = Duration::from_secs(100);
+/// How long a state that meets its condition may take to become the recorded one.
+const MATCH_LIMIT: Duration = Duration::from_secs(20);
+
+type Conditions = BTreeMap<String, Condition>;
+
+/// Runs a case and returns its observations. Given a `recording`, it gives each observation time to
+/// become the recorded one, and fails with all those that did not.
+pub async fn run(
+    case: &Case,
+    api: &Api,
+    target: &impl Target,
+    recording: Option<&[Observation]>,
+) -> Result<Vec<Observation>> {
+    let namespace = case.namespace();
+    let scope = Scope {
+        api,
+        node: target.node(),
+        namespace: &namespace,
+    };
+    let mut run = Run {
+        scope,
+        target,
+        recording,
+        normalizer: Normalizer::new(scope.node, &namespace, ""),
+        observations: Vec::new(),
+        touches: 0,
+    };
+    run.prepare().await.context("before the first step")?;
+    let mut stopped = None;
+    for (index, step) in case.steps(scope.node)?.into_iter().enumerate() {
+        if let Err(error) = run.step(step).await {
+            stopped = Some(format!("step {}: {error:#}", index + 1));
+            break;
+        }
+    }
+    let problems: Vec<_> = run.mismatches().chain(stopped).collect();
+    ensure!(problems.is_empty(), problems.join("\n"));
+    let recorded = recording.map_or(run.observations.len(), <[_]>::len);
+    ensure!(
+        recorded == run.observations.len(),
+        "the case has changed since it was recorded"
+    );
+    ensure!(recorded > 0, "the case observes nothing");
+    Ok(run.observations)
+}
+
+struct Run<'a, T> {
+    scope: Scope<'a>,
+    target: &'a T,
+    recording: Option<&'a [Observation]>,
+    normalizer: Normalizer,
+    observations: Vec<Observation>,
+    touches: u32,
+}
+
+impl<T: Target> Run<'_, T> {
+    /// Makes the namespace, and waits until pods can be created in it and run on the node.
+    async fn prepare(&mut self) -> Result<()> {
+        let Scope {
+            api,
+            node,
+            namespace,
+        } = self.scope;
+        api.apply(
+            "",
+            &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}),
+        )
+        .await?;
+        let needs = [
+            ("serviceaccount/default", Condition::Exists),
+            ("configmap/kube-root-ca.crt", Condition::Exists),
+            ("conditions", Condition::Ready),
+        ];
+        self.wait(
+            &needs
+                .map(|(subject, condition)| (subject.to_owned(), condition))
+                .into(),
+        )
+        .await?;
+        let address = &api.get(self.scope.key("node"))?["status"]["addresses"][0]["address"];
+        self.normalizer = Normalizer::new(node, namespace, address.as_str().unwrap_or_default());
+        Ok(())
+    }
+
+    async fn step(&mut self, step: Step) -> Result<()> {
+        let scope = self.scope;
+        let api = scope.api;
+        match step {
+            Step::Pod(pod) => api.apply(scope.namespace, &pod.manifest(scope.node)).await,
+            Step::Apply(object) => api.apply(scope.namespace, &object).await,
+            Step::Patch {
+                object,
+                subresource,
+                with,
+            } => {
+                api.patch(scope.key(&object), subresource.as_deref(), &with)
+                    .await
+            }
+            Step::Touch(object) => {
+                self.touches += 1;
+                let patch = json!({"metadata": {"annotations": {"example.com/touches": self.touches.to_string()}}});
+                api.patch(scope.key(&object), None, &patch).await
+            }
+            Step::Delete(object) => api.delete(scope.key(&object), None).await,
+            Step::DeleteWithin { object, seconds } => {
+                api.delete(scope.key(&object), Some(seconds)).await
+            }
+            Step::Wait(conditions) => self.wait(&conditions).await,
+            Step::Observe(conditions) => self.observe(&conditions).await,
+            Step::Sleep(seconds) => {
+                sleep(Duration::from_secs(seconds)).await;
+                Ok(())
+            }
+            Step::Begin(outage) => self.target.begin(outage).await,
+            Step::End(outage) => self.target.end(outage).await,
+            Step::RestartKubelet => self.target.restart_kubelet().await,
+            Step::Reboot => self.target.reboot().await,
+        }
+    }
+
+    async fn view(&self, subject: &str) -> Result<Value> {
+        self.scope.view(subject)
+    }
+
+    async fn wait(&self, conditions: &Conditions) -> Result<()> {
+        let deadline = Instant::now() + WAIT_LIMIT;
+        for (subject, condition) in conditions {
+            loop {
+                let view = self.view(subject).await?;
+                if condition.holds(&view) {
+                    break;
+                }
+                ensure!(
+                    Instant::now() < deadline,
+                    "{subject} never became {condition:?}; it is {view}"
+                );
+                sleep(POLL).await;
+            }
+        }
+        Ok(())
+    }
+
+    async fn observe(&mut self, conditions: &Conditions) -> Result<()> {
+        let expected = self
+            .recording
+            .and_then(|recording| recording.get(self.observations.len()));
+        self.wait(conditions).await?;
+        let start = Instant::now();
+        let (mut last, mut since) = (Observation::new(), start);
+        loop {
+            // States on the way must not use up numbers.
+            let mut normalizer = self.normalizer.clone();
+            let (mut seen, mut met) = (Observation::new(), true);
+            for (subject, condition) in conditions {
+                let view = self.view(subject).await?;
+                met &= condition.holds(&view);
+                seen.insert(subject.clone(), normalizer.normalize(&view));
+            }
+            if seen != last {
+                (last, since) = (seen, Instant::now());
+            }
+            let late = start.elapsed() > MATCH_LIMIT;
+            let lasted = met && since.elapsed() >= QUIET;
+            let done = match expected {
+                Some(expected) if *expected != last => late,
+                _ => lasted,
+            };
+            if done {
+                self.normalizer = normalizer;
+                self.observations.push(last);
+                return Ok(());
+            }
+            if start.elapsed() > WAIT_LIMIT {
+                bail!("the state did not last; now it is {}", json!(last));
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    fn mismatches(&self) -> impl Iterator<Item = String> {
+        let pairs = self
+            .recording
+            .unwrap_or_default()
+            .iter()
+            .zip(&self.observations);
+        pairs
+            .enumerate()
+            .filter(|(_, (recorded, seen))| recorded != seen)
+            .map(|(index, (recorded, seen))| {
+                let differences = diff::describe(&json!(recorded), &json!(seen));
+                format!(
+                    "observation {} (- recorded, + seen):\n{differences}",
+                    index + 1
+                )
+            })
+    }
+}

@@ -1,0 +1,59 @@
+//! What may differ between one machine and another.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// A machine's hardware and its kubelet's settings. The default is the kubelet's.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct NodeSettings {
+    /// The most pods that it runs.
+    pub pods: Option<u32>,
+    /// The number of 2 MiB pages on each of its two NUMA nodes.
+    pub huge_pages: u32,
+    /// The cpu that is kept from pods.
+    pub reserved_cpu: Option<String>,
+    /// Labels to register with.
+    pub labels: BTreeMap<String, String>,
+    /// Taints to register with.
+    pub taints: Vec<Taint>,
+    /// The Node's `spec.providerID`.
+    pub provider_id: Option<String>,
+    /// The topology manager's policy.
+    pub topology_policy: Option<String>,
+    /// The topology manager's scope.
+    pub topology_scope: Option<String>,
+    /// Unsafe sysctls that pods may set.
+    pub allowed_unsafe_sysctls: Vec<String>,
+    /// Whether the kubelet has the `DRAExtendedResource` gate on.
+    pub dra_extended_resource: bool,
+}
+
+/// A taint of a Node.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Taint {
+    key: String,
+    value: String,
+    effect: String,
+}
+
+impl NodeSettings {
+    /// The processors of every machine.
+    pub const CPUS: u32 = 4;
+    /// The memory of every machine, in GiB.
+    pub const MEMORY_GIB: u64 = 64;
+    /// The disk of every machine, in GiB.
+    pub const DISK_GIB: u64 = 10;
+    /// The NUMA nodes of every machine.
+    pub const NUMA_NODES: u32 = 2;
+    /// The hard eviction threshold, which allocatable memory lacks.
+    pub const MEMORY_THRESHOLD: &str = "100Mi";
+
+    /// The kubelet's feature gates.
+    pub fn gates(&self) -> Value {
+        json!({"ResourceHealthStatus": true, "DRAExtendedResource": self.dra_extended_resource})
+    }
+}
