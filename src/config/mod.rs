@@ -28,3 +28,6 @@ pub use quirks::*;
 pub use read::*;
 pub use selector::*;
 pub use version::*;
+
+#[cfg(test)]
+mod tests;
