@@ -102,6 +102,7 @@ on_both!(
     a_removed_socket_keeps_its_connections,
     a_watch_reports_each_change,
     a_path_cannot_leave_the_root,
+    a_replaced_socket_has_a_new_id,
 );
 
 async fn a_dropped_server_cuts_its_connections(sockets: Sockets) {
@@ -149,7 +150,7 @@ async fn a_removed_socket_keeps_its_connections(sockets: Sockets) {
 
 async fn a_watch_reports_each_change(sockets: Sockets) {
     let (old, deep) = (sockets.root().join("a/old"), sockets.root().join("a/b/new"));
-    let _first = sockets.listen(&old).unwrap();
+    sockets.listen(&old).unwrap();
     let mut watch = sockets.watch("a").unwrap();
     drop(sockets.watch("a").unwrap());
     assert_eq!(watch.next().await, Change::Appeared(old.clone()));
@@ -167,6 +168,13 @@ async fn a_watch_reports_each_change(sockets: Sockets) {
     sockets.remove(&deep).unwrap();
     assert_eq!(watch.next().await, Change::Gone(deep));
     assert!(sockets.list("missing").unwrap().is_empty());
+}
+
+async fn a_replaced_socket_has_a_new_id(sockets: Sockets) {
+    let replace = || sockets.listen("s.sock").unwrap().id();
+    for _ in 0..20 {
+        assert_ne!(replace(), replace());
+    }
 }
 
 async fn a_path_cannot_leave_the_root(sockets: Sockets) {

@@ -17,10 +17,25 @@ pub(super) fn listen(path: &Path) -> io::Result<Listener> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
+    #[cfg(target_os = "linux")]
+    let _old = hold_inode(path);
     remove(path)?;
     let listener = UnixListener::bind(&Address::of(path)?.path)?;
     let id = find(path).ok_or(io::ErrorKind::NotFound)?;
     Ok(Listener::new(id, Incoming::Unix(listener)))
+}
+
+/// Keeps a file's inode from being reused. File times are coarse, so a socket that replaces another
+/// within milliseconds could otherwise get the same [`SocketId`].
+#[cfg(target_os = "linux")]
+fn hold_inode(path: &Path) -> Option<std::os::fd::OwnedFd> {
+    use nix::fcntl::{OFlag, open};
+    open(
+        path,
+        OFlag::O_PATH | OFlag::O_CLOEXEC,
+        nix::sys::stat::Mode::empty(),
+    )
+    .ok()
 }
 
 pub(super) async fn connect(path: &Path) -> io::Result<UnixStream> {

@@ -4,6 +4,9 @@
 //! runs. So the bytes from the client pass through a rewriter first. HPACK has state that spans the
 //! connection, so it decodes every header block, and writes each again without compression.
 
+#[cfg(test)]
+mod tests;
+
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
