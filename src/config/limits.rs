@@ -12,8 +12,12 @@ pub const MAX_EXPANDED_BYTES: usize = 16 << 20;
 pub const MAX_PROBLEMS: usize = 100;
 /// Text that ends up in a status or an event.
 pub const MAX_TEXT_BYTES: usize = 4096;
+/// The requirements of a selector in kubectl's syntax, and the values of their sets.
+pub const MAX_SELECTOR_TERMS: usize = 1_000;
 
 pub const MAX_POOLS: usize = 1_000;
+/// The entries of a fleet's `behaviors`, each of which every pod may be held against.
+pub const MAX_BEHAVIORS: usize = 1_000;
 /// The nodes of a fleet, over all its pools.
 pub const MAX_NODES: u32 = 100_000;
 /// The device plugins of a pool, and likewise its DRA drivers.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use super::limits::MAX_SELECTOR_TERMS;
 use super::names;
 use super::problem::quoted;
 
@@ -70,6 +71,11 @@ impl FromStr for Selector {
     fn from_str(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
             return Ok(Self::default());
+        }
+        if text.matches(',').count() >= MAX_SELECTOR_TERMS {
+            return Err(format!(
+                "has more terms than the limit of {MAX_SELECTOR_TERMS}"
+            ));
         }
         let mut in_set = false;
         let terms = text.split(|next| {

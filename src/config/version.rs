@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::quoted;
+
 /// A release, as `1.34.3`, or a whole minor version, as `1.34`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
@@ -31,7 +33,8 @@ impl FromStr for Version {
             [Some(1), Some(minor)] => Ok(Self { minor, patch: None }),
             [Some(1), Some(minor), patch @ Some(_)] => Ok(Self { minor, patch }),
             _ => Err(format!(
-                "{text:?} is not a Kubernetes version; write it as 1.34 or 1.34.3"
+                "{} is not a Kubernetes version; write it as 1.34 or 1.34.3",
+                quoted(text)
             )),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::{Content, Place, Scalar, Tree};
 use crate::config::limits::MAX_PROBLEMS;
@@ -123,7 +124,7 @@ impl<'a> Field<'a> {
         let child = |(index, tree): (usize, &'a Tree)| Self {
             tree,
             key_place: tree.place,
-            path: format!("{}[{index}]", self.path),
+            path: self.path_with(format_args!("[{index}]")),
             log: self.log,
         };
         Some(items.iter().enumerate().map(child).collect())
@@ -213,14 +214,22 @@ impl<'a> Field<'a> {
         let simple = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
         let path = match (1..=64).contains(&key.len()) && key.bytes().all(simple) {
             true if self.path.is_empty() => key.to_owned(),
-            true => format!("{}.{key}", self.path),
-            false => format!("{}[{}]", self.path, quoted(key)),
+            true => self.path_with(format_args!(".{key}")),
+            false => self.path_with(format_args!("[{}]", quoted(key))),
         };
         Self {
             tree,
             key_place,
             path,
             log: self.log,
+        }
+    }
+
+    /// The path of a child. Each holds a copy, so a very long one grows no further.
+    fn path_with(&self, step: fmt::Arguments) -> String {
+        match self.path.len() {
+            ..256 => format!("{}{step}", self.path),
+            _ => format!("{}...", self.path.trim_end_matches('.')),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Origin, argument, bounded_list, kubelet, pool, resolve};
-use crate::config::limits::{MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
+use crate::config::limits::{MAX_BEHAVIORS, MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
 use crate::config::{
     Component, ComponentSettings, ControlPlane, Field, Fleet, Object, Pool, Problems, Tree,
     Version, names, quoted,
@@ -33,7 +33,7 @@ impl Fleet {
         Some(Self {
             name: name.unwrap_or(Self::default().name),
             pools: pools(&fleet, folder),
-            behaviors: fleet.or("behaviors", Vec::new()),
+            behaviors: bounded_list(&fleet, "behaviors", MAX_BEHAVIORS, |rule| rule.decode()),
             control_plane: fleet
                 .with("controlPlane", |field| control_plane(field, folder))
                 .unwrap_or_default(),

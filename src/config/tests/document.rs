@@ -173,6 +173,17 @@ fn a_flood_of_problems_is_cut_short() {
 }
 
 #[test]
+fn a_very_long_path_is_cut_short() {
+    let text = format!(
+        "{}{{a: 1, a: 2}}{}",
+        format!("{{{}: ", "k".repeat(60)).repeat(50),
+        "}".repeat(50)
+    );
+    let field = json_of(&text).unwrap_err().list.remove(0).field;
+    assert!(field.len() < 400 && field.ends_with("k..."), "{field}");
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let problems = fleet(r#"{"\e[2J\n": 1, name: "\e[2J"}"#)
         .unwrap_err()

@@ -34,6 +34,12 @@ fn matches_as_kubectl_does_and_reads_back_what_it_prints() {
 }
 
 #[test]
+fn has_at_most_a_thousand_terms() {
+    assert!(["a"; 1000].join(",").parse::<Selector>().is_ok());
+    assert!(["a"; 1001].join(",").parse::<Selector>().is_err());
+}
+
+#[test]
 fn refuses_bad_syntax_and_names() {
     for text in [
         "a=b,", "=b", "a b", "a in b", "a in (b", "a=b c", "a>b", "!a=b", "A.com/b", "a:b", "a===b",
