@@ -1,0 +1,140 @@
+//! Sets the built-in plugins up for a node, and gives the driver its way to the API server.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
+use fauxlet_plugins::{DevicePlugin, DraDriver, device_plugin};
+use fauxlet_proto::paths;
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::Setup;
+use super::context::{Context, multiply};
+use super::faults::Name;
+use super::managed::{Managed, Program};
+use crate::api::FLEET_LABEL;
+use crate::cluster::{Link, Slice};
+use crate::config::{self, Attribute};
+
+/// However fast the node's time runs, health is reported no more often than this.
+const SHORTEST_HEALTH_INTERVAL: Duration = Duration::from_millis(100);
+
+pub fn device_plugin(settings: &config::DevicePlugin) -> DevicePlugin {
+    DevicePlugin::new(device_plugin::Config {
+        resource: settings.resource.clone(),
+        count: settings.count,
+        numa_nodes: settings.numa_nodes,
+        pre_start: settings.pre_start,
+        preferred_allocation: settings.preferred_allocation,
+    })
+}
+
+pub fn driver(setup: &Setup, settings: &config::DraDriver) -> DraDriver {
+    let cdi = setup.root.join(paths::CDI);
+    let base = dra::Config::new(&settings.name, &setup.node, settings.count, cdi);
+    let attribute = |attribute: &Attribute| match attribute.clone() {
+        Attribute::Bool(value) => dra::Attribute::Bool(value),
+        Attribute::Int(value) => dra::Attribute::Int(value),
+        Attribute::String(value) => dra::Attribute::String(value),
+        Attribute::Version(value) => dra::Attribute::Version(value),
+    };
+    let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
+    let interval = multiply(base.health_interval, setup.pool.kubelet.time_scale.recip());
+    DraDriver::new(dra::Config {
+        attributes: attributes.map(|(k, v)| (k.clone(), attribute(v))).collect(),
+        capacity: capacity.map(|(k, v)| (k.clone(), v.to_string())).collect(),
+        extended_resource: settings.extended_resource.clone(),
+        labels: [(FLEET_LABEL.to_owned(), setup.fleet.clone())].into(),
+        rewrite_cdi: settings.rewrite_cdi,
+        health_interval: interval.clamp(SHORTEST_HEALTH_INTERVAL, base.health_interval),
+        ..base
+    })
+}
+
+/// Takes out of a built-in driver what `device-removed` faults name, so that its slices change.
+pub fn remove_devices(context: &Context, plugin: &Managed) {
+    let Program::Driver(driver, name) = &plugin.program else {
+        return;
+    };
+    let overlay = context.faults.overlay(&Name::Driver(Arc::clone(name)));
+    let numbered = driver.devices().ids().into_iter().enumerate();
+    let removed = numbered.filter(|(index, id)| overlay.is_removed(*index, id));
+    let removed: Vec<_> = removed.map(|(_, id)| id).collect();
+    // The IDs are the driver's own, so it knows them all.
+    let _ = driver.devices().set_removed(&removed);
+}
+
+/// The driver's own word lags behind the cache, so the cache is asked too.
+pub fn is_published(context: &Context, driver: &DraDriver, name: &str) -> bool {
+    *driver.published().borrow() && !context.setup.link.slices(name).is_empty()
+}
+
+/// Runs a driver, and shows it its slices as the link has them.
+pub async fn serve_driver(context: &Context, driver: &DraDriver, name: &str) -> Infallible {
+    let link = &context.setup.link;
+    let (mut changes, mut published) = (link.changes(), driver.published());
+    let api = Arc::new(LinkApi {
+        link: link.clone(),
+        view: watch::Sender::new(view(link, name)),
+    });
+    let follow = async {
+        loop {
+            tokio::select! {
+                Ok(()) = changes.changed() => drop(api.view.send_replace(view(link, name))),
+                Ok(()) = published.changed() => {}
+                else => return std::future::pending().await,
+            }
+            context.changed.notify_one();
+        }
+    };
+    tokio::select! {
+        never = driver.clone().serve(context.sockets.clone(), api.clone()) => never,
+        never = follow => never,
+    }
+}
+
+fn view(link: &Link, driver: &str) -> Option<View> {
+    let summary = |slice: &Arc<Slice>| dra::Slice {
+        name: slice.metadata.name.clone(),
+        generation: slice.pool_generation,
+        digest: (slice.metadata.annotations.get(DIGEST_ANNOTATION))
+            .map(|digest| digest.to_string())
+            .unwrap_or_default(),
+    };
+    Some(View {
+        node_uid: link.node_uid()?.to_string(),
+        slices: link.slices(driver).iter().map(summary).collect(),
+    })
+}
+
+struct LinkApi {
+    link: Link,
+    view: watch::Sender<Option<View>>,
+}
+
+#[dra::async_trait]
+impl Api for LinkApi {
+    fn view(&self) -> watch::Receiver<Option<View>> {
+        self.view.subscribe()
+    }
+
+    async fn claim(&self, namespace: &str, name: &str) -> Result<Value, ApiError> {
+        Ok(self.link.read_claim(namespace, name).await?)
+    }
+
+    async fn write_slice(&self, _: &str, slice: String) -> Result<(), ApiError> {
+        let slice = serde_json::from_str(&slice)?;
+        Ok(self.link.write_slice(slice).await?)
+    }
+
+    async fn delete_slice(&self, name: &str) -> Result<(), ApiError> {
+        Ok(self.link.delete_slice(name).await?)
+    }
+
+    async fn ensure_class(&self, _: &str, class: String) -> Result<(), ApiError> {
+        let class = serde_json::from_str(&class)?;
+        Ok(self.link.ensure_device_class(class).await?)
+    }
+}

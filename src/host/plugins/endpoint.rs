@@ -1,0 +1,263 @@
+//! The kubelet's connection to one socket of a plugin.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use fauxlet_proto::paths;
+use fauxlet_proto::transport::{self, Connection};
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, watch};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::call_log::{Loggable, OpenCall};
+use super::context::{BackOff, Context};
+use super::faults::{Name, Overlay};
+use super::managed::{self, Run};
+use super::session::{MAX_ENDPOINTS, Session};
+use super::status;
+use crate::config::Rpc;
+
+/// How long a kubelet waits for a socket to answer.
+pub const DIAL_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct Endpoint {
+    pub name: Name,
+    pub socket: PathBuf,
+    /// The version of the API that is spoken to it.
+    pub api: &'static str,
+    /// The run of the pool's plugin that serves it.
+    pub owner: Option<Run>,
+    /// Cancelled when the kubelet lets go of it.
+    pub closed: CancellationToken,
+    /// Or why there is none.
+    connection: Mutex<Result<Connection, Status>>,
+    /// Whether the model has all that it needs to use the plugin.
+    up: AtomicBool,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Endpoint {
+    /// An endpoint that is not connected yet.
+    pub fn new(
+        session: &Session,
+        name: Name,
+        socket: PathBuf,
+        api: &'static str,
+    ) -> Result<Self, String> {
+        let place = Arc::clone(&session.places).try_acquire_owned();
+        let place =
+            place.map_err(|_| format!("this node has {MAX_ENDPOINTS} endpoints already"))?;
+        session.context.learn(&name)?;
+        Ok(Self {
+            name,
+            socket,
+            api,
+            owner: None,
+            closed: session.stopped.child_token(),
+            connection: Mutex::new(Err(status::connection_lost())),
+            up: AtomicBool::new(false),
+            _place: place,
+        })
+    }
+
+    /// Finds out which of the pool's plugins listens on `socket`.
+    pub async fn find_owner(&mut self, context: &Context, socket: &Path) {
+        self.owner = managed::owner(context, &self.name, socket).await;
+    }
+
+    pub fn connection(&self) -> Result<Connection, Status> {
+        self.connection.lock().clone()
+    }
+
+    pub fn set_connection(&self, connection: Result<Connection, Status>) {
+        *self.connection.lock() = connection;
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.connection.lock().is_ok()
+    }
+
+    /// Whether the plugin is gone, though the model may not have been told yet.
+    pub fn is_lost(&self) -> bool {
+        let connection = self.connection.lock();
+        connection.as_ref().map_or(true, Connection::is_closed)
+            || self.owner.as_ref().is_some_and(Run::has_ended)
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.up.load(Ordering::Acquire) && !self.is_lost()
+    }
+
+    pub fn set_up(&self, context: &Context) {
+        if !self.up.swap(true, Ordering::AcqRel) {
+            context.changed.notify_one();
+        }
+    }
+
+    pub fn is_crashed(&self, context: &Context) -> bool {
+        context.faults.crashes(std::slice::from_ref(&self.name))
+    }
+
+    pub fn close(&self) {
+        self.closed.cancel();
+        self.set_connection(Err(status::canceled()));
+    }
+
+    /// Waits until the present connection is of no more use, and gives the error for what was
+    /// under way on it.
+    pub async fn lost(&self, context: &Context) -> Status {
+        let dropped = match self.connection() {
+            Ok(connection) => connection.closed(),
+            Err(error) => return error,
+        };
+        tokio::select! {
+            biased;
+            () = self.closed.cancelled() => status::canceled(),
+            () = dropped => status::connection_lost(),
+            () = context.faults.until(|_| self.is_crashed(context)) => status::connection_lost(),
+        }
+    }
+
+    /// Makes a unary call.
+    pub async fn call<Q: Loggable, R: Loggable, F>(
+        &self,
+        context: &Context,
+        rpc: Rpc,
+        message: Q,
+        deadline: Option<Duration>,
+        send: impl FnOnce(Connection, Request<Q>) -> F,
+    ) -> Result<R, String>
+    where
+        F: Future<Output = Result<Response<R>, Status>>,
+    {
+        let send = |request| async { send(self.connection()?, request).await };
+        let lost = self.lost(context);
+        let result = context.invoke((&self.name, rpc), message, deadline, lost, send);
+        result.await.map_err(|error| status::text(&error))
+    }
+}
+
+/// The socket that a plugin means by an absolute path. `/var/lib/kubelet` is the node's folder.
+pub fn locate(context: &Context, endpoint: &str) -> PathBuf {
+    let path = Path::new(endpoint);
+    match path.strip_prefix(paths::DEFAULT_ROOT) {
+        Ok(below) if !path.starts_with(&context.setup.root) => context.path(below),
+        _ => path.to_owned(),
+    }
+}
+
+/// Dials until the socket answers or time is up, as grpc-go does when told to block.
+pub async fn dial(context: &Context, socket: &Path) -> Result<Connection, String> {
+    let attempts = async {
+        let mut pause = BackOff::new(Duration::from_millis(5), 2.0, Duration::from_secs(1));
+        loop {
+            match context.sockets.dial(socket).await {
+                Ok(connection) => return Ok(connection),
+                Err(transport::Error::Io { source, .. })
+                    if source.kind() != io::ErrorKind::InvalidInput =>
+                {
+                    sleep(pause.step()).await;
+                }
+                Err(hopeless) => return Err(hopeless.to_string()),
+            }
+        }
+    };
+    let late = |_| Err("context deadline exceeded".to_owned());
+    timeout(DIAL_TIMEOUT, attempts).await.unwrap_or_else(late)
+}
+
+/// A stream from a plugin, as the faults let it through.
+pub struct Subscription<'a> {
+    context: &'a Context,
+    name: &'a Name,
+    rpc: Rpc,
+    entry: OpenCall,
+    /// The faults that have counted this call.
+    met: BTreeSet<u64>,
+    changes: watch::Receiver<()>,
+    /// What the latest [`Update`] is to be read with.
+    pub overlay: Overlay,
+    /// Whether a fault ended it.
+    pub was_failed: bool,
+}
+
+pub enum Update<M> {
+    Message(M),
+    OverlayChanged,
+}
+
+impl<'a> Subscription<'a> {
+    /// Logs the start of the call.
+    pub fn new(context: &'a Context, name: &'a Name, rpc: Rpc, request: &impl Loggable) -> Self {
+        Self {
+            entry: context.log.open(rpc.name(), Some(name.text()), request),
+            met: BTreeSet::new(),
+            changes: context.faults.subscribe(),
+            overlay: context.faults.overlay(name),
+            was_failed: false,
+            context,
+            name,
+            rpc,
+        }
+    }
+
+    /// Makes the call.
+    pub async fn open<M>(
+        &mut self,
+        call: impl Future<Output = Result<Response<Streaming<M>>, Status>>,
+    ) -> Result<Streaming<M>, Status> {
+        self.meet_faults().await?;
+        // A Go server answers only with its first message, which may never come.
+        let mut call = Box::pin(call);
+        loop {
+            tokio::select! {
+                response = &mut call => return Ok(response?.into_inner()),
+                _ = self.changes.changed() => self.meet_faults().await?,
+            };
+        }
+    }
+
+    /// Waits for something to pass on. `None` is the stream's end.
+    pub async fn next<M: Loggable>(
+        &mut self,
+        stream: &mut Streaming<M>,
+    ) -> Result<Option<Update<M>>, Status> {
+        loop {
+            tokio::select! {
+                biased;
+                _ = self.changes.changed() => {
+                    if self.meet_faults().await? {
+                        return Ok(Some(Update::OverlayChanged));
+                    }
+                }
+                message = stream.message() => {
+                    let message = message.map_err(status::reword)?;
+                    return Ok(message.inspect(|m| self.entry.received(m)).map(Update::Message));
+                }
+            }
+        }
+    }
+
+    /// Says whether the overlay has changed.
+    async fn meet_faults(&mut self) -> Result<bool, Status> {
+        let faults = &self.context.faults;
+        let verdict = faults.judge(self.name, self.rpc, &mut self.met);
+        Box::pin(faults.hold(&verdict)).await;
+        if let Some(error) = verdict.error {
+            self.was_failed = true;
+            return Err(error);
+        }
+        let before = std::mem::replace(&mut self.overlay, faults.overlay(self.name));
+        Ok(before != self.overlay)
+    }
+
+    pub fn end(&self, result: &Result<(), Status>) {
+        self.entry.end(result.as_ref().err());
+    }
+}

@@ -1,0 +1,276 @@
+//! The faults that are active on a node, as its plugins meet them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tonic::{Code, Status};
+
+use crate::config::{Action, CallMatch, DeviceRef, Devices, PluginMatch, Rpc};
+
+/// What a plugin registers as.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Name {
+    Resource(Arc<str>),
+    Driver(Arc<str>),
+}
+
+impl Name {
+    pub fn text(&self) -> &Arc<str> {
+        let (Self::Resource(text) | Self::Driver(text)) = self;
+        text
+    }
+
+    pub fn is_chosen_by(&self, choice: &PluginMatch) -> bool {
+        match self {
+            Self::Resource(resource) => choice.matches_resource(resource),
+            Self::Driver(driver) => choice.matches_driver(driver),
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Resource(resource) => write!(f, "device plugin {resource}"),
+            Self::Driver(driver) => write!(f, "DRA driver {driver}"),
+        }
+    }
+}
+
+/// The active faults that concern plugins, by ID.
+#[derive(Default)]
+pub struct Faults {
+    active: Mutex<BTreeMap<u64, Active>>,
+    changed: watch::Sender<()>,
+}
+
+struct Active {
+    action: Arc<Action>,
+    /// How many matching calls it has seen.
+    calls: u64,
+}
+
+/// What faults do to one call.
+#[derive(Default)]
+pub struct Verdict {
+    /// The faults that hold it, each for a time or until it ends.
+    holds: Vec<(u64, Option<Duration>)>,
+    /// Its outcome after that.
+    pub error: Option<Status>,
+}
+
+impl Faults {
+    /// Replaces the set. A fault that was there before keeps its count of calls.
+    pub fn set(&self, faults: &BTreeMap<u64, Arc<Action>>) {
+        let wanted = faults.iter().filter(|(_, action)| concerns_plugins(action));
+        let mut active = self.active.lock();
+        if wanted.clone().map(|(id, _)| id).eq(active.keys()) {
+            return;
+        }
+        active.retain(|id, _| faults.contains_key(id));
+        for (id, action) in wanted {
+            let action = Arc::clone(action);
+            active.entry(*id).or_insert(Active { action, calls: 0 });
+        }
+        self.wake();
+    }
+
+    /// Makes everyone who waits on the faults look again.
+    pub fn wake(&self) {
+        self.changed.send_replace(());
+    }
+
+    pub fn subscribe(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    /// Waits for a condition that depends on the faults.
+    pub async fn until(&self, holds: impl Fn(&Self) -> bool) {
+        let mut changes = self.subscribe();
+        while !holds(self) {
+            // The sender is in `self`, so this cannot fail.
+            let _ = changes.changed().await;
+        }
+    }
+
+    fn any(&self, test: impl Fn(&Active) -> bool) -> bool {
+        self.active.lock().values().any(test)
+    }
+
+    /// Whether a `plugin-crash` holds down a plugin of one of these names.
+    pub fn crashes(&self, names: &[Name]) -> bool {
+        self.any(|fault| match &*fault.action {
+            Action::PluginCrash(PluginMatch::Any) => true,
+            Action::PluginCrash(choice) => names.iter().any(|name| name.is_chosen_by(choice)),
+            _ => false,
+        })
+    }
+
+    /// Whether a plugin of these names cannot come up until some fault has ended.
+    pub fn obstructs(&self, names: &[Name]) -> bool {
+        self.crashes(names)
+            || self.any(|fault| match &*fault.action {
+                Action::PluginError { calls, .. } | Action::PluginDelay { calls, delay: None } => {
+                    calls.times.is_none()
+                        && hits(calls, fault.calls)
+                        && meets_registration(calls, names)
+                }
+                _ => false,
+            })
+    }
+
+    /// Whether a fault may be why this plugin's registration or its stream has just failed.
+    pub fn disturbs(&self, name: &Name) -> bool {
+        let names = std::slice::from_ref(name);
+        self.crashes(names)
+            || self.any(|fault| match &*fault.action {
+                Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => {
+                    meets_registration(calls, names)
+                }
+                _ => false,
+            })
+    }
+
+    /// Sleeps, but wakes early when the faults change, so that no back-off outlasts its cause.
+    pub async fn pause(&self, time: Duration) {
+        let _ = timeout(time, self.subscribe().changed()).await;
+    }
+
+    /// Counts a call for each fault that chooses it and is not in `met`, and adds those to `met`.
+    /// So an open stream is one call to every fault that it lives to see.
+    pub fn judge(&self, name: &Name, rpc: Rpc, met: &mut BTreeSet<u64>) -> Verdict {
+        let mut verdict = Verdict::default();
+        let mut active = self.active.lock();
+        met.retain(|id| active.contains_key(id));
+        for (&id, fault) in active.iter_mut() {
+            let (Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. }) =
+                &*fault.action
+            else {
+                continue;
+            };
+            if !chooses(calls, name, rpc) || !met.insert(id) {
+                continue;
+            }
+            let turn = fault.calls;
+            fault.calls += 1;
+            match &*fault.action {
+                _ if !hits(calls, turn) => {}
+                Action::PluginError { code, message, .. } => {
+                    let status = || Status::new(Code::from_i32(*code), message);
+                    verdict.error.get_or_insert_with(status);
+                }
+                Action::PluginDelay { delay, .. } => {
+                    let mut rng = fastrand::Rng::with_seed(id.rotate_left(32) ^ turn);
+                    let delay = delay.map(|range| range.sample(&mut rng));
+                    verdict.holds.push((id, delay));
+                }
+                _ => {}
+            }
+        }
+        verdict
+    }
+
+    /// Waits until every fault of the verdict has let the call go, or has ended.
+    pub async fn hold(&self, verdict: &Verdict) {
+        let holds = verdict.holds.iter().map(|&(id, delay)| async move {
+            let ended = self.until(|faults| !faults.active.lock().contains_key(&id));
+            match delay {
+                Some(delay) => drop(timeout(delay, ended).await),
+                None => ended.await,
+            }
+        });
+        futures::future::join_all(holds).await;
+    }
+
+    /// What `device-unhealthy` and `device-removed` do to this plugin's devices.
+    pub fn overlay(&self, name: &Name) -> Overlay {
+        let mut overlay = Overlay::default();
+        for fault in self.active.lock().values() {
+            let (list, devices) = match &*fault.action {
+                Action::DeviceUnhealthy(devices) => (&mut overlay.unhealthy, devices),
+                Action::DeviceRemoved(devices) => (&mut overlay.removed, devices),
+                _ => continue,
+            };
+            if name.is_chosen_by(&devices.plugin) {
+                list.push(devices.clone());
+            }
+        }
+        overlay
+    }
+}
+
+impl Verdict {
+    pub fn holds(&self) -> bool {
+        !self.holds.is_empty()
+    }
+}
+
+fn concerns_plugins(action: &Action) -> bool {
+    use Action::{DeviceRemoved, DeviceUnhealthy, PluginCrash, PluginDelay, PluginError};
+    matches!(
+        action,
+        DeviceUnhealthy(_)
+            | DeviceRemoved(_)
+            | PluginCrash(_)
+            | PluginError { .. }
+            | PluginDelay { .. }
+    )
+}
+
+fn chooses(calls: &CallMatch, name: &Name, rpc: Rpc) -> bool {
+    calls.rpc == rpc && name.is_chosen_by(&calls.plugin)
+}
+
+fn meets_registration(calls: &CallMatch, names: &[Name]) -> bool {
+    names.iter().any(|name| {
+        name.is_chosen_by(&calls.plugin)
+            && match calls.rpc {
+                Rpc::GetInfo | Rpc::NotifyRegistrationStatus => true,
+                Rpc::GetDevicePluginOptions | Rpc::ListAndWatch => {
+                    matches!(name, Name::Resource(_))
+                }
+                _ => false,
+            }
+    })
+}
+
+fn hits(calls: &CallMatch, turn: u64) -> bool {
+    let hit = turn.checked_sub(calls.skip.into());
+    hit.is_some_and(|hit| calls.times.is_none_or(|times| hit < times.into()))
+}
+
+/// The devices of one plugin that faults have changed. A device is given by its place in the
+/// plugin's own list, and its ID.
+#[derive(Default, PartialEq)]
+pub struct Overlay {
+    unhealthy: Vec<Devices>,
+    removed: Vec<Devices>,
+}
+
+impl Overlay {
+    pub fn is_unhealthy(&self, index: usize, id: &str) -> bool {
+        includes(&self.unhealthy, index, id)
+    }
+
+    pub fn is_removed(&self, index: usize, id: &str) -> bool {
+        includes(&self.removed, index, id)
+    }
+}
+
+fn includes(choices: &[Devices], index: usize, id: &str) -> bool {
+    let is_it = |device| refers_to(device, index, id);
+    (choices.iter()).any(|choice| choice.ids.is_empty() || choice.ids.iter().any(is_it))
+}
+
+/// Whether `device` means the one with this place and ID.
+pub fn refers_to(device: &DeviceRef, index: usize, id: &str) -> bool {
+    match device {
+        DeviceRef::Id(wanted) => wanted == id,
+        DeviceRef::Index(wanted) => *wanted == index,
+    }
+}

@@ -1,0 +1,282 @@
+//! The plugins that a pool gives each of its nodes, and how they are kept running.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fauxlet_plugins::{DevicePlugin, Devices, DraDriver};
+use nix::unistd::{Pid, getpgid};
+use parking_lot::Mutex;
+use tokio::net::UnixStream;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::context::{BackOff, Context, Places, Shared, places};
+use super::faults::Name;
+use super::report::PluginKind;
+use super::{Setup, Which, built_in, command};
+use crate::config::{Plugin, PluginCommand, PluginSource};
+
+const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
+
+/// A process that has run for this long starts with a fresh back-off.
+const STABLE_AFTER: Duration = Duration::from_secs(60);
+
+/// One plugin of the pool, on one node.
+pub struct Managed {
+    pub kind: PluginKind,
+    /// Its place in the pool's `devicePlugins` or `draDrivers`.
+    pub index: usize,
+    starts_first: bool,
+    pub program: Program,
+    pub state: Mutex<State>,
+}
+
+pub enum Program {
+    DevicePlugin(DevicePlugin),
+    /// With its name.
+    Driver(DraDriver, Arc<str>),
+    Command(PluginCommand),
+}
+
+#[derive(Default)]
+pub struct State {
+    /// What it registers as. A command's names are learnt when it does.
+    pub names: Vec<Name>,
+    /// Cancelled to end the present run.
+    run: Option<CancellationToken>,
+    pub pid: Option<u32>,
+    pub starts: u32,
+}
+
+/// The time from one start of a managed plugin to its end.
+#[derive(Clone)]
+pub struct Run {
+    /// The plugin's place in [`Context::managed`].
+    pub plugin: usize,
+    ended: CancellationToken,
+}
+
+impl Run {
+    /// Kills the plugin, which is then started again.
+    pub fn end(&self) {
+        self.ended.cancel();
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended.is_cancelled()
+    }
+}
+
+impl Managed {
+    pub fn of(setup: &Setup) -> Vec<Self> {
+        let device_plugins =
+            Self::list(PluginKind::DevicePlugin, &setup.pool.device_plugins, |c| {
+                let plugin = Program::DevicePlugin(built_in::device_plugin(c));
+                (Name::Resource(c.resource.as_str().into()), plugin)
+            });
+        let drivers = Self::list(PluginKind::DraPlugin, &setup.pool.dra_drivers, |c| {
+            let name: Arc<str> = c.name.as_str().into();
+            let driver = Program::Driver(built_in::driver(setup, c), Arc::clone(&name));
+            (Name::Driver(name), driver)
+        });
+        let mut all: Vec<_> = device_plugins.chain(drivers).collect();
+        all.shrink_to_fit();
+        all
+    }
+
+    fn list<B>(
+        kind: PluginKind,
+        plugins: &[Plugin<B>],
+        build: impl Fn(&B) -> (Name, Program),
+    ) -> impl Iterator<Item = Self> {
+        plugins.iter().enumerate().map(move |(index, plugin)| {
+            let mut state = State::default();
+            let program = match &plugin.source {
+                PluginSource::Command(command) => Program::Command(command.clone()),
+                PluginSource::BuiltIn(settings) => {
+                    let (name, program) = build(settings);
+                    state.names = vec![name];
+                    program
+                }
+            };
+            Self {
+                kind,
+                index,
+                starts_first: plugin.starts_first,
+                program,
+                state: Mutex::new(state),
+            }
+        })
+    }
+
+    pub fn is_command(&self) -> bool {
+        matches!(self.program, Program::Command(_))
+    }
+
+    pub fn is_among(&self, which: Which) -> bool {
+        match which {
+            Which::First => self.starts_first,
+            Which::FirstAndBuiltIn => self.starts_first || !self.is_command(),
+            Which::All => true,
+        }
+    }
+
+    pub fn names(&self) -> Vec<Name> {
+        self.state.lock().names.clone()
+    }
+
+    /// The name and devices of a built-in plugin.
+    pub fn inventory(&self) -> Option<(Name, Places)> {
+        let devices: &Devices = match &self.program {
+            Program::DevicePlugin(plugin) => plugin.devices(),
+            Program::Driver(driver, _) => driver.devices(),
+            Program::Command(_) => return None,
+        };
+        Some((self.names().pop()?, places(devices.ids())))
+    }
+
+    /// Its place in the fleet file, as `draDrivers[0]`.
+    pub fn label(&self) -> String {
+        match self.kind {
+            PluginKind::DevicePlugin => format!("devicePlugins[{}]", self.index),
+            PluginKind::DraPlugin => format!("draDrivers[{}]", self.index),
+        }
+    }
+
+    fn listens_on(&self, context: &Context, socket: &Path, peer: Option<Pid>) -> bool {
+        match &self.program {
+            Program::DevicePlugin(plugin) => context.path(plugin.socket()) == socket,
+            Program::Driver(driver, _) => context.path(driver.registration_socket()) == socket,
+            Program::Command(_) => {
+                let own = self
+                    .state
+                    .lock()
+                    .pid
+                    .map(|id| Pid::from_raw(id.cast_signed()));
+                let group = |pid: Option<Pid>| getpgid(Some(pid?)).ok();
+                group(own).is_some() && group(own) == group(peer)
+            }
+        }
+    }
+
+    /// Runs the plugin until `stop` gives the grace that it has to end in.
+    pub async fn supervise(context: Shared, plugin: usize, stop: Stop) {
+        let Some(this) = context.managed.get(plugin) else {
+            return;
+        };
+        let mut back_off = RESTART;
+        loop {
+            tokio::select! {
+                biased;
+                _ = stop.grace() => return,
+                () = context.faults.until(|faults| !faults.crashes(&this.names())) => {}
+            }
+            let began = Instant::now();
+            let trouble = this.run_once(&context, &stop).await;
+            if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
+                back_off.reset();
+            }
+            let Some(trouble) = trouble else { continue };
+            context.note("plugin-exited", format!("{}: {trouble}", this.label()));
+            tokio::select! {
+                _ = stop.grace() => return,
+                () = back_off.wait(&context) => {}
+            }
+        }
+    }
+
+    /// Says what happened, if it ended by itself.
+    async fn run_once(&self, context: &Shared, stop: &Stop) -> Option<String> {
+        let run = CancellationToken::new();
+        self.set_run(context, Some(run.clone()));
+        let end = async {
+            let grace = tokio::select! {
+                grace = stop.grace() => grace,
+                () = run.cancelled() => Duration::ZERO,
+                () = context.faults.until(|faults| faults.crashes(&self.names())) => Duration::ZERO,
+            };
+            run.cancel();
+            grace
+        };
+        let trouble = match &self.program {
+            Program::Command(spec) => Box::pin(command::run(context, self, spec, end)).await,
+            Program::DevicePlugin(plugin) => tokio::select! {
+                biased;
+                _ = end => None,
+                never = Box::pin(plugin.clone().serve(context.sockets.clone())) => match never {},
+            },
+            Program::Driver(driver, name) => tokio::select! {
+                biased;
+                _ = end => None,
+                never = Box::pin(built_in::serve_driver(context, driver, name)) => match never {},
+            },
+        };
+        run.cancel();
+        self.set_run(context, None);
+        trouble
+    }
+
+    fn set_run(&self, context: &Context, run: Option<CancellationToken>) {
+        let mut state = self.state.lock();
+        state.starts = state.starts.saturating_add(run.is_some().into());
+        (state.run, state.pid) = (run, None);
+        context.changed.notify_one();
+    }
+}
+
+/// Tells supervisors that their machine stops.
+#[derive(Clone)]
+pub struct Stop(watch::Receiver<Option<Duration>>);
+
+impl Stop {
+    /// Dropping the sender stops them at once.
+    pub fn of(sender: &watch::Sender<Option<Duration>>) -> Self {
+        Self(sender.subscribe())
+    }
+
+    async fn grace(&self) -> Duration {
+        let mut receiver = self.0.clone();
+        let given = receiver.wait_for(Option::is_some).await;
+        given.ok().and_then(|grace| *grace).unwrap_or_default()
+    }
+}
+
+/// The run of the pool's plugin that listens on `socket`. That plugin learns `name` as its own.
+pub async fn owner(context: &Context, name: &Name, socket: &Path) -> Option<Run> {
+    let peer = match context.managed.iter().any(Managed::is_command) {
+        true => listener(socket).await.ok().flatten(),
+        false => None,
+    };
+    let mut plugins = context.managed.iter().enumerate();
+    let (plugin, found) = plugins.find(|(_, each)| each.listens_on(context, socket, peer))?;
+    let mut state = found.state.lock();
+    let ended = state.run.clone()?;
+    if !state.names.contains(name) {
+        state.names.push(name.clone());
+        // A fault on that name now applies to its process.
+        context.faults.wake();
+    }
+    Some(Run { plugin, ended })
+}
+
+/// The process that listens on a socket, as the kernel tells it to a client.
+async fn listener(socket: &Path) -> io::Result<Option<Pid>> {
+    let stream = match UnixStream::connect(socket).await {
+        #[cfg(target_os = "linux")]
+        Err(too_long) if too_long.kind() == io::ErrorKind::InvalidInput => {
+            use std::os::fd::AsRawFd;
+            use std::os::unix::fs::OpenOptionsExt;
+            let mut options = std::fs::OpenOptions::new();
+            let handle = options.read(true).custom_flags(nix::libc::O_PATH);
+            let handle = handle.open(socket)?;
+            UnixStream::connect(format!("/proc/self/fd/{}", handle.as_raw_fd())).await?
+        }
+        outcome => outcome?,
+    };
+    // A process in a PID namespace that fauxlet cannot see into shows as 0.
+    let pid = stream.peer_cred()?.pid().filter(|pid| *pid > 0);
+    Ok(pid.map(Pid::from_raw))
+}

@@ -1,0 +1,351 @@
+//! Everything between one node and its plugins.
+//!
+//! Three things have lifetimes of their own: the [`Context`] lasts as long as the node, the
+//! supervisors of the pool's plugins as long as its power, and a [`Session`] as long as a kubelet.
+
+mod api_gate;
+mod built_in;
+mod call_log;
+mod cdi;
+mod command;
+mod context;
+mod device_plugin;
+mod dra;
+mod endpoint;
+mod faults;
+mod health;
+mod managed;
+mod namespace;
+mod output;
+mod pod_resources;
+mod refusal;
+mod report;
+mod session;
+mod status;
+mod watcher;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use fauxlet_proto::device_plugin::ContainerPreferredAllocationRequest;
+use fauxlet_proto::{paths, transport};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::JoinHandle;
+
+use crate::cluster::{Cluster, Link};
+use crate::config::{Action, Plugin, PluginSource, Pool, Quirks};
+use crate::kubelet::{Call, PluginEvent, Reply};
+use crate::process;
+use context::{Context, Shared};
+use endpoint::Endpoint;
+use managed::{Managed, Program, Stop};
+use session::Session;
+
+pub use namespace::check_mount_namespace;
+pub use pod_resources::PodResources;
+pub use report::PluginsReport;
+
+/// How long a `command` plugin has between SIGTERM and SIGKILL when fauxlet stops.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
+
+/// Why a node's folder, sockets or plugins could not be set up.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {cause}", path.display())]
+    File {
+        action: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
+    #[error(transparent)]
+    Socket(#[from] transport::Error),
+    #[error(transparent)]
+    Process(#[from] process::Error),
+    #[error("a `command` plugin needs Unix sockets; set the pool's transport to unix")]
+    CommandInMemory,
+    #[error(
+        "`mountNamespace` does not work on this host: {0}; allow user namespaces or run as root, \
+        or else give the plugin {{root}} and {{cdi}} in its arguments"
+    )]
+    MountNamespace(String),
+    #[error("cannot give the plugin a kubeconfig: {0}")]
+    Kubeconfig(String),
+}
+
+impl Error {
+    fn file(action: &'static str, path: &Path, cause: io::Error) -> Self {
+        Self::File {
+            action,
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}
+
+/// Writes a kind and a message to the journal.
+pub type Note = Arc<dyn Fn(&'static str, String) + Send + Sync>;
+
+/// What [`Plugins`] needs to know of its node.
+pub struct Setup {
+    pub node: String,
+    pub fleet: String,
+    /// The node's kubelet root, as an absolute path.
+    pub root: PathBuf,
+    /// Whether pipes stand in for Unix sockets.
+    pub in_memory: bool,
+    pub pool: Arc<Pool>,
+    pub quirks: Quirks,
+    pub cluster: Cluster,
+    pub link: Link,
+    pub note: Note,
+}
+
+/// Some of the pool's plugins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Which {
+    /// Those with `startsFirst`.
+    First,
+    FirstAndBuiltIn,
+    All,
+}
+
+/// What the plugin side has for the node's task.
+#[derive(Debug)]
+pub enum Signal {
+    Plugin(PluginEvent),
+    /// A client of the pod-resources API waits for this.
+    PodResources(oneshot::Sender<PodResources>),
+    /// [`Plugins::is_up`] or [`Plugins::is_published`] may have changed.
+    Changed,
+}
+
+/// The sockets and plugins of one node. Dropping it cuts the first and kills the second.
+pub struct Plugins {
+    context: Shared,
+    /// By the plugin's place in [`Context::managed`].
+    supervisors: BTreeMap<usize, JoinHandle<()>>,
+    stop: watch::Sender<Option<Duration>>,
+    session: Option<Arc<Session>>,
+}
+
+impl Plugins {
+    /// Makes the node's folders, and starts nothing.
+    pub fn new(setup: Setup) -> Result<Self, Error> {
+        let context = Context::new(setup);
+        let mut folders = vec![paths::DEVICE_PLUGINS, paths::CDI];
+        if !context.setup.in_memory {
+            folders.extend([
+                paths::PLUGINS_REGISTRY,
+                paths::PLUGINS,
+                paths::POD_RESOURCES,
+            ]);
+        } else if context.managed.iter().any(Managed::is_command) {
+            return Err(Error::CommandInMemory);
+        }
+        for folder in folders {
+            let path = context.path(folder);
+            fs::create_dir_all(&path).map_err(|cause| Error::file("create", &path, cause))?;
+        }
+        Ok(Self {
+            context: Arc::new(context),
+            supervisors: BTreeMap::new(),
+            stop: watch::Sender::default(),
+            session: None,
+        })
+    }
+
+    /// Starts those of these plugins that are not running yet.
+    pub fn start(&mut self, which: Which) {
+        let plugins = self.context.managed.iter().enumerate();
+        for (index, _) in plugins.filter(|(_, plugin)| plugin.is_among(which)) {
+            self.supervisors.entry(index).or_insert_with(|| {
+                let context = Arc::clone(&self.context);
+                tokio::spawn(Managed::supervise(context, index, Stop::of(&self.stop)))
+            });
+        }
+    }
+
+    /// Stops the kubelet, kills the pool's plugins and loses the CDI specs.
+    pub async fn power_off(&mut self) {
+        self.halt(Duration::ZERO).await;
+        let folder = self.context.path(paths::CDI);
+        // The folder itself stays, for a plugin that was started by hand may have it mounted.
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if let Err(error) = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)) {
+                tracing::warn!("cannot remove {path:?}: {error}");
+            }
+        }
+    }
+
+    /// Stops everything, and leaves the folder as a later start needs it.
+    pub async fn shutdown(mut self) {
+        self.halt(SHUTDOWN_GRACE).await;
+    }
+
+    async fn halt(&mut self, grace: Duration) {
+        self.stop_kubelet();
+        std::mem::take(&mut self.stop).send_replace(Some(grace));
+        for supervisor in std::mem::take(&mut self.supervisors).into_values() {
+            if let Err(error) = supervisor.await {
+                tracing::error!(node = self.context.setup.node, "a plugin failed: {error}");
+            }
+        }
+    }
+
+    /// Opens the sockets of a new kubelet. Plugins wait while its channel is not read.
+    pub fn start_kubelet(&mut self) -> Result<mpsc::Receiver<Signal>, Error> {
+        self.stop_kubelet();
+        let (session, signals) = Session::start(Arc::clone(&self.context))?;
+        self.session = Some(session);
+        Ok(signals)
+    }
+
+    /// Cuts every connection, and fails the calls under way.
+    pub fn stop_kubelet(&mut self) {
+        if let Some(session) = self.session.take() {
+            session.stop();
+        }
+    }
+
+    fn endpoints(&self) -> Vec<Arc<Endpoint>> {
+        let session = self.session.as_ref();
+        session.map_or_else(Vec::new, |s| s.registry.lock().endpoints.clone())
+    }
+
+    /// Whether these plugins have registered with this kubelet, with their events in its channel.
+    /// One that a fault keeps from registering does not count.
+    pub fn is_up(&self, which: Which) -> bool {
+        self.are_up(|_, plugin| plugin.is_among(which))
+    }
+
+    fn are_up(&self, is_chosen: impl Fn(usize, &Managed) -> bool) -> bool {
+        let mut up = self.endpoints();
+        up.retain(|endpoint| endpoint.is_up());
+        // A command such as `docker run` registers through a process that is not its own.
+        let mut unowned = up.iter().filter(|endpoint| endpoint.owner.is_none());
+        let plugins = self.context.managed.iter().enumerate();
+        let mut chosen = plugins.filter(|(index, plugin)| is_chosen(*index, plugin));
+        chosen.all(|(index, plugin)| {
+            let mut owners = up.iter().filter_map(|endpoint| endpoint.owner.as_ref());
+            owners.any(|run| run.plugin == index)
+                || self.context.faults.obstructs(&plugin.names())
+                || (plugin.is_command() && unowned.next().is_some())
+        })
+    }
+
+    /// Whether every built-in plugin that runs is up, with its slices in the link's cache.
+    pub fn is_published(&self) -> bool {
+        let context = &self.context;
+        let runs = |index, plugin: &Managed| {
+            !plugin.is_command()
+                && self.supervisors.contains_key(&index)
+                && !context.faults.obstructs(&plugin.names())
+        };
+        let mut plugins = context.managed.iter().enumerate();
+        self.are_up(runs)
+            && plugins.all(|(index, plugin)| match &plugin.program {
+                Program::Driver(driver, name) if runs(index, plugin) => {
+                    built_in::is_published(context, driver, name)
+                }
+                _ => true,
+            })
+    }
+
+    /// Makes a call of the model's.
+    pub fn call(&self, call: Call) -> impl Future<Output = Result<Reply, String>> + Send + use<> {
+        let session = self.session.clone();
+        async move {
+            let session = session.ok_or_else(|| status::text(&status::canceled()))?;
+            Box::pin(dispatch(&session, call)).await
+        }
+    }
+
+    /// Takes all faults that are active on the node.
+    pub fn set_faults(&mut self, faults: &BTreeMap<u64, Arc<Action>>) {
+        self.context.faults.set(faults);
+        for plugin in &self.context.managed {
+            built_in::remove_devices(&self.context, plugin);
+        }
+        self.context.changed.notify_one();
+    }
+
+    /// Why a fault cannot work on this node, as a clause that begins with the node or the plugin.
+    pub fn refusal(&self, action: &Action) -> Option<String> {
+        refusal::refusal(&self.context, action)
+    }
+
+    pub fn report(&self) -> PluginsReport {
+        report::report(&self.context, &self.endpoints())
+    }
+}
+
+impl Drop for Plugins {
+    fn drop(&mut self) {
+        self.stop_kubelet();
+    }
+}
+
+async fn dispatch(session: &Session, call: Call) -> Result<Reply, String> {
+    match call {
+        Call::PreferredAllocation {
+            resource,
+            available,
+            must_include,
+            size,
+        } => {
+            let request = ContainerPreferredAllocationRequest {
+                available_device_ids: available,
+                must_include_device_ids: must_include,
+                allocation_size: size.try_into().unwrap_or(i32::MAX),
+            };
+            device_plugin::preferred_allocation(session, &resource, request).await
+        }
+        Call::Allocate { resource, devices } => {
+            device_plugin::allocate(session, &resource, devices).await
+        }
+        Call::PreStart { resource, devices } => {
+            device_plugin::pre_start(session, &resource, devices).await
+        }
+        Call::Prepare { driver, claims } => dra::prepare(session, &driver, claims).await,
+        Call::Unprepare { driver, claims } => dra::unprepare(session, &driver, claims).await,
+        Call::ResolveCdi { names } => resolve_cdi(&session.context, names).await,
+    }
+}
+
+async fn resolve_cdi(context: &Context, names: Vec<String>) -> Result<Reply, String> {
+    let folder = context.path(paths::CDI);
+    let resolution = tokio::task::spawn_blocking(move || cdi::resolve(&folder, names));
+    let resolution = resolution.await.map_err(|error| error.to_string())?;
+    if !resolution.unresolved.is_empty() && !resolution.problems.is_empty() {
+        context.note("cdi-invalid", resolution.problems.join("; "));
+    }
+    Ok(Reply::Unresolved(resolution.unresolved))
+}
+
+/// The most files that a node of this pool keeps open on Unix sockets.
+pub fn open_files_per_node(pool: &Pool) -> u64 {
+    /// `kubelet.sock` and the pod-resources socket.
+    const KUBELET: u64 = 2;
+    /// Its socket, and both ends of a connection each way while it registers.
+    const DEVICE_PLUGIN: u64 = 5;
+    /// Its two sockets, and both ends of a connection to each while it registers.
+    const DRIVER: u64 = 6;
+    /// Its process, watchdog, pipe and log, and a connection each way.
+    const COMMAND: u64 = 7;
+    /// The listener, and both sides of two connections.
+    const API_GATE: u64 = 5;
+
+    fn cost<B>(plugins: &[Plugin<B>], built_in: u64) -> u64 {
+        let costs = plugins.iter().map(|plugin| match &plugin.source {
+            PluginSource::BuiltIn(_) => built_in,
+            PluginSource::Command(spec) if command::uses_kubeconfig(spec) => COMMAND + API_GATE,
+            PluginSource::Command(_) => COMMAND,
+        });
+        costs.sum()
+    }
+    KUBELET + cost(&pool.device_plugins, DEVICE_PLUGIN) + cost(&pool.dra_drivers, DRIVER)
+}

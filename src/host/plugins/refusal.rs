@@ -1,0 +1,168 @@
+//! Why a fault cannot work on a node. The answer holds whether or not the node is running.
+
+use super::context::{Context, Places};
+use super::faults::{Name, refers_to};
+use super::managed::{Managed, Program};
+use super::report::PluginKind;
+use crate::config::{Action, DeviceRef, Devices, PluginMatch, PluginSource, Rpc};
+
+/// A plugin that a fault chooses.
+struct Candidate<'a> {
+    context: &'a Context,
+    kind: PluginKind,
+    /// What to call it.
+    title: String,
+    built_in: Option<&'a Managed>,
+    /// Unset for a command that has yet to show its devices.
+    devices: Option<Places>,
+}
+
+pub fn refusal(context: &Context, action: &Action) -> Option<String> {
+    let choice = match action {
+        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => &devices.plugin,
+        Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => &calls.plugin,
+        Action::PluginCrash(choice) => choice,
+        _ => return None,
+    };
+    let candidates = candidates(context, choice);
+    if candidates.is_empty() {
+        return Some(nothing_chosen(context, choice));
+    }
+    let (fit, unfit): (Vec<_>, Vec<_>) = candidates.iter().partition(|c| c.check(action).is_ok());
+    match action {
+        _ if fit.is_empty() => unfit.first()?.check(action).err(),
+        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => {
+            missing_device(&fit, devices)
+        }
+        _ => None,
+    }
+}
+
+fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'a>> {
+    let known = context.known.lock().clone();
+    let named = known
+        .into_iter()
+        .filter(|(name, _)| name.is_chosen_by(choice));
+    let named = named.map(|(name, devices)| {
+        let mut built_in = context.managed.iter().filter(|plugin| !plugin.is_command());
+        Candidate {
+            context,
+            kind: PluginKind::of(&name),
+            title: name.to_string(),
+            built_in: built_in.find(|plugin| plugin.names().contains(&name)),
+            devices: Some(devices),
+        }
+    });
+    // A command that has never registered may turn out to be the one that is meant.
+    let unnamed = context.managed.iter().filter(|plugin| {
+        plugin.names().is_empty()
+            && match choice {
+                PluginMatch::Any => true,
+                PluginMatch::Resource(_) => plugin.kind == PluginKind::DevicePlugin,
+                PluginMatch::Driver(_) => plugin.kind == PluginKind::DraPlugin,
+            }
+    });
+    let unnamed = unnamed.map(|plugin| Candidate {
+        context,
+        kind: plugin.kind,
+        title: plugin.label(),
+        built_in: None,
+        devices: None,
+    });
+    named.chain(unnamed).collect()
+}
+
+fn nothing_chosen(context: &Context, choice: &PluginMatch) -> String {
+    let wanted = match choice {
+        PluginMatch::Any => return "it has no device plugin or DRA driver".to_owned(),
+        PluginMatch::Resource(resource) => Name::Resource(resource.as_str().into()),
+        PluginMatch::Driver(driver) => Name::Driver(driver.as_str().into()),
+    };
+    let known = context.known.lock();
+    let nearest = (known.keys()).min_by_key(|name| strsim::levenshtein(name.text(), wanted.text()));
+    match nearest {
+        Some(nearest) => format!("it has no {wanted}; the nearest is the {nearest}"),
+        None => format!("it has no {wanted}"),
+    }
+}
+
+fn missing_device(plugins: &[&Candidate], chosen: &Devices) -> Option<String> {
+    let lists: Vec<_> = plugins
+        .iter()
+        .map(|p| p.devices.as_ref())
+        .collect::<Option<_>>()?;
+    let all = || lists.iter().copied().flatten();
+    let exists = |device: &&DeviceRef| all().any(|(id, index)| refers_to(device, *index, id));
+    Some(match chosen.ids.iter().find(|device| !exists(device))? {
+        DeviceRef::Index(index) => {
+            let count = lists.iter().map(|list| list.len()).max().unwrap_or(0);
+            format!("it has no device {index}; there are {count}, counted from 0")
+        }
+        DeviceRef::Id(id) => match all().min_by_key(|(other, _)| strsim::levenshtein(other, id)) {
+            Some((nearest, _)) => format!("it has no device {id:?}; the nearest is {nearest:?}"),
+            None => format!("it has no device {id:?}"),
+        },
+    })
+}
+
+impl Candidate<'_> {
+    fn check(&self, action: &Action) -> Result<(), String> {
+        let (title, is_driver) = (&self.title, self.kind == PluginKind::DraPlugin);
+        let is_silent = self.devices.as_ref().is_some_and(Places::is_empty);
+        match action {
+            Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => {
+                self.check_call(calls.rpc)
+            }
+            Action::DeviceRemoved(_) if is_driver && self.built_in.is_none() => Err(format!(
+                "{title} is not built in, and only it can take a device out of its ResourceSlices"
+            )),
+            Action::DeviceUnhealthy(_) if is_driver => {
+                self.check_call(Rpc::NodeWatchResources)?;
+                match is_silent {
+                    true => Err(format!("{title} has reported the health of no device")),
+                    false => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_call(&self, rpc: Rpc) -> Result<(), String> {
+        let is_driver = self.kind == PluginKind::DraPlugin;
+        let settings = self.built_in.and_then(|plugin| {
+            let pool = &self.context.setup.pool;
+            match (
+                &plugin.program,
+                &pool.device_plugins.get(plugin.index)?.source,
+            ) {
+                (Program::DevicePlugin(_), PluginSource::BuiltIn(settings)) => Some(settings),
+                _ => None,
+            }
+        });
+        let why = match rpc {
+            Rpc::GetInfo | Rpc::NotifyRegistrationStatus if settings.is_some() => {
+                "it registers through kubelet.sock"
+            }
+            Rpc::GetInfo | Rpc::NotifyRegistrationStatus => return Ok(()),
+            Rpc::NodePrepareResources | Rpc::NodeUnprepareResources | Rpc::NodeWatchResources
+                if !is_driver =>
+            {
+                "that is a method of DRA drivers"
+            }
+            Rpc::NodeWatchResources if !self.context.watches_health() => {
+                "DRA health needs a kubelet of 1.34 or later with the feature gate ResourceHealthStatus"
+            }
+            Rpc::NodePrepareResources | Rpc::NodeUnprepareResources | Rpc::NodeWatchResources => {
+                return Ok(());
+            }
+            _ if is_driver => "that is a method of device plugins",
+            Rpc::PreStartContainer if settings.is_some_and(|s| !s.pre_start) => "set its preStart",
+            Rpc::GetPreferredAllocation if settings.is_some_and(|s| !s.preferred_allocation) => {
+                "set its preferredAllocation"
+            }
+            _ => return Ok(()),
+        };
+        let (rpc, title) = (rpc.name(), &self.title);
+        Err(format!("{rpc} is never called on {title}: {why}"))
+    }
+}

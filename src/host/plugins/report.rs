@@ -1,0 +1,153 @@
+//! What the API shows of a node's plugins.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::command;
+use super::context::Context;
+use super::endpoint::Endpoint;
+use super::faults::Name;
+use super::managed::Managed;
+
+/// The plugins of a node, and its gRPC calls.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginsReport {
+    pub plugins: Vec<PluginReport>,
+    /// The latest calls and those that are still open, oldest first. Reboots do not clear it.
+    pub calls: Vec<CallReport>,
+    /// How often each method has been called since fauxlet started.
+    pub call_counts: BTreeMap<String, u64>,
+}
+
+/// One endpoint that has registered, or a plugin of the pool that has not.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginReport {
+    #[serde(rename = "type")]
+    pub kind: PluginKind,
+    /// The resource or driver. A command has none until it first registers.
+    pub name: Option<String>,
+    pub source: PluginOrigin,
+    pub registered: bool,
+    pub connected: bool,
+    /// The path of its socket.
+    pub endpoint: Option<String>,
+    /// The gRPC API that the node speaks to it, such as `v1beta1`.
+    pub api_version: Option<String>,
+    /// The process of a command, while it runs.
+    pub pid: Option<u32>,
+    /// How often fauxlet has started it again, reboots included.
+    pub restarts: u32,
+    /// The file that holds a command's output.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub enum PluginKind {
+    DevicePlugin,
+    #[serde(rename = "DRAPlugin")]
+    DraPlugin,
+}
+
+/// Who started a plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum PluginOrigin {
+    BuiltIn,
+    Command,
+    Outside,
+}
+
+/// A gRPC call that the node made or served.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CallReport {
+    /// Counts the node's calls, from 1.
+    pub sequence: u64,
+    /// When it began, in RFC 3339.
+    pub time: String,
+    /// The method's name, such as `Allocate`.
+    pub rpc: &'static str,
+    /// The resource or driver. Calls to the pod-resources API have none.
+    pub plugin: Option<String>,
+    /// A message of more than 12 KiB shows as `{"omittedBytes": N}`.
+    pub request: Value,
+    /// For a stream, its latest message.
+    pub response: Option<Value>,
+    pub error: Option<String>,
+    /// For an open call, the time so far.
+    pub duration_seconds: f64,
+    pub open: bool,
+}
+
+impl PluginKind {
+    pub(super) fn of(name: &Name) -> Self {
+        match name {
+            Name::Resource(_) => Self::DevicePlugin,
+            Name::Driver(_) => Self::DraPlugin,
+        }
+    }
+}
+
+pub(super) fn report(context: &Context, endpoints: &[Arc<Endpoint>]) -> PluginsReport {
+    let owned_by = |owner: Option<usize>| {
+        let all = endpoints.iter();
+        all.filter(move |endpoint| endpoint.owner.as_ref().map(|run| run.plugin) == owner)
+    };
+    let mut plugins = Vec::new();
+    for (index, plugin) in context.managed.iter().enumerate() {
+        let (base, before) = (unregistered(context, plugin), plugins.len());
+        plugins.extend(owned_by(Some(index)).map(|e| registered(e, Some(&base))));
+        if plugins.len() == before {
+            plugins.push(base);
+        }
+    }
+    plugins.extend(owned_by(None).map(|endpoint| registered(endpoint, None)));
+    PluginsReport {
+        plugins,
+        calls: context.log.calls(),
+        call_counts: context.log.counts(),
+    }
+}
+
+fn unregistered(context: &Context, plugin: &Managed) -> PluginReport {
+    let log = plugin
+        .is_command()
+        .then(|| command::file(context, plugin, "log"));
+    let state = plugin.state.lock();
+    PluginReport {
+        kind: plugin.kind,
+        name: state.names.first().map(|name| name.text().to_string()),
+        source: match plugin.is_command() {
+            true => PluginOrigin::Command,
+            false => PluginOrigin::BuiltIn,
+        },
+        registered: false,
+        connected: false,
+        endpoint: None,
+        api_version: None,
+        pid: state.pid,
+        restarts: state.starts.saturating_sub(1),
+        log: log.map(|path| path.display().to_string()),
+    }
+}
+
+fn registered(endpoint: &Endpoint, owner: Option<&PluginReport>) -> PluginReport {
+    PluginReport {
+        kind: PluginKind::of(&endpoint.name),
+        name: Some(endpoint.name.text().to_string()),
+        source: owner.map_or(PluginOrigin::Outside, |owner| owner.source),
+        registered: true,
+        connected: !endpoint.is_lost(),
+        endpoint: Some(endpoint.socket.display().to_string()),
+        api_version: Some(endpoint.api.to_owned()),
+        pid: owner.and_then(|owner| owner.pid),
+        restarts: owner.map_or(0, |owner| owner.restarts),
+        log: owner.and_then(|owner| owner.log.clone()),
+    }
+}

@@ -1,0 +1,273 @@
+//! The plugin watcher, which registers the sockets in `plugins_registry` (`pluginmanager`).
+
+use std::collections::BTreeMap;
+use std::future::pending;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fauxlet_proto::device_plugin::VERSION;
+use fauxlet_proto::paths;
+use fauxlet_proto::registration::registration_client::RegistrationClient;
+use fauxlet_proto::registration::{self as api, InfoRequest, PluginInfo, RegistrationStatus};
+use fauxlet_proto::transport::{Change, Connection, Watch};
+use tokio::sync::oneshot;
+
+use super::context::{BackOff, send_within};
+use super::endpoint::{dial, locate};
+use super::faults::Name;
+use super::session::Session;
+use super::{Error, device_plugin, dra, status};
+use crate::config::{Quirk, Rpc};
+
+const GET_INFO_TIMEOUT: Duration = Duration::from_secs(1);
+const NOTIFY_TIMEOUT: Duration = Duration::from_secs(5);
+const RETRY: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(122));
+
+/// Further sockets are ignored.
+const MAX_SOCKETS: usize = 256;
+
+/// Starts watching.
+pub fn start(session: &Arc<Session>) -> Result<(), Error> {
+    let watch = session.context.sockets.watch(paths::PLUGINS_REGISTRY)?;
+    session.spawn(run(Arc::clone(session), watch));
+    Ok(())
+}
+
+async fn run(session: Arc<Session>, mut watch: Watch) {
+    // For each socket, how to stop its task and how to learn that it has cleaned up.
+    let mut tasks = BTreeMap::new();
+    loop {
+        match watch.next().await {
+            Change::Appeared(socket) if is_hidden(&socket) => {}
+            Change::Appeared(socket) if tasks.len() >= MAX_SOCKETS => {
+                tracing::warn!("too many plugin sockets: ignoring {socket:?}");
+            }
+            Change::Appeared(socket) => {
+                let (present, gone) = oneshot::channel::<()>();
+                let (running, done) = oneshot::channel::<()>();
+                tasks.insert(socket.clone(), (present, done));
+                let registration = Registration {
+                    session: Arc::clone(&session),
+                    socket,
+                    registered: None,
+                };
+                session.spawn(async move {
+                    registration.keep_until(gone).await;
+                    drop(running);
+                });
+            }
+            Change::Gone(socket) => {
+                if let Some((present, done)) = tasks.remove(&socket) {
+                    drop(present);
+                    let _ = done.await;
+                }
+            }
+        }
+    }
+}
+
+fn is_hidden(socket: &Path) -> bool {
+    let name = socket.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// The dealings with one socket.
+struct Registration {
+    session: Arc<Session>,
+    socket: PathBuf,
+    /// The plugin that it has named and the kubelet has taken, with its endpoint.
+    registered: Option<(Name, PathBuf)>,
+}
+
+struct Failure {
+    message: String,
+    retry: bool,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self {
+            message,
+            retry: true,
+        }
+    }
+}
+
+impl Registration {
+    async fn keep_until(mut self, gone: oneshot::Receiver<()>) {
+        let register = async {
+            Box::pin(self.keep_trying()).await;
+            pending().await
+        };
+        tokio::select! {
+            biased;
+            _ = gone => {}
+            () = register => {}
+        }
+        Box::pin(self.deregister()).await;
+    }
+
+    async fn keep_trying(&mut self) {
+        let context = Arc::clone(&self.session.context);
+        let mut back_off = RETRY;
+        let mut noted = String::new();
+        while let Err(Failure { message, retry }) = self.attempt().await {
+            if message != noted {
+                context.note("plugin-refused", format!("{:?}: {message}", self.socket));
+                noted = message;
+            }
+            if !retry {
+                return;
+            }
+            self.deregister().await;
+            back_off.wait(&context).await;
+        }
+    }
+
+    async fn deregister(&mut self) {
+        match &self.registered {
+            Some((name @ Name::Resource(_), _)) => {
+                device_plugin::disconnect(&self.session, name).await;
+            }
+            Some((name, endpoint)) => dra::deregister(&self.session, name, endpoint).await,
+            None => {}
+        }
+        self.registered = None;
+    }
+
+    /// The steps of `GenerateRegisterPluginFunc`.
+    async fn attempt(&mut self) -> Result<(), Failure> {
+        let context = Arc::clone(&self.session.context);
+        let socket = self.socket.display().to_string();
+        let connection = dial(&context, &self.socket).await.map_err(|error| {
+            format!("RegisterPlugin error -- dial failed at socket {socket}, err: {error}")
+        })?;
+        let (name, info) = self.get_info(&connection).await.map_err(|error| {
+            let error = status::text(&error);
+            format!("RegisterPlugin error -- failed to get plugin info using RPC GetInfo at socket {socket}, err: {error}")
+        })?;
+        let names = std::slice::from_ref(&name);
+        context.faults.until(|faults| !faults.crashes(names)).await;
+
+        let retry = context.has(Quirk::RetryFailedRegistration);
+        let outcome = match self.validate(&name, &info) {
+            Ok(api) => self.register(&name, &info, api).await.map_err(|error| {
+                let message = format!("plugin registration failed with err: {error}");
+                Failure { message, retry }
+            }),
+            Err(message) => Err(message.into()),
+        };
+        let outcome = outcome.map_err(|failure| Failure {
+            message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
+            ..failure
+        });
+        let notified = self.notify(connection, &name, outcome.as_ref().err()).await;
+        outcome?;
+        notified.map_err(|error| {
+            let error = status::text(&error);
+            let message = format!("RegisterPlugin error -- failed to send registration status at socket {socket}, err: {error}");
+            Failure { message, retry }
+        })
+    }
+
+    /// Faults choose by a name that only the answer gives, so here they act after the call.
+    async fn get_info(&self, connection: &Connection) -> Result<(Name, PluginInfo), tonic::Status> {
+        let context = &self.session.context;
+        let entry = context.log.open(Rpc::GetInfo.name(), None, &InfoRequest {});
+        let mut client = RegistrationClient::new(connection.clone());
+        let deadline = Some(GET_INFO_TIMEOUT);
+        let call = async {
+            let info = send_within(deadline, InfoRequest {}, |r| client.get_info(r)).await?;
+            let text = status::clip(&info.name).into();
+            let name = match info.r#type.as_str() {
+                api::DEVICE_PLUGIN => Name::Resource(text),
+                _ => Name::Driver(text),
+            };
+            entry.set_plugin(name.text());
+            context.intercept(&name, Rpc::GetInfo, deadline).await?;
+            Ok((name, info))
+        };
+        let result = call.await;
+        entry.finish(result.as_ref().map(|(_, info)| info));
+        result
+    }
+
+    /// Gives the API to speak.
+    fn validate(&self, name: &Name, info: &PluginInfo) -> Result<&'static str, String> {
+        let (name, versions) = (name.text(), &info.supported_versions);
+        let api = match info.r#type.as_str() {
+            api::DEVICE_PLUGIN if !versions.iter().any(|version| version == VERSION) => {
+                Err(format!(
+                    "manager version, {VERSION}, is not among plugin supported versions [{}]",
+                    versions.join(" ")
+                ))
+            }
+            api::DEVICE_PLUGIN => device_plugin::check_name(name)
+                .map(|()| VERSION)
+                .map_err(|error| format!("invalid name of device plugin socket: {error}")),
+            api::DRA_PLUGIN => dra::choose_api(versions).map_err(|error| {
+                let endpoint = self.endpoint(info);
+                format!(
+                    "invalid supported gRPC versions of DRA driver plugin {name} at endpoint {}: {error}",
+                    endpoint.display()
+                )
+            }),
+            other => {
+                return Err(format!(
+                    "no handler registered for plugin type: {other} at socket {}",
+                    self.socket.display()
+                ));
+            }
+        };
+        api.map_err(|error| format!("plugin validation failed with err: {error}"))
+    }
+
+    fn endpoint(&self, info: &PluginInfo) -> PathBuf {
+        match info.endpoint.as_str() {
+            "" => self.socket.clone(),
+            endpoint => locate(&self.session.context, status::clip(endpoint)),
+        }
+    }
+
+    async fn register(
+        &mut self,
+        name: &Name,
+        info: &PluginInfo,
+        api: &'static str,
+    ) -> Result<(), String> {
+        let (session, endpoint) = (&self.session, self.endpoint(info));
+        match name {
+            Name::Resource(_) => {
+                device_plugin::connect(Arc::clone(session), name.clone(), endpoint.clone()).await?;
+            }
+            Name::Driver(_) => {
+                let sockets = (self.socket.as_path(), endpoint.clone());
+                dra::register(session, name.clone(), sockets, api).await?;
+            }
+        }
+        self.registered = Some((name.clone(), endpoint));
+        Ok(())
+    }
+
+    async fn notify(
+        &self,
+        connection: Connection,
+        name: &Name,
+        failure: Option<&Failure>,
+    ) -> Result<(), tonic::Status> {
+        let message = RegistrationStatus {
+            plugin_registered: failure.is_none(),
+            error: failure.map(|f| f.message.clone()).unwrap_or_default(),
+        };
+        let mut client = RegistrationClient::new(connection);
+        let call = self.session.context.invoke(
+            (name, Rpc::NotifyRegistrationStatus),
+            message,
+            Some(NOTIFY_TIMEOUT),
+            pending(),
+            |request| client.notify_registration_status(request),
+        );
+        call.await.map(drop)
+    }
+}
