@@ -67,3 +67,39 @@ impl Drop for Turn {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::{FutureExt, poll};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn turns_go_by_class_and_skip_those_who_left() {
+        let budget = Budget::new(1);
+        let held = budget.turn(Class::Pod).await;
+        let classes = [
+            Class::Event,
+            Class::Pod,
+            Class::Node,
+            Class::Node,
+            Class::Node,
+        ];
+        let mut waiters = classes.map(|class| Box::pin(budget.turn(class)));
+        for waiter in &mut waiters {
+            assert!(poll!(waiter).is_pending());
+        }
+        let [mut event, mut pod, left_early, left_late, mut node] = waiters;
+        drop(left_early);
+        drop(held);
+        assert!(poll!(&mut node).is_pending());
+        drop(left_late);
+        let turn = node.now_or_never().unwrap();
+        assert!(poll!(&mut pod).is_pending());
+        drop(turn);
+        assert!(poll!(&mut event).is_pending());
+        assert!(pod.now_or_never().is_some());
+        assert!(event.now_or_never().is_some());
+        assert_eq!(budget.0.lock().free, 1);
+    }
+}

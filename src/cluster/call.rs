@@ -223,3 +223,21 @@ pub fn bad_request(message: impl ToString) -> ApiError {
         message: message.to_string(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_lead_to_another_object() {
+        let uri = |name| {
+            let request = SECRETS.within("a").named(name).get().to_request();
+            request.map(|it| it.uri().to_string()).map_err(|it| it.code)
+        };
+        let escaped = "/api/v1/namespaces/a/secrets/x%3Fwatch%3D1%20%C3%A9";
+        assert_eq!(uri("x?watch=1 é").unwrap(), escaped);
+        for name in ["", ".", "..", "../../b/secrets/x", "%2e%2e"] {
+            assert_eq!(uri(name), Err(Some(400)), "{name:?}");
+        }
+    }
+}

@@ -125,3 +125,59 @@ impl<V> Recent<V> {
         self.young.entry(key).or_insert(kept.unwrap_or_else(new))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::tests::node_event;
+
+    fn at(seconds: u64, message: &str) -> Event {
+        Event {
+            time: Time::from_unix(Duration::from_secs(seconds)),
+            ..node_event(message)
+        }
+    }
+
+    #[test]
+    fn spam_is_dropped_but_counted() {
+        let mut correlator = Correlator::default();
+        let mut count = |kubelet, seconds| {
+            let series = correlator.observe(kubelet, &mut at(seconds, "same"));
+            series.map(|series| series.count)
+        };
+        for expected in 1..=25 {
+            assert_eq!(count(1, 1000), Some(expected));
+        }
+        assert_eq!(count(1, 1000), None);
+        assert_eq!(count(1, 1299), None);
+        assert_eq!(count(1, 1300), Some(28));
+        assert_eq!(count(1, 1300), None);
+        assert_eq!(count(2, 1300), Some(1), "a new kubelet starts afresh");
+    }
+
+    #[test]
+    fn the_tenth_similar_event_is_combined() {
+        let mut correlator = Correlator::default();
+        let mut observe = |seconds, number: u32| {
+            let mut event = at(seconds, &number.to_string());
+            (correlator.observe(1, &mut event).unwrap(), event.message)
+        };
+        let seen: Vec<_> = (1..=11).map(|number| observe(1000, number)).collect();
+        assert!(seen[..10].is_sorted_by(|a, b| a.0.id < b.0.id));
+        assert_eq!(seen[8].1, "9");
+        assert_eq!(seen[9].1, "(combined from similar events): 10");
+        assert_eq!((seen[10].0.id, seen[10].0.count), (seen[9].0.id, 2));
+        assert_eq!(observe(1601, 12).1, "12");
+    }
+
+    #[test]
+    fn only_what_is_in_use_is_remembered() {
+        let mut recent = Recent::default();
+        for key in 1..=10_000 {
+            recent.entry(key, || 0);
+            *recent.entry(0, || 0) += 1;
+        }
+        assert_eq!(*recent.entry(0, || 0), 10_000);
+        assert!(recent.young.len() + recent.old.len() <= 2 * GENERATION);
+    }
+}

@@ -62,8 +62,8 @@ impl Port {
         self.gate.borrow().partitioned
     }
 
-    /// Edits the gate and says whether it changed. A change ends the delays that are under way.
-    pub fn set(&self, edit: impl FnOnce(&mut Gate)) -> bool {
+    /// Edits the gate. A change ends the delays that are under way.
+    pub fn set(&self, edit: impl FnOnce(&mut Gate)) {
         let changed = self.gate.send_if_modified(|gate| {
             let before = *gate;
             edit(gate);
@@ -77,7 +77,6 @@ impl Port {
                 None => {}
             }
         }
-        changed
     }
 
     /// `None` if there is no delay.

@@ -94,3 +94,44 @@ fn is_loopback(host: &str) -> bool {
 fn invalid(cause: impl ToString) -> Error {
     Error::Kubeconfig(cause.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn two_contexts() -> Kubeconfig {
+        let yaml = "
+current-context: a
+contexts:
+- {name: a, context: {cluster: a, user: a}}
+- {name: b, context: {cluster: b, user: b}}
+clusters: [{name: a, cluster: {server: 'https://a'}}, {name: b, cluster: {server: 'https://b'}}]
+users: [{name: a, user: {token: token-a}}, {name: b, user: {token: token-b}}]
+";
+        Kubeconfig::from_yaml(yaml).unwrap()
+    }
+
+    #[test]
+    fn other_contexts_and_their_credentials_are_left_out() {
+        let kept = keep_context(two_contexts(), Some("b")).unwrap();
+        assert_eq!(client_config(&kept).unwrap().cluster_url, "https://b/");
+        let text = serde_json::to_string(&kept).unwrap();
+        assert!(text.contains("token-b") && !text.contains("token-a"));
+    }
+
+    #[test]
+    fn an_unknown_context_is_answered_with_the_known_ones() {
+        let error = keep_context(two_contexts(), Some("c")).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            r#"cannot use the kubeconfig: it has no context "c"; choose one of ["a", "b"] with --context"#
+        );
+    }
+
+    #[test]
+    fn loopback_has_many_names() {
+        let hosts = ["localhost", "127.0.0.2", "[::1]", "0.0.0.0"];
+        assert!(hosts.into_iter().all(is_loopback));
+        assert!(!is_loopback("10.0.0.1") && !is_loopback("localhost.example"));
+    }
+}

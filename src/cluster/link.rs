@@ -43,19 +43,12 @@ impl Link {
 
     /// Cuts the node off, both ways, or heals it.
     pub fn set_partitioned(&self, partitioned: bool) {
-        let Caller { shared, port, .. } = &self.caller;
-        shared.cache.sync_if(port, || {
-            let healed = port.set(|gate| gate.partitioned = partitioned) && !partitioned;
-            if healed {
-                port.ring();
-            }
-            healed
-        });
+        self.set_gate(|gate| gate.partitioned = partitioned);
     }
 
     /// Slows each direction. What is being delayed when the delay changes gets through at once.
     pub fn set_delay(&self, delay: Option<DurationRange>) {
-        self.caller.port.set(|gate| gate.delay = delay);
+        self.set_gate(|gate| gate.delay = delay);
     }
 
     pub fn gate(&self) -> watch::Receiver<Gate> {
@@ -75,5 +68,18 @@ impl Link {
     pub async fn read_claim(&self, namespace: &str, name: &str) -> Result<Value, ApiError> {
         let get = CLAIMS.within(namespace).named(name).get();
         parse(&self.caller.send(Class::Pod, get).await?)
+    }
+
+    fn set_gate(&self, edit: impl FnOnce(&mut Gate)) {
+        let Caller { shared, port, .. } = &self.caller;
+        shared.cache.sync_if(port, || {
+            let was_partitioned = port.is_partitioned();
+            port.set(edit);
+            let healed = was_partitioned && !port.is_partitioned();
+            if healed {
+                port.ring();
+            }
+            healed
+        });
     }
 }

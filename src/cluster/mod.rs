@@ -25,6 +25,8 @@ mod session;
 mod slices;
 mod stats;
 mod table;
+#[cfg(test)]
+mod tests;
 mod watch;
 mod writer;
 

@@ -147,3 +147,17 @@ impl Cluster {
         Ok((!denied.is_empty()).then(|| rule.describe(&denied)))
     }
 }
+
+/// The table as the rules of a ClusterRole.
+#[cfg(test)]
+pub(super) fn rbac_rules() -> Vec<Value> {
+    let rbac = |rule: &Rule| {
+        let resource = format!("{}/{}", rule.resource.plural, rule.subresource);
+        json!({
+            "apiGroups": [rule.resource.group],
+            "resources": [resource.trim_end_matches('/')],
+            "verbs": rule.verbs,
+        })
+    };
+    RULES.iter().map(rbac).collect()
+}

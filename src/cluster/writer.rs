@@ -19,7 +19,7 @@ use crate::api::ApiError;
 
 /// Requests in flight. A busy server shares its time by connection, so leases get the larger part.
 const LEASE_TURNS: usize = 32;
-const OTHER_TURNS: usize = 24;
+pub const OTHER_TURNS: usize = 24;
 /// How often a request is repeated after a 5xx with `Retry-After`. After a 429 there is no limit.
 const SERVER_ERROR_RETRIES: u32 = 5;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
