@@ -39,13 +39,13 @@ async fn next(session: &mut Session) -> Update {
     within("an update", session.next()).await
 }
 
-/// Skips updates until one matches, and gives the value after the arrow.
+/// Skips updates until one matches, and gives the value after the arrow, if any.
 macro_rules! update {
-    ($session:expr, $pattern:pat $(if $guard:expr)? => $value:expr) => {
+    ($session:expr, $pattern:pat $(if $guard:expr)? $(=> $value:expr)?) => {
         loop {
             let next = $crate::cluster::tests::within(stringify!($pattern), $session.next());
             match next.await {
-                $pattern $(if $guard)? => break $value,
+                $pattern $(if $guard)? => break $($value)?,
                 _ => {}
             }
         }

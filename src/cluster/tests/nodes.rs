@@ -41,7 +41,7 @@ async fn live(rig: Rig) {
     let Kubelet {
         mut session, uid, ..
     } = kubelet;
-    update!(session, Update::Pods { changed, .. } if changed.iter().any(|it| it.metadata.uid == left.uid) => ());
+    update!(session, Update::Pods { changed, .. } if changed.iter().any(|it| it.metadata.uid == left.uid));
     session.submit(Request::DeleteSlices { driver: None });
     update!(session, Update::SlicesDeleted { result, .. } => result.unwrap());
     drop(session);
@@ -239,7 +239,7 @@ async fn a_restart_of_the_api_server_is_ridden_out() {
     let rig = Rig::start().await;
     let Kubelet { mut session, .. } = rig.register("a", OFTEN).await;
     let old = rig.create_pod("old", "a").await;
-    update!(session, Update::Pods { .. } => ());
+    update!(session, Update::Pods { .. });
     rig.plane.stop_component(Component::ApiServer).await;
     session.submit(Request::GetNode);
     assert_eq!(
@@ -252,7 +252,7 @@ async fn a_restart_of_the_api_server_is_ridden_out() {
         .await
         .unwrap();
     rig.send(pod_writes::target(&old).delete(&old.uid)).await;
-    update!(session, Update::Pods { gone, .. } if gone.contains(&old.uid) => ());
+    update!(session, Update::Pods { gone, .. } if gone.contains(&old.uid));
     rig.create_pod("new", "a").await;
     assert_eq!(
         update!(session, Update::Pods { changed, .. } => changed)[0]

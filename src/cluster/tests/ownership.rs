@@ -58,7 +58,7 @@ async fn a_lease_is_kept_only_for_its_own_node() {
     let mut old = rig.register("a", often).await;
     rig.cluster.delete_node("a", &old.uid).await.unwrap();
     assert_eq!(rig.cluster.node("a"), None);
-    update!(old.session, Update::Node(None) => ());
+    update!(old.session, Update::Node(None));
 
     // Nothing collects garbage here, so the new node has to take the Lease and the CSINode over.
     let new = rig.register("a", HOURLY).await;

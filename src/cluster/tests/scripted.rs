@@ -73,7 +73,7 @@ async fn an_expired_watch_is_followed_by_a_paged_list() {
     let (mut server, cluster, [_nodes, pods], mut session) = start().await;
     feed(&pods, "ADDED", pod("lost", 2));
     feed(&pods, "ADDED", pod("kept", 3));
-    update!(session, Update::Pods { changed, .. } if changed[0].metadata.name == "kept" => ());
+    update!(session, Update::Pods { changed, .. } if changed[0].metadata.name == "kept");
     let expired = json!({"kind": "Status", "metadata": {}, "status": "Failure", "code": 410});
     feed(&pods, "ERROR", expired);
 
@@ -197,7 +197,7 @@ async fn a_partition_fails_what_is_waiting_and_what_is_in_flight() {
     let (mut server, cluster, _feeds, _) = start().await;
     let link = cluster.link("node");
     let mut session = link.session();
-    update!(session, Update::Synced { .. } => ());
+    update!(session, Update::Synced { .. });
     let mut held = clog(&mut server, &cluster, &mut session).await;
     link.set_partitioned(true);
     held.remove(0).ok(pod("held-0", 7));
@@ -222,7 +222,7 @@ async fn a_delay_slows_both_directions() {
     assert!(asked.elapsed() >= min);
     let answered = Instant::now();
     request.ok(pod("web", 2));
-    update!(session, Update::PodPatched { .. } => ());
+    update!(session, Update::PodPatched { .. });
     assert!(answered.elapsed() >= min);
 
     let min = Duration::from_secs(3600);
@@ -253,7 +253,7 @@ async fn config_maps_are_read_once_and_claims_every_time() {
     for id in [8, 9] {
         session.submit(read(id, ObjectKind::ResourceClaim, "gpu"));
         server.expect("/resourceclaims/gpu").await.ok(json!({}));
-        update!(session, Update::Read { id: own, .. } if own == id => ());
+        update!(session, Update::Read { id: own, .. } if own == id);
     }
 }
 
