@@ -1,6 +1,7 @@
 //! Why a control plane did not start, or stopped.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -66,22 +67,22 @@ impl Error {
 
 /// A component that ended without being told to.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{} died ({status}). {log}{advice}", program(*component))]
+#[error("{} died ({status}). {explanation}", program(*component))]
 pub struct Death {
-    pub component: Component,
+    component: Component,
     status: String,
-    log: String,
-    advice: String,
+    explanation: String,
 }
 
 impl Death {
-    pub(super) fn new(component: Component, status: String, log: &Path) -> Self {
-        let log = quote_log(log);
+    /// `start` is where this run's output begins in `log`.
+    pub(super) fn new(component: Component, status: String, log: &Path, start: u64) -> Self {
+        let output = first_output(log, start).unwrap_or_default();
+        let refusal = output.lines().find_map(|line| refusal(component, line));
         Self {
             component,
             status,
-            advice: advice(component, &log),
-            log,
+            explanation: refusal.unwrap_or_else(|| quote_log(log)),
         }
     }
 }
@@ -93,20 +94,31 @@ pub(super) fn quote_log(path: &Path) -> String {
     }
 }
 
-fn advice(component: Component, log: &str) -> String {
-    let name = component.name();
-    let says = |texts: &[&str]| texts.iter().any(|text| log.contains(text));
-    if says(&["unrecognized feature gate", "cannot set feature gate"]) {
+fn first_output(log: &Path, start: u64) -> io::Result<String> {
+    let mut file = File::open(log)?;
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.take(128 * 1024).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Explains a line that refuses the command line. Pages of usage may follow it, and fill the tail.
+fn refusal(component: Component, line: &str) -> Option<String> {
+    let says = |texts: &[&str]| texts.iter().any(|text| line.contains(text));
+    let args = format!("controlPlane.{}.args", component.name());
+    let advice = if says(&["unrecognized feature gate", "cannot set feature gate"]) {
         format!(
-            "\nThis version of it does not take that feature gate. Correct controlPlane.featureGates, \
-             choose another Kubernetes version, or give the gate only to the component that knows it, \
-             as --feature-gates in its args, and not to {name}."
+            "Correct controlPlane.featureGates or {args}, or choose a Kubernetes version that has the gate."
         )
-    } else if says(&["unknown flag", "flag provided but not defined"]) {
-        format!(
-            "\nCheck controlPlane.{name}.args, and that the binary fits the Kubernetes version."
-        )
+    } else if says(&[
+        "unknown flag: ",
+        "flag provided but not defined",
+        "Error: invalid argument",
+    ]) {
+        format!("Check {args}, and that the binary fits the Kubernetes version.")
     } else {
-        String::new()
-    }
+        return None;
+    };
+    let line = line.replace(char::is_control, " ");
+    Some(format!("It said:\n{line}\n{advice}"))
 }

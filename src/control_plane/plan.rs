@@ -73,7 +73,7 @@ impl Ports {
         })
     }
 
-    fn of(&self, component: Component) -> u16 {
+    pub fn of(&self, component: Component) -> u16 {
         match component {
             Component::Etcd => self.etcd.number,
             Component::ApiServer => self.api_server.number,

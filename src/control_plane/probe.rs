@@ -17,7 +17,8 @@ pub struct Probe {
 
 impl Probe {
     pub async fn new(pki: &Pki, identity: Identity, port: u16) -> Result<Self, Error> {
-        let client = connect(&pki.kubeconfig(identity, port)?).await;
+        let config = config(&pki.kubeconfig(identity, port)?).await;
+        let client = config.and_then(|config| Ok(config.try_into()?));
         let client = client.map_err(|error| Error::Credentials {
             dir: pki.dir.clone(),
             reason: error.to_string(),
@@ -43,7 +44,7 @@ impl Probe {
     }
 }
 
-async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
+pub async fn config(kubeconfig: &str) -> Result<kube::Config, tower::BoxError> {
     let (kubeconfig, options) = (
         Kubeconfig::from_yaml(kubeconfig)?,
         KubeConfigOptions::default(),
@@ -52,5 +53,5 @@ async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
     // kube would send even loopback traffic to `HTTPS_PROXY`.
     config.proxy_url = None;
     config.default_retry = false;
-    Ok(config.try_into()?)
+    Ok(config)
 }

@@ -64,15 +64,16 @@ impl Supervisor {
             if alive || self.status.borrow().is_held(component) {
                 continue;
             }
-            let process = Process::spawn(launch.command(), &launch.log)
-                .map_err(|cause| Error::Spawn { component, cause })?;
-            tracing::debug!(component = component.name(), pid = process.id(), "started");
-            running.insert(component, self.watch(component, launch, process));
+            running.insert(component, self.run(component, launch)?);
         }
         Ok(())
     }
 
-    fn watch(&self, component: Component, launch: &Launch, mut process: Process) -> Running {
+    fn run(&self, component: Component, launch: &Launch) -> Result<Running, Error> {
+        let start = launch.log.metadata().map_or(0, |log| log.len());
+        let mut process = Process::spawn(launch.command(), &launch.log)
+            .map_err(|cause| Error::Spawn { component, cause })?;
+        tracing::debug!(component = component.name(), pid = process.id(), "started");
         let (stop, told) = oneshot::channel();
         let (status, log) = (self.status.clone(), launch.log.clone());
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
@@ -87,11 +88,11 @@ impl Supervisor {
                 if !status.is_held(component) {
                     status
                         .death
-                        .get_or_insert_with(|| Death::new(component, exit, &log));
+                        .get_or_insert_with(|| Death::new(component, exit, &log, start));
                 }
             });
         }));
-        Running { stop, task }
+        Ok(Running { stop, task })
     }
 
     /// Waits until each of `components` serves, or is held.

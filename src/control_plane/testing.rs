@@ -72,3 +72,11 @@ pub(super) async fn options(dir: &Path, version: Option<&str>) -> Options {
         lease_interval: Duration::from_secs(10),
     }
 }
+
+/// Writes an executable file by way of a shell, so that no fork of this process holds the file open when it is run.
+pub fn write_program(path: &Path, text: &str) {
+    let script = r#"printf %s "$1" > "$0" && chmod +x "$0""#;
+    let mut shell = std::process::Command::new("sh");
+    let status = shell.args(["-c", script]).arg(path).arg(text).status();
+    assert!(status.unwrap().success());
+}

@@ -1,11 +1,16 @@
 //! Real control planes, started, broken and resumed.
 
-use k8s_openapi::api::core::v1::{Node, Pod, ServiceAccount};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use futures::FutureExt;
+use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, ServiceAccount};
 use kube::api::{Api, Patch, PatchParams, PostParams};
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use tempfile::TempDir;
 
-use super::testing::TestPlane;
+use super::testing::{TestPlane, options, write_program};
 use super::*;
 
 fn object<T: DeserializeOwned>(value: Value) -> T {
@@ -72,7 +77,7 @@ async fn check_tokens(plane: &ControlPlane) {
         .args(["get", "--raw", "/api/v1/nodes", "--token", &token])
         .args([
             "--server",
-            &format!("https://127.0.0.1:{}", plane._ports.api_server.number),
+            &format!("https://127.0.0.1:{}", ports(plane)[1]),
         ])
         .arg("--certificate-authority")
         .arg(plane._folder.join("pki/ca.crt"))
@@ -113,4 +118,175 @@ async fn kubernetes_1_29_works() {
 #[tokio::test]
 async fn kubernetes_1_34_works() {
     check_version("1.34.3").await;
+}
+
+fn is_listening(port: u16) -> bool {
+    std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
+}
+
+fn ports(plane: &ControlPlane) -> [u16; 4] {
+    Component::ALL.map(|component| plane._ports.of(component))
+}
+
+async fn start_error(options: Options) -> String {
+    let usable = async { ControlPlane::start(options).await?.wait_usable().await };
+    usable.await.unwrap_err().to_string()
+}
+
+#[tokio::test]
+async fn the_others_ride_out_an_ordered_stop() {
+    let plane = TestPlane::start().await;
+    for component in Component::ALL {
+        for _ in 0..2 {
+            plane.stop_component(component).await;
+        }
+        let listening = Component::ALL.map(|other| other != component);
+        assert_eq!(ports(&plane).map(is_listening), listening);
+        for _ in 0..2 {
+            plane.start_component(component).await.unwrap();
+        }
+    }
+    schedule_a_pod(&plane, "a", "default-scheduler").await;
+
+    // The scheduler is held until the API server, which it needs, is back.
+    plane.stop_component(Component::Scheduler).await;
+    plane.stop_component(Component::ApiServer).await;
+    plane.start_component(Component::Scheduler).await.unwrap();
+    assert_eq!(ports(&plane).map(is_listening)[1..3], [false; 2]);
+    plane.start_component(Component::ApiServer).await.unwrap();
+    assert_eq!(ports(&plane).map(is_listening), [true; 4]);
+
+    plane.shutdown().await;
+    assert_eq!(ports(&plane).map(is_listening), [false; 4]);
+    assert!(plane.failed().now_or_never().is_none());
+}
+
+#[tokio::test]
+async fn a_killed_cluster_resumes_with_every_confirmed_write() {
+    let dir = TempDir::new().unwrap();
+    let same = options(dir.path(), None).await;
+    let first = ControlPlane::start_store(same.clone()).await.unwrap();
+    let error = start_error(same.clone()).await;
+    assert!(
+        error.contains("another control plane is running"),
+        "{error}"
+    );
+    let kubeconfig = fs::read(first.kubeconfig()).unwrap();
+    let maps = Api::<ConfigMap>::namespaced(first.api.client.clone(), "kube-system");
+    let map = object(json!({"metadata": {"name": "last-write"}}));
+    let post = PostParams::default();
+    eventually("it is stored", async || {
+        maps.create(&post, &map).await.is_ok()
+    })
+    .await;
+    let used = ports(&first);
+    drop(first);
+
+    let error = start_error(options(dir.path(), Some("1.29.4")).await).await;
+    assert!(error.contains("pass --kubernetes 1.34"), "{error}");
+    eventually("dropping has killed it", async || {
+        !used.into_iter().any(is_listening)
+    })
+    .await;
+
+    let second = ControlPlane::start_store(same.clone()).await.unwrap();
+    assert_eq!(fs::read(second.kubeconfig()).unwrap(), kubeconfig);
+    maps.get("last-write").await.unwrap();
+    second.shutdown().await;
+    drop(second);
+
+    let _squatter = std::net::TcpListener::bind(("127.0.0.1", used[1])).unwrap();
+    let third = ControlPlane::start_store(same).await.unwrap();
+    assert_ne!(ports(&third)[1], used[1]);
+    let path = "/api/v1/namespaces/kube-system/configmaps/last-write";
+    third.api.get(path).await.unwrap();
+}
+
+#[tokio::test]
+async fn only_the_owner_has_credentials_and_none_of_the_cluster_opens_etcd() {
+    let plane = TestPlane::api_only().await;
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!(mode(plane.kubeconfig()), 0o600);
+    assert_eq!(mode(&plane._folder.join("")), 0o700);
+
+    let pki = pki::Pki::open(plane._folder.join("pki")).unwrap();
+    let config = async |identity| {
+        let text = pki.kubeconfig(identity, ports(&plane)[0]).unwrap();
+        probe::config(&text).await.unwrap()
+    };
+    let (etcd, admin) = (config(pki::ETCD).await, config(pki::ADMIN).await);
+    let nobody = Default::default();
+    for (user, let_in) in [
+        (&etcd.auth_info, true),
+        (&admin.auth_info, false),
+        (&nobody, false),
+    ] {
+        let mut config = etcd.clone();
+        config.auth_info = user.clone();
+        let client = config.try_into().unwrap();
+        assert_eq!(Probe { client }.get("/health").await.is_ok(), let_in);
+    }
+}
+
+#[tokio::test]
+async fn a_users_scheduler_gets_its_config_and_its_death_is_reported() {
+    let dir = TempDir::new().unwrap();
+    let (config, wrapper) = (dir.path().join("config"), dir.path().join("wrapper"));
+    let profile = "apiVersion: kubescheduler.config.k8s.io/v1\n\
+        kind: KubeSchedulerConfiguration\n\
+        profiles: [{schedulerName: mine}]\n";
+    fs::write(&config, profile).unwrap();
+    let plane = TestPlane::start_with(None, |options| {
+        let stock = options.binaries.path(Component::Scheduler);
+        let run = format!("'{}' \"$@\" & echo $! > \"$0.pid\"", stock.display());
+        write_program(
+            &wrapper,
+            &format!("#!/bin/sh\n{run}; wait; echo last words; exit 9"),
+        );
+        options.settings.scheduler.binary = Some(wrapper.clone());
+        options.settings.scheduler.config = Some(config);
+    })
+    .await;
+    schedule_a_pod(&plane, "a", "mine").await;
+
+    let pid = fs::read_to_string(wrapper.with_extension("pid")).unwrap();
+    let pid = nix::unistd::Pid::from_raw(pid.trim().parse().unwrap());
+    nix::sys::signal::kill(pid, nix::sys::signal::SIGKILL).unwrap();
+    let error = plane.failed().await.to_string();
+    assert!(
+        error.starts_with("kube-scheduler died (exit status: 9)"),
+        "{error}"
+    );
+    assert!(error.ends_with("last words"), "{error}");
+}
+
+#[tokio::test]
+async fn a_mistaken_setting_ends_in_advice() {
+    for version in ["1.18.8", "1.34.3"] {
+        let dir = TempDir::new().unwrap();
+        let stock = options(dir.path(), Some(version)).await;
+        let error_with = async |change: fn(&mut config::ControlPlane)| {
+            let mut options = stock.clone();
+            change(&mut options.settings);
+            start_error(options).await
+        };
+        let error = error_with(|it| it.feature_gates.extend([("Typo".into(), true)])).await;
+        assert!(error.contains("unrecognized feature gate: Typo"), "{error}");
+        assert!(
+            error.contains("Correct controlPlane.featureGates"),
+            "{error}"
+        );
+        let error = error_with(|it| it.api_server.args.push("--typo".into())).await;
+        assert!(
+            error.contains("Check controlPlane.apiServer.args"),
+            "{error}"
+        );
+        let error = error_with(|it| it.etcd.args.push("--typo".into())).await;
+        assert!(error.contains("Check controlPlane.etcd.args"), "{error}");
+        let error = error_with(|it| it.etcd.binary = Some("/no/such".into())).await;
+        assert!(
+            error.starts_with("etcd did not start: cannot start /no/such"),
+            "{error}"
+        );
+    }
 }
