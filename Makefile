@@ -1,0 +1,41 @@
+# Each target does its own set-up, and none needs root.
+
+CARGO ?= cargo
+WITH_GO := scripts/with-go.sh
+FAUXLET := $(CARGO) run --release --locked --quiet --
+SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
+
+.PHONY: help build run test check interop record catalog test-programs
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+
+build: ## build target/release/fauxlet
+	$(CARGO) build --release --locked
+
+run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
+	@$(FAUXLET) up $(ARGS)
+
+test: test-programs ## run the tests
+	$(WITH_GO) $(CARGO) test --workspace --locked
+
+check: ## check formatting and run the linters; needs clippy, rustfmt and shellcheck
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	$(WITH_GO) gofmt -d e2e/go
+	test -z "$$($(WITH_GO) gofmt -l e2e/go)"
+	$(WITH_GO) go -C e2e/go vet ./...
+	shellcheck $(SHELL_SCRIPTS)
+
+interop: test-programs ## test against third-party programs, named in environment variables
+	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::
+
+record: test-programs ## record what a real kubelet does, for the conformance tests
+	$(WITH_GO) $(CARGO) run --locked -p fauxlet-e2e --bin record -- $(ARGS)
+
+catalog: build ## run every scenario in scenarios/
+	@$(FAUXLET) test scenarios/ $(ARGS)
+
+# The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
+test-programs:
+	$(CARGO) build --workspace --bins --locked
