@@ -335,7 +335,7 @@ pub struct Toleration {
 }
 
 impl Toleration {
-    pub fn tolerates(&self, taint: &Taint) -> bool {
+    fn tolerates(&self, taint: &Taint) -> bool {
         let numbers = || {
             Some((
                 taint.value.parse::<i64>().ok()?,
@@ -351,5 +351,53 @@ impl Toleration {
                 "Lt" => numbers().is_some_and(|(taint, own)| taint < own),
                 _ => false,
             }
+    }
+}
+
+impl Pod {
+    /// `namespace/name`.
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.metadata.namespace, self.metadata.name)
+    }
+
+    /// `name_namespace(uid)`, as the kubelet's messages have it.
+    pub fn log_name(&self) -> String {
+        let Meta { name, namespace, uid, .. } = &self.metadata;
+        format!("{name}_{namespace}({uid})")
+    }
+
+    /// Whether it is spared by eviction, and may preempt.
+    pub fn is_critical(&self) -> bool {
+        self.spec.priority >= 2_000_000_000
+    }
+
+    /// Whether it only stands in for a static pod.
+    pub fn is_mirror(&self) -> bool {
+        self.metadata.annotations.contains_key("kubernetes.io/config.mirror")
+    }
+
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+    }
+
+    pub fn init_and_ordinary(&self) -> impl Iterator<Item = &Container> {
+        self.spec.init_containers.iter().chain(&self.spec.containers)
+    }
+
+    /// A container of any kind.
+    pub fn container(&self, name: &str) -> Option<&Container> {
+        let mut all = self.init_and_ordinary().chain(&self.spec.ephemeral_containers);
+        all.find(|container| container.name == name)
+    }
+
+    /// How an event points to a container.
+    pub fn field_path(&self, name: &str) -> Option<String> {
+        let lists = [
+            ("initContainers", &self.spec.init_containers),
+            ("containers", &self.spec.containers),
+            ("ephemeralContainers", &self.spec.ephemeral_containers),
+        ];
+        let (list, _) = lists.iter().find(|(_, list)| list.iter().any(|one| one.name == name))?;
+        Some(format!("spec.{list}{{{name}}}"))
     }
 }

@@ -76,7 +76,9 @@ quirks! {
     InPlaceResize "inPlaceResize" Gate("InPlacePodVerticalScaling", 27, 33), "KEP-1287",
         "Pods are resized in place, and container statuses show their resources.";
     ResizeEvents "resizeEvents" From(34), "KEP-1287",
-        "A resize posts ResizeDeferred, ResizeInfeasible and ResizeCompleted.";
+        "A resize that is done posts ResizeCompleted.";
+    ResizePendingEvents "resizePendingEvents" From(35), "KEP-1287",
+        "A resize that must wait posts ResizeDeferred or ResizeInfeasible.";
     EmptyKubeProxyVersion "emptyKubeProxyVersion" Gate("DisableNodeKubeProxyVersion", 29, 33), "KEP-4004",
         "`nodeInfo.kubeProxyVersion` is empty.";
     StrictGroupsCheck "strictGroupsCheck" Gate("SupplementalGroupsPolicy", 31, 33), "KEP-3619",
@@ -113,6 +115,8 @@ quirks! {
         "A claim in the checkpoint counts as prepared, so nothing prepares it after a reboot.";
     DraSkipsLaterClaims "draSkipsLaterClaims" Bug((34, 0), (34, 3)), "PR 135919",
         "Claims that a pod lists after one that is already prepared are skipped.";
+    DraRepeatsDevices "draRepeatsDevices" Bug((28, 5), (36, u32::MAX)), "",
+        "A claim that is prepared again has its devices twice.";
     DraSingleClaimCalls "draSingleClaimCalls" Before(28), "",
         "Each call carries one claim and may take 10 s, and a failure posts no event.";
     DraSkipsUnusedClaims "draSkipsUnusedClaims" Before(31), "",

@@ -1,0 +1,82 @@
+//! IP addresses that are unique across a fleet.
+
+use std::collections::BTreeSet;
+use std::net::{IpAddr, Ipv4Addr};
+use std::sync::Arc;
+
+use ipnet::{IpNet, Ipv4Net};
+use parking_lot::Mutex;
+
+/// For the pods of nodes that have no podCIDR, or have used it up: shared address space, RFC 6598.
+const SPARE_PODS: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(100, 64, 0, 0), 10));
+/// For nodes: the range that RFC 2544 keeps for benchmarks, which nothing routes.
+const NODES: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(198, 18, 0, 0), 15));
+/// The network's own address and its gateway.
+const RESERVED: u128 = 2;
+
+/// The addresses in use. It is the only state that nodes share.
+#[derive(Default)]
+pub struct Addresses {
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    used: BTreeSet<IpAddr>,
+    spare_cursor: u128,
+    node_cursor: u128,
+}
+
+/// An address, which is free again when this is dropped.
+pub(super) struct Address {
+    pub ip: IpAddr,
+    owner: Arc<Addresses>,
+}
+
+impl Drop for Address {
+    fn drop(&mut self) {
+        self.owner.state.lock().used.remove(&self.ip);
+    }
+}
+
+impl Addresses {
+    /// Keeps an address that the cluster already has in use from being handed out.
+    pub fn reserve(&self, ip: IpAddr) {
+        self.state.lock().used.insert(ip);
+    }
+
+    /// Takes over an address that was this node's before fauxlet started.
+    pub(super) fn claim(self: &Arc<Self>, ip: IpAddr) -> Address {
+        self.reserve(ip);
+        Address { ip, owner: self.clone() }
+    }
+
+    /// The next free address of `cidr` after the node's `cursor`, as the host-local plugin picks it.
+    pub(super) fn for_pod(self: &Arc<Self>, cidr: &str, cursor: &mut u128) -> Option<Address> {
+        let State { used, spare_cursor, .. } = &mut *self.state.lock();
+        let own = cidr.parse().ok().and_then(|cidr| take(used, cidr, cursor));
+        let ip = own.or_else(|| take(used, SPARE_PODS, spare_cursor))?;
+        Some(Address { ip, owner: self.clone() })
+    }
+
+    pub(super) fn for_node(self: &Arc<Self>) -> Option<Address> {
+        let State { used, node_cursor, .. } = &mut *self.state.lock();
+        let ip = take(used, NODES, node_cursor)?;
+        Some(Address { ip, owner: self.clone() })
+    }
+}
+
+fn take(used: &mut BTreeSet<IpAddr>, net: IpNet, cursor: &mut u128) -> Option<IpAddr> {
+    let host_bits = (net.max_prefix_len() - net.prefix_len()).min(32);
+    // The last address is for broadcasts.
+    let usable = (1u128 << host_bits).saturating_sub(RESERVED + 1);
+    (0..usable).find_map(|_| {
+        let offset = RESERVED + *cursor % usable;
+        *cursor += 1;
+        let ip = match net.network() {
+            IpAddr::V4(base) => IpAddr::V4((base.to_bits() + offset as u32).into()),
+            IpAddr::V6(base) => IpAddr::V6((base.to_bits() + offset).into()),
+        };
+        used.insert(ip).then_some(ip)
+    })
+}

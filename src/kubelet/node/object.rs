@@ -1,0 +1,168 @@
+//! Writes a Node, and patches for it, as JSON.
+
+use serde_json::{Value, json};
+
+use super::status::Status;
+use crate::api::{FLEET_LABEL, Labels, Node, NodeCondition, POOL_LABEL, SystemInfo};
+use crate::config::{Quirk, Resources};
+use crate::kubelet::Config;
+use crate::kubelet::pod::{full_image_name, image_size};
+use crate::kubelet::resources::is_huge_pages;
+use crate::kubelet::world::{World, seeded, uuid};
+
+const ATTACH_ANNOTATION: &str = "volumes.kubernetes.io/controller-managed-attach-detach";
+
+/// The labels that a kubelet puts right whenever it writes.
+const REPAIRED_LABELS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
+
+/// Those that it also puts right when it starts. All others apply only at creation.
+const WELL_KNOWN_LABELS: [&str; 9] = [
+    "kubernetes.io/hostname",
+    "beta.kubernetes.io/os",
+    "beta.kubernetes.io/arch",
+    "topology.kubernetes.io/zone",
+    "topology.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
+    "failure-domain.beta.kubernetes.io/region",
+    "node.kubernetes.io/instance-type",
+    "beta.kubernetes.io/instance-type",
+];
+
+fn labels(config: &Config) -> Labels {
+    let info = &config.pool.node_info;
+    let defaults = [
+        ("kubernetes.io/hostname", &config.name),
+        ("kubernetes.io/os", &info.operating_system),
+        ("kubernetes.io/arch", &info.architecture),
+        ("beta.kubernetes.io/os", &info.operating_system),
+        ("beta.kubernetes.io/arch", &info.architecture),
+    ];
+    let dealt = config.pool.labels.iter().filter_map(|(key, values)| {
+        let turn = (config.index as usize).checked_rem(values.len())?;
+        Some((key.as_str(), values.get(turn)?))
+    });
+    let own = [(POOL_LABEL, &config.pool.name), (FLEET_LABEL, &config.fleet)];
+    let all = defaults.into_iter().chain(dealt).chain(own);
+    all.map(|(key, value)| (key.to_owned(), value.clone())).collect()
+}
+
+pub fn new_node(world: &World, status: &Status) -> String {
+    let config = &world.config;
+    let pool = &config.pool;
+    let taint = |key: &str, value: &str, effect: &str| json!({"key": key, "value": value, "effect": effect});
+    let mut taints: Vec<Value> = pool.taints.iter().map(|one| taint(&one.key, &one.value, &one.effect)).collect();
+    for (is_wanted, key, value) in [
+        (config.taint, "fauxlet.dev/node", "fake"),
+        (pool.kubelet.external_cloud_provider, "node.cloudprovider.kubernetes.io/uninitialized", "true"),
+    ] {
+        if is_wanted && !pool.taints.iter().any(|own| own.key == key && own.effect == "NoSchedule") {
+            taints.push(taint(key, value, "NoSchedule"));
+        }
+    }
+    let mut annotations = pool.annotations.clone();
+    annotations.insert(ATTACH_ANNOTATION.to_owned(), "true".to_owned());
+    json!({
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": config.name, "labels": labels(config), "annotations": annotations},
+        "spec": {
+            "taints": taints,
+            "providerID": pool.provider_id.as_ref().map(|id| id.replace("{node}", &config.name)),
+        },
+        "status": status_json(world, &Node::default(), status),
+    })
+    .to_string()
+}
+
+/// A strategic merge patch that gives `node` this status, and fails on any other Node.
+pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> String {
+    let mut labels = labels(&world.config);
+    labels.retain(|key, _| {
+        REPAIRED_LABELS.contains(&key.as_str()) || is_first && WELL_KNOWN_LABELS.contains(&key.as_str())
+    });
+    let mut body = json!({
+        "metadata": {"uid": node.metadata.uid, "labels": labels},
+        "status": status_json(world, node, status),
+    });
+    if is_first {
+        body["metadata"]["annotations"] = json!({ATTACH_ANNOTATION: "true"});
+    }
+    // Addresses merge by type, so an old one would stay unless the list is replaced.
+    if let Some(addresses) = body["status"]["addresses"].as_array_mut().filter(|_| !node.status.addresses.is_empty()) {
+        addresses.push(json!({"$patch": "replace"}));
+    }
+    body.to_string()
+}
+
+/// Whether two versions of a Node differ in something that `status` would set.
+pub fn differs(status: &Status, a: &Node, b: &Node) -> bool {
+    let state = |node: &'_ Node, kind: &str| {
+        node.status.condition(kind).map(|one| (one.status.clone(), one.reason.clone(), one.message.clone()))
+    };
+    status.conditions.iter().any(|own| state(a, &own.kind) != state(b, &own.kind))
+        || REPAIRED_LABELS.iter().any(|&key| a.metadata.labels.get(key) != b.metadata.labels.get(key))
+        || a.status.capacity != b.status.capacity
+        || a.status.allocatable != b.status.allocatable
+        || a.status.addresses != b.status.addresses
+        || a.status.node_info != b.status.node_info
+        || a.status.volumes_in_use != b.status.volumes_in_use
+}
+
+fn status_json(world: &World, old: &Node, status: &Status) -> Value {
+    let config = &world.config;
+    let conditions: Vec<NodeCondition> = (status.conditions.iter())
+        .map(|new| {
+            let same = old.status.condition(&new.kind).filter(|old| old.status == new.status);
+            NodeCondition {
+                last_heartbeat_time: Some(world.now),
+                last_transition_time: same.and_then(|old| old.last_transition_time).or(Some(world.now)),
+                ..new.clone()
+            }
+        })
+        .collect();
+    let ip = world.machine.address.as_ref().filter(|_| config.internal_ip);
+    let ip = ip.map(|address| json!({"type": "InternalIP", "address": address.ip}));
+    let addresses: Vec<Value> = ip.into_iter().chain([json!({"type": "Hostname", "address": config.name})]).collect();
+    let images: Vec<Value> = (status.images.iter())
+        .map(|image| json!({"names": [full_image_name(image)], "sizeBytes": image_size(image)}))
+        .collect();
+    json!({
+        "capacity": replacing(&old.status.capacity, &status.capacity, is_huge_pages),
+        "allocatable": replacing(&old.status.allocatable, &status.allocatable, |_| true),
+        "conditions": conditions,
+        "addresses": addresses,
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
+        "nodeInfo": system_info(world),
+        "images": images,
+        "volumesInUse": status.volumes_in_use,
+    })
+}
+
+/// The entries of `new` that change something, and null for those of `old` that are to go.
+///
+/// Leaving the rest out keeps a patch from undoing what somebody else has just written.
+fn replacing(old: &Resources, new: &Resources, may_go: impl Fn(&str) -> bool) -> Value {
+    let gone = old.keys().filter(|name| !new.contains_key(*name) && may_go(name));
+    let changed = new.iter().filter(|&(name, amount)| old.get(name) != Some(amount));
+    let changed = changed.map(|(name, amount)| (name.clone(), json!(amount)));
+    gone.map(|name| (name.clone(), Value::Null)).chain(changed).collect()
+}
+
+fn system_info(world: &World) -> SystemInfo {
+    let config = &world.config;
+    let info = &config.pool.node_info;
+    let system_uuid = uuid(seeded((&config.fleet, &config.name)));
+    let version = format!("v1.{}.{}", config.version.minor, config.version.patch.unwrap_or(0));
+    SystemInfo {
+        machine_id: system_uuid.replace('-', ""),
+        system_uuid,
+        boot_id: world.machine.boot_id.clone(),
+        kernel_version: info.kernel_version.clone(),
+        os_image: info.os_image.clone(),
+        container_runtime_version: info.container_runtime_version.clone(),
+        kube_proxy_version: if world.has(Quirk::EmptyKubeProxyVersion) { String::new() } else { version.clone() },
+        kubelet_version: version,
+        operating_system: info.operating_system.clone(),
+        architecture: info.architecture.clone(),
+    }
+}

@@ -1,0 +1,215 @@
+//! Gets a pod's status to the API server, and in the end deletes the pod. See `status_manager.go`.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::conditions::OWN_CONDITIONS;
+use super::{Stage, Sync};
+use crate::api::{ApiError, Pod, PodCondition, PodStatus, Request, Time};
+use crate::config::Quirk;
+use crate::kubelet::backoff::Backoff;
+use crate::kubelet::world::World;
+
+/// How long a status is kept back while an answer is on its way, so that a pod that starts at once
+/// costs one write. A real kubelet takes as long to see that a container has started.
+const HOLD: Duration = Duration::from_secs(1);
+/// The real status manager's period: the longest wait before a failed write is repeated, and the
+/// shortest between two repairs of somebody's edits.
+const PERIOD: Duration = Duration::from_secs(10);
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub struct Publisher {
+    /// The newest status that this kubelet has worked out.
+    last: Option<Box<PodStatus>>,
+    /// When to write it; unset, it is written or on its way.
+    due: Option<Time>,
+    /// The serial number of the newest write, until that is answered.
+    open: Option<u64>,
+    /// Whether that write removes conditions.
+    has_removals: bool,
+    backoff: Backoff,
+    held_since: Option<Time>,
+    next_repair: Time,
+    deletion: Deletion,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Deletion {
+    #[default]
+    NotAsked,
+    Asked,
+    Failed { retry: Time },
+}
+
+impl Publisher {
+    /// The newest status that anybody has worked out.
+    pub fn last<'a>(&'a self, api: &'a Pod) -> &'a PodStatus {
+        self.last.as_deref().unwrap_or(&api.status)
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.last.is_some() && self.due.is_none() && self.open.is_none()
+    }
+
+    pub fn retry_now(&mut self) {
+        self.due = self.due.map(|_| Time::default());
+        if let Deletion::Failed { retry } = &mut self.deletion {
+            *retry = Time::default();
+        }
+    }
+
+    /// Notices an edit by somebody else. While a write is open, its answer tells instead.
+    pub fn observe(&mut self, world: &World, before: &Pod, after: &Pod) {
+        if self.is_current() && !same_own_fields(&before.status, &after.status) {
+            let due = world.now.max(self.next_repair);
+            self.due = Some(due);
+            self.next_repair = due + world.scaled(PERIOD);
+        }
+    }
+
+    /// `result` is the pod that came of the write, and `api` the newest that is known.
+    pub fn patched(&mut self, world: &World, serial: u64, result: Option<&Pod>, api: &Pod) {
+        if self.open.take_if(|open| *open == serial).is_none() {
+            return;
+        }
+        let Some(result) = result else {
+            self.due = Some(world.now + self.backoff.next(FIRST_RETRY, PERIOD));
+            return;
+        };
+        self.backoff = Backoff::default();
+        // A condition that an earlier write added was not there to be removed by this one.
+        if !self.has_removals && obsolete(&api.status, self.last(api)).next().is_some() {
+            self.due = Some(world.now);
+        }
+        // Comparing with the result, not the wish, keeps a server that drops fields from causing a loop.
+        self.observe(world, result, api);
+    }
+
+    pub fn deleted(&mut self, world: &World, result: Result<(), ApiError>) {
+        if result.is_err_and(|error| !error.is_not_found()) {
+            self.deletion = Deletion::Failed { retry: world.now + self.backoff.next(FIRST_RETRY, PERIOD) };
+        }
+    }
+}
+
+fn is_own(condition: &&PodCondition) -> bool {
+    OWN_CONDITIONS.contains(&condition.kind.as_str())
+}
+
+fn same_own_fields(a: &PodStatus, b: &PodStatus) -> bool {
+    (a.phase, &a.reason, &a.message, a.start_time) == (b.phase, &b.reason, &b.message, b.start_time)
+        && (&a.host_ip, &a.pod_ip, a.observed_generation) == (&b.host_ip, &b.pod_ip, b.observed_generation)
+        && a.conditions.iter().filter(is_own).eq(b.conditions.iter().filter(is_own))
+        && a.containers().eq(b.containers())
+}
+
+/// The kubelet's conditions that the API server has and `new` does not.
+fn obsolete<'a>(api: &'a PodStatus, new: &'a PodStatus) -> impl Iterator<Item = &'a PodCondition> {
+    api.conditions.iter().filter(is_own).filter(|condition| new.condition(&condition.kind).is_none())
+}
+
+impl Sync<'_> {
+    /// Tells the API server what the sync has come to.
+    pub(super) fn report(&mut self) {
+        let worker = &mut *self.worker;
+        let hold = if worker.caller.is_waiting() || worker.reader.is_waiting() {
+            Some(*worker.publisher.held_since.get_or_insert(self.world.now) + HOLD)
+        } else {
+            worker.publisher.held_since = None;
+            None
+        };
+        if hold.is_none_or(|until| self.until(until).is_ready()) {
+            self.publish();
+        }
+        if let Some(at) = self.managers.claims.health_expiry(self.world, &self.pod) {
+            let _waiting = self.until(at);
+        }
+        self.delete_when_over();
+    }
+
+    /// Writes the status as it is now, unless the API server has it.
+    pub(super) fn publish(&mut self) {
+        let status = self.status();
+        let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
+        let last = publisher.last(api);
+        if last.phase != status.phase && !status.message.as_ref().is_some_and(|text| text.starts_with("Pod was rejected")) {
+            self.world.note("pod-phase", Some(api), format!("{:?}", status.phase));
+        }
+        if !same_own_fields(last, &status) {
+            // While writes fail, a newer status waits its turn too.
+            let is_failing = publisher.backoff.current().is_some();
+            publisher.due = publisher.due.filter(|_| is_failing).or(Some(self.world.now));
+        }
+        publisher.last = Some(Box::new(status));
+        if publisher.due.is_none_or(|at| self.until(at).is_pending()) {
+            return;
+        }
+        let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
+        let serial = self.world.next_id();
+        let patch = patch(self.world, api, publisher.last(api));
+        let has_removals = obsolete(&api.status, publisher.last(api)).next().is_some();
+        (publisher.due, publisher.open, publisher.has_removals) = (None, Some(serial), has_removals);
+        self.world.request(Request::PatchPod { pod: (&**api).into(), serial, patch });
+    }
+
+    fn delete_when_over(&mut self) {
+        let api = self.worker.api.clone();
+        let is_over = matches!(self.worker.stage, Stage::Terminated) && api.status.phase.is_terminal();
+        if !is_over || api.metadata.deletion_timestamp.is_none() || self.worker.publisher.open.is_some() {
+            return;
+        }
+        let is_due = match self.worker.publisher.deletion {
+            Deletion::NotAsked => true,
+            Deletion::Asked => false,
+            Deletion::Failed { retry } => self.until(retry).is_ready(),
+        };
+        if is_due {
+            self.worker.publisher.deletion = Deletion::Asked;
+            self.world.request(Request::DeletePod((&*api).into()));
+        }
+    }
+}
+
+/// A strategic merge patch that sets every field of the kubelet's, so it needs no fresh read and
+/// may replace an earlier one that was never sent.
+fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
+    let removals = obsolete(&api.status, new).map(|old| json!({"type": old.kind, "$patch": "delete"}));
+    let conditions: Vec<Value> = new.conditions.iter().map(|condition| json!(condition)).chain(removals).collect();
+    let mut status = json!({
+        "phase": new.phase,
+        "reason": new.reason,
+        "message": new.message,
+        "startTime": new.start_time,
+        "hostIP": new.host_ip,
+        // The server makes `podIPs` from this; the list itself would be merged with the old one.
+        "podIP": new.pod_ip,
+        "initContainerStatuses": new.init_container_statuses,
+        "containerStatuses": new.container_statuses,
+        "ephemeralContainerStatuses": new.ephemeral_container_statuses,
+    });
+    if !conditions.is_empty() {
+        let others = api.status.conditions.iter().filter(|old| !is_own(old) && new.condition(&old.kind).is_none());
+        let order: Vec<Value> = others.chain(&new.conditions).map(|condition| json!({"type": condition.kind})).collect();
+        if !new.conditions.is_empty() {
+            status["$setElementOrder/conditions"] = order.into();
+        }
+        status["conditions"] = conditions.into();
+    }
+    if new.pod_ip.is_none() {
+        status["podIPs"] = Value::Null;
+    }
+    if world.has(Quirk::HostIps) || new.host_ip != api.status.host_ip {
+        let replaces = api.status.host_ip.is_some() && new.host_ip != api.status.host_ip;
+        let ips = new.host_ip.as_ref().filter(|_| world.has(Quirk::HostIps)).map(|ip| json!({"ip": ip}));
+        status["hostIPs"] = match ips {
+            Some(ip) if replaces => json!([ip, {"$patch": "replace"}]),
+            ip => json!(ip.map(|ip| [ip])),
+        };
+    }
+    if let Some(generation) = new.observed_generation {
+        status["observedGeneration"] = generation.into();
+    }
+    json!({"metadata": {"uid": api.metadata.uid}, "status": status}).to_string()
+}
