@@ -362,7 +362,12 @@ impl Pod {
 
     /// `name_namespace(uid)`, as the kubelet's messages have it.
     pub fn log_name(&self) -> String {
-        let Meta { name, namespace, uid, .. } = &self.metadata;
+        let Meta {
+            name,
+            namespace,
+            uid,
+            ..
+        } = &self.metadata;
         format!("{name}_{namespace}({uid})")
     }
 
@@ -373,20 +378,30 @@ impl Pod {
 
     /// Whether it only stands in for a static pod.
     pub fn is_mirror(&self) -> bool {
-        self.metadata.annotations.contains_key("kubernetes.io/config.mirror")
+        self.metadata
+            .annotations
+            .contains_key("kubernetes.io/config.mirror")
     }
 
     pub fn tolerates(&self, taint: &Taint) -> bool {
-        self.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+        self.spec
+            .tolerations
+            .iter()
+            .any(|toleration| toleration.tolerates(taint))
     }
 
     pub fn init_and_ordinary(&self) -> impl Iterator<Item = &Container> {
-        self.spec.init_containers.iter().chain(&self.spec.containers)
+        self.spec
+            .init_containers
+            .iter()
+            .chain(&self.spec.containers)
     }
 
     /// A container of any kind.
     pub fn container(&self, name: &str) -> Option<&Container> {
-        let mut all = self.init_and_ordinary().chain(&self.spec.ephemeral_containers);
+        let mut all = self
+            .init_and_ordinary()
+            .chain(&self.spec.ephemeral_containers);
         all.find(|container| container.name == name)
     }
 
@@ -397,7 +412,9 @@ impl Pod {
             ("containers", &self.spec.containers),
             ("ephemeralContainers", &self.spec.ephemeral_containers),
         ];
-        let (list, _) = lists.iter().find(|(_, list)| list.iter().any(|one| one.name == name))?;
+        let (list, _) = lists
+            .iter()
+            .find(|(_, list)| list.iter().any(|one| one.name == name))?;
         Some(format!("spec.{list}{{{name}}}"))
     }
 }

@@ -62,7 +62,7 @@ pub struct ContainerBehavior {
     /// The runtime cannot start it, and says this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_error: Option<String>,
-    /// It is not ready, and its probes fail, until then.
+    /// It is not ready, and its startup and readiness probes fail, until then.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready_after: Option<DurationRange>,
     /// The time from SIGTERM to its exit.

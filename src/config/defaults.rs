@@ -87,7 +87,7 @@ impl Default for NodeInfo {
             operating_system: "linux".to_owned(),
             os_image: "fauxlet".to_owned(),
             kernel_version: "6.8.0".to_owned(),
-            container_runtime_version: "containerd://2.1.4".to_owned(),
+            container_runtime_version: "containerd://1.7.28".to_owned(),
         }
     }
 }
@@ -108,6 +108,7 @@ impl Default for Kubelet {
             max_container_restart_period: Duration::from_secs(300),
             allowed_unsafe_sysctls: Vec::new(),
             external_cloud_provider: false,
+            app_armor: false,
         }
     }
 }

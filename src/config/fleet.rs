@@ -104,6 +104,8 @@ pub struct Kubelet {
     pub allowed_unsafe_sysctls: Vec<String>,
     /// Registers with the taint that a cloud controller removes.
     pub external_cloud_provider: bool,
+    /// Whether the host has AppArmor; without it, a pod that asks for a profile is rejected.
+    pub app_armor: bool,
 }
 
 /// Which events a node posts.

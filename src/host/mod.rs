@@ -1,3 +1,107 @@
 //! One task for each node, which feeds the model and carries out its effects.
 
+mod checkpoints;
+mod handle;
+mod life;
 pub mod plugins;
+mod task;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use handle::{NodeHandle, NodeReport, NodeState, Power};
+pub use plugins::Error;
+
+use crate::cluster::Cluster;
+use crate::config::{BehaviorRule, Pool, Quirks};
+use crate::kubelet::{Addresses, Config, Origin};
+
+/// What all nodes of a fleet have in common.
+pub struct Settings {
+    /// Its watches must be running.
+    pub cluster: Cluster,
+    pub fleet: String,
+    /// An absolute path; each node's root is `nodes/NAME` below it.
+    pub dir: PathBuf,
+    /// Whether a later start may resume from that folder.
+    pub persistent: bool,
+    pub behaviors: Vec<BehaviorRule>,
+    /// The control plane's, which hold for kubelets unless their pool says otherwise.
+    pub feature_gates: BTreeMap<String, bool>,
+    pub taint: bool,
+    /// Whether nodes publish an InternalIP, unless their pool says.
+    pub internal_ip: bool,
+    pub seed: u64,
+    pub journal: Arc<dyn Fn(Note) + Send + Sync>,
+}
+
+/// A line for the journal.
+pub struct Note {
+    pub node: Arc<str>,
+    pub kind: &'static str,
+    /// As `namespace/name`.
+    pub pod: Option<String>,
+    pub message: String,
+}
+
+/// One node of a pool.
+pub struct NodeSpec {
+    pub name: String,
+    pub index: u32,
+    pub pool: Arc<Pool>,
+    /// Whether pipes stand in for Unix sockets.
+    pub in_memory: bool,
+}
+
+pub struct Shared {
+    settings: Settings,
+    behaviors: Arc<[BehaviorRule]>,
+    addresses: Arc<Addresses>,
+}
+
+impl Shared {
+    pub fn new(mut settings: Settings) -> Arc<Self> {
+        // Nodes start in any order, so what each will claim is set aside before the first begins.
+        let addresses = Arc::new(Addresses::default());
+        let (nodes, pods) = (settings.cluster.nodes(), settings.cluster.pods());
+        let live = pods.iter().filter(|pod| !pod.status.phase.is_terminal());
+        let of_pods = live.filter_map(|pod| pod.status.pod_ip.as_deref());
+        let of_hosts = pods.iter().filter_map(|pod| pod.status.host_ip.as_deref());
+        let in_use = nodes
+            .iter()
+            .filter_map(|node| node.status.internal_ip())
+            .chain(of_pods)
+            .chain(of_hosts);
+        in_use
+            .filter_map(|ip| ip.parse().ok())
+            .for_each(|ip| addresses.reserve(ip));
+        let behaviors = std::mem::take(&mut settings.behaviors).into();
+        Arc::new(Self {
+            settings,
+            behaviors,
+            addresses,
+        })
+    }
+
+    fn config(&self, spec: &NodeSpec, origin: Origin) -> Config {
+        let (settings, kubelet) = (&self.settings, &spec.pool.kubelet);
+        let mut gates = settings.feature_gates.clone();
+        gates.extend(kubelet.feature_gates.clone());
+        let cluster_version = settings.cluster.version();
+        Config {
+            name: spec.name.clone(),
+            index: spec.index,
+            fleet: settings.fleet.clone(),
+            pool: spec.pool.clone(),
+            behaviors: self.behaviors.clone(),
+            version: kubelet.version.unwrap_or(cluster_version),
+            quirks: Quirks::select(kubelet.version, cluster_version, &gates, &kubelet.quirks),
+            taint: settings.taint,
+            internal_ip: spec.pool.internal_ip.unwrap_or(settings.internal_ip),
+            origin,
+            addresses: self.addresses.clone(),
+            seed: settings.seed,
+        }
+    }
+}

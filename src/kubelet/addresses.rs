@@ -48,21 +48,34 @@ impl Addresses {
     /// Takes over an address that was this node's before fauxlet started.
     pub(super) fn claim(self: &Arc<Self>, ip: IpAddr) -> Address {
         self.reserve(ip);
-        Address { ip, owner: self.clone() }
+        Address {
+            ip,
+            owner: self.clone(),
+        }
     }
 
     /// The next free address of `cidr` after the node's `cursor`, as the host-local plugin picks it.
     pub(super) fn for_pod(self: &Arc<Self>, cidr: &str, cursor: &mut u128) -> Option<Address> {
-        let State { used, spare_cursor, .. } = &mut *self.state.lock();
+        let State {
+            used, spare_cursor, ..
+        } = &mut *self.state.lock();
         let own = cidr.parse().ok().and_then(|cidr| take(used, cidr, cursor));
         let ip = own.or_else(|| take(used, SPARE_PODS, spare_cursor))?;
-        Some(Address { ip, owner: self.clone() })
+        Some(Address {
+            ip,
+            owner: self.clone(),
+        })
     }
 
     pub(super) fn for_node(self: &Arc<Self>) -> Option<Address> {
-        let State { used, node_cursor, .. } = &mut *self.state.lock();
+        let State {
+            used, node_cursor, ..
+        } = &mut *self.state.lock();
         let ip = take(used, NODES, node_cursor)?;
-        Some(Address { ip, owner: self.clone() })
+        Some(Address {
+            ip,
+            owner: self.clone(),
+        })
     }
 }
 

@@ -35,11 +35,10 @@ impl Kubelet {
         Machine::ensure_booted(world);
         let (claims, failure) = match Claims::load(world) {
             Ok(claims) => (claims, None),
-            Err(error) => {
-                let failure = format!("the kubelet cannot start: {error}");
-                world.note("kubelet-failed", None, failure.clone());
-                (Claims::default(), Some(failure))
-            }
+            Err(error) => (
+                Claims::default(),
+                Some(format!("the kubelet cannot start: {error}")),
+            ),
         };
         Self {
             node: NodeAgent::default(),
@@ -63,7 +62,11 @@ impl Kubelet {
             Update::Node(node) => self.observe_node(world, node),
             Update::Pods { changed, gone } => self.observe_pods(world, changed, &gone),
             Update::NodeAnswered(result) => self.node.answered(world, result),
-            Update::PodPatched { uid, serial, result } => {
+            Update::PodPatched {
+                uid,
+                serial,
+                result,
+            } => {
                 if let Some(worker) = self.pods.get_mut(&uid) {
                     worker.patched(world, serial, result);
                 }
@@ -74,10 +77,17 @@ impl Kubelet {
                 }
             }
             Update::SlicesDeleted { driver, result } => {
-                self.managers.claims.wiper.answered(world, driver, result.is_ok());
+                self.managers
+                    .claims
+                    .wiper
+                    .answered(world, driver, result.is_ok());
             }
             Update::Read { id, result } => {
-                if let Some(slot) = self.pods.values_mut().find_map(|worker| worker.read_slot(id)) {
+                if let Some(slot) = self
+                    .pods
+                    .values_mut()
+                    .find_map(|worker| worker.read_slot(id))
+                {
                     *slot = Some(result);
                 }
             }
@@ -85,20 +95,33 @@ impl Kubelet {
     }
 
     pub fn handle_reply(&mut self, id: u64, result: Result<Reply, String>) {
-        let of_pods = || self.pods.values_mut().find_map(|worker| worker.call_slot(id));
+        let of_pods = || {
+            self.pods
+                .values_mut()
+                .find_map(|worker| worker.call_slot(id))
+        };
         if let Some(slot) = self.admission.caller.slot(id).or_else(of_pods) {
             *slot = Some(result);
         }
     }
 
     pub fn handle_plugin(&mut self, world: &mut World, event: PluginEvent) {
-        let Managers { devices, claims, .. } = &mut self.managers;
+        let Managers {
+            devices, claims, ..
+        } = &mut self.managers;
         let mut shows_in_pods = true;
         match event {
-            PluginEvent::Connected { resource, pre_start, preferred_allocation } => {
+            PluginEvent::Connected {
+                resource,
+                pre_start,
+                preferred_allocation,
+            } => {
                 devices.connect(resource, pre_start, preferred_allocation);
             }
-            PluginEvent::Devices { resource, devices: list } => {
+            PluginEvent::Devices {
+                resource,
+                devices: list,
+            } => {
                 devices.list(world, resource, list);
                 self.node.is_dirty = true;
             }
@@ -133,7 +156,10 @@ impl Kubelet {
 
     fn observe_node(&mut self, world: &mut World, node: Option<Arc<Node>>) {
         let attached = &self.node.node().status.volumes_attached;
-        if node.as_ref().is_some_and(|node| node.status.volumes_attached != *attached) {
+        if node
+            .as_ref()
+            .is_some_and(|node| node.status.volumes_attached != *attached)
+        {
             self.pods.values_mut().for_each(Worker::wake);
         }
         self.node.observe(world, node);
@@ -147,27 +173,48 @@ impl Kubelet {
         self.observe_node(world, node);
         self.node.retry_now();
         self.pods.values_mut().for_each(Worker::reconnected);
-        let gone: Vec<Uid> = self.pods.keys().filter(|uid| !present.contains(*uid)).cloned().collect();
+        let gone: Vec<Uid> = self
+            .pods
+            .keys()
+            .filter(|uid| !present.contains(*uid))
+            .cloned()
+            .collect();
         self.observe_pods(world, pods, &gone);
         self.admission.close_first_batch();
     }
 
-    fn first_sync(&mut self, world: &mut World, node: Option<&Node>, pods: &[Arc<Pod>], present: &BTreeSet<Uid>) {
+    fn first_sync(
+        &mut self,
+        world: &mut World,
+        node: Option<&Node>,
+        pods: &[Arc<Pod>],
+        present: &BTreeSet<Uid>,
+    ) {
         // A restart of fauxlet is none of the cluster's business, so it takes care to cost no pod.
         let is_fauxlet_start = !world.machine.is_known;
         self.managers.is_resuming = is_fauxlet_start && world.config.origin == Origin::Resumed;
         Machine::restore(world, node, pods);
         if is_fauxlet_start {
             let live = pods.iter().filter(|pod| !pod.status.phase.is_terminal());
-            self.managers.devices.release_all_but(&live.map(|pod| pod.metadata.uid.clone()).collect());
+            self.managers
+                .devices
+                .release_all_but(&live.map(|pod| pod.metadata.uid.clone()).collect());
         }
-        self.node.forgets_extended = !self.managers.is_resuming && world.disk.get(Checkpoint::Devices).is_none();
+        self.node.forgets_extended =
+            !self.managers.is_resuming && world.disk.get(Checkpoint::Devices).is_none();
 
         // What is left of pods that went while no kubelet was looking.
         let remains = world.machine.pods.keys().chain(world.disk.granted.keys());
         let remains = remains.chain(self.managers.claims.users(world.config.quirks));
-        let orphans: BTreeSet<Uid> = remains.filter(|uid| !present.contains(*uid)).cloned().collect();
-        self.pods.extend(orphans.into_iter().map(|uid| (uid.clone(), Worker::orphan(world, uid))));
+        let orphans: BTreeSet<Uid> = remains
+            .filter(|uid| !present.contains(*uid))
+            .cloned()
+            .collect();
+        self.pods.extend(
+            orphans
+                .into_iter()
+                .map(|uid| (uid.clone(), Worker::orphan(world, uid))),
+        );
 
         self.managers.claims.wiper.wipe_all(world);
         world.node_event(Severity::Normal, "Starting", "Starting kubelet.".into());
@@ -190,7 +237,11 @@ impl Kubelet {
         }
         // Timestamps are whole seconds; within one, a pod that has run goes before one that has not.
         arrivals.sort_by_key(|pod| {
-            (pod.metadata.creation_timestamp, pod.status.start_time.is_none(), pod.metadata.resource_version)
+            (
+                pod.metadata.creation_timestamp,
+                pod.status.start_time.is_none(),
+                pod.metadata.resource_version,
+            )
         });
         for pod in arrivals {
             let uid = pod.metadata.uid.clone();
@@ -203,7 +254,11 @@ impl Kubelet {
     }
 
     pub fn facts(&self) -> Facts {
-        let volumes: BTreeSet<&String> = self.pods.values().flat_map(Worker::volumes_in_use).collect();
+        let volumes: BTreeSet<&String> = self
+            .pods
+            .values()
+            .flat_map(Worker::volumes_in_use)
+            .collect();
         Facts {
             devices: self.managers.devices.counts(),
             volumes_in_use: volumes.into_iter().cloned().collect(),
@@ -270,7 +325,14 @@ impl Kubelet {
             self.managers.claims.wiper.deadline(),
         ];
         let of_pods = self.pods.values().map(Worker::deadline);
-        let of_pods = of_pods.chain([self.eviction.deadline(), self.shutdown.as_ref().and_then(Shutdown::deadline)]);
-        earliest(of_node.into_iter().chain(of_pods.filter(|_| self.node.may_run_pods())))
+        let of_pods = of_pods.chain([
+            self.eviction.deadline(),
+            self.shutdown.as_ref().and_then(Shutdown::deadline),
+        ]);
+        earliest(
+            of_node
+                .into_iter()
+                .chain(of_pods.filter(|_| self.node.may_run_pods())),
+        )
     }
 }

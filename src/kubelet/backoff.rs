@@ -11,7 +11,10 @@ pub(super) struct Backoff {
 impl Backoff {
     /// The next wait: `first`, and then twice the last, up to `cap`.
     pub fn next(&mut self, first: Duration, cap: Duration) -> Duration {
-        let wait = self.last.map_or(first, |last| last.saturating_mul(2)).min(cap);
+        let wait = self
+            .last
+            .map_or(first, |last| last.saturating_mul(2))
+            .min(cap);
         *self.last.insert(wait)
     }
 

@@ -34,8 +34,15 @@ impl Caller {
             return Poll::Ready(answer);
         }
         let id = world.next_id();
-        world.effects.push(Effect::Call { id, call: call.clone() });
-        self.open = Some(Box::new(OpenCall { id, call, answer: None }));
+        world.effects.push(Effect::Call {
+            id,
+            call: call.clone(),
+        });
+        self.open = Some(Box::new(OpenCall {
+            id,
+            call,
+            answer: None,
+        }));
         Poll::Pending
     }
 
@@ -50,7 +57,10 @@ impl Caller {
 
     /// The place for the answer to the call `id`, if it is this caller's.
     pub fn slot(&mut self, id: u64) -> Option<&mut Option<Result<Reply, String>>> {
-        self.open.as_mut().filter(|open| open.id == id).map(|open| &mut open.answer)
+        self.open
+            .as_mut()
+            .filter(|open| open.id == id)
+            .map(|open| &mut open.answer)
     }
 }
 
@@ -66,7 +76,10 @@ impl Reader {
     pub fn poll(&mut self, world: &mut World, object: ObjectRef) -> Poll<Found> {
         let (_, answer) = self.asked.entry(object).or_insert_with_key(|object| {
             let id = world.next_id();
-            world.request(Request::Read { id, object: object.clone() });
+            world.request(Request::Read {
+                id,
+                object: object.clone(),
+            });
             (id, None)
         });
         answer.clone().map_or(Poll::Pending, Poll::Ready)
@@ -78,7 +91,10 @@ impl Reader {
 
     /// The place for the answer to the read `id`, if it is this reader's.
     pub fn slot(&mut self, id: u64) -> Option<&mut Option<Found>> {
-        self.asked.values_mut().find(|(asked, _)| *asked == id).map(|(_, answer)| answer)
+        self.asked
+            .values_mut()
+            .find(|(asked, _)| *asked == id)
+            .map(|(_, answer)| answer)
     }
 }
 

@@ -20,7 +20,8 @@ impl Faults {
     pub fn set(&mut self, active: Vec<Arc<Action>>) {
         for action in &active {
             if let Action::Condition(condition) = &**action {
-                self.touched.insert(condition.kind.clone(), condition.status.clone());
+                self.touched
+                    .insert(condition.kind.clone(), condition.status.clone());
             }
         }
         self.active = active;
@@ -28,7 +29,11 @@ impl Faults {
 
     /// Where faults overlap, the newest speaks.
     fn find<'a, T>(&'a self, pick: impl FnMut(&'a Action) -> Option<T>) -> Option<T> {
-        self.active.iter().rev().map(|action| &**action).find_map(pick)
+        self.active
+            .iter()
+            .rev()
+            .map(|action| &**action)
+            .find_map(pick)
     }
 
     pub fn condition(&self, kind: &str) -> Option<&NodeCondition> {
@@ -39,14 +44,16 @@ impl Faults {
     }
 
     pub fn is_true(&self, kind: &str) -> bool {
-        self.condition(kind).is_some_and(|condition| condition.status == "True")
+        self.condition(kind)
+            .is_some_and(|condition| condition.status == "True")
     }
 
     pub fn pull_error(&self, wanted: &str) -> Option<&str> {
         self.find(|action| match action {
-            Action::ImagePullError { image, message } => {
-                image.as_ref().is_none_or(|image| image == wanted).then_some(message.as_str())
-            }
+            Action::ImagePullError { image, message } => image
+                .as_ref()
+                .is_none_or(|image| image == wanted)
+                .then_some(message.as_str()),
             _ => None,
         })
     }
@@ -66,18 +73,30 @@ pub(super) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
             let exit = Exit::of_process(world.now, wanted.exit_code, wanted.oom_killed);
             let mut struck = Vec::new();
             for (uid, sandbox) in &mut world.machine.pods {
-                let Some(pod) = world.disk.granted.get(uid) else { continue };
+                let Some(pod) = world.disk.granted.get(uid) else {
+                    continue;
+                };
                 let meta = &pod.metadata;
-                if wanted.pods.matches(&meta.namespace, &meta.name, &meta.labels) {
-                    let chosen = |name: &str| wanted.container.as_ref().is_none_or(|one| one == name);
-                    let runs = sandbox.containers.iter_mut().filter(|run| chosen(&run.name));
+                if wanted
+                    .pods
+                    .matches(&meta.namespace, &meta.name, &meta.labels)
+                {
+                    let chosen =
+                        |name: &str| wanted.container.as_ref().is_none_or(|one| one == name);
+                    let runs = sandbox
+                        .containers
+                        .iter_mut()
+                        .filter(|run| chosen(&run.name));
                     runs.for_each(|run| run.end_by(exit.clone()));
                     struck.push(uid.clone());
                 }
             }
             struck
         }
-        Action::CheckpointLoss { checkpoint, corrupt } => {
+        Action::CheckpointLoss {
+            checkpoint,
+            corrupt,
+        } => {
             // Half of a file is what a write that was cut short leaves.
             let whole = world.disk.get(*checkpoint).unwrap_or(b"{}");
             let damaged = corrupt.then(|| whole[..whole.len() / 2].to_vec());

@@ -50,7 +50,10 @@ pub enum Input {
     Api(Update),
     Plugin(PluginEvent),
     /// The answer to an [`Effect::Call`].
-    Reply { id: u64, result: Result<Reply, String> },
+    Reply {
+        id: u64,
+        result: Result<Reply, String>,
+    },
     StartKubelet,
     StopKubelet,
     /// Asks the kubelet to stop its pods; see [`Model::has_shut_down`].
@@ -67,11 +70,18 @@ pub enum Input {
 #[derive(Clone, Debug)]
 pub enum Effect {
     Api(Request),
-    Call { id: u64, call: Call },
+    Call {
+        id: u64,
+        call: Call,
+    },
     /// This file of the [`Disk`] has changed or is gone.
     Save(Checkpoint),
     /// A line for the journal, about a pod (as `namespace/name`) or the node.
-    Note { kind: &'static str, pod: Option<String>, message: String },
+    Note {
+        kind: &'static str,
+        pod: Option<String>,
+        message: String,
+    },
 }
 
 /// One node.
@@ -82,7 +92,10 @@ pub struct Model {
 
 impl Model {
     pub fn new(config: Config) -> Self {
-        Self { world: World::new(config), kubelet: None }
+        Self {
+            world: World::new(config),
+            kubelet: None,
+        }
     }
 
     pub fn handle(&mut self, now: Time, input: Input) {

@@ -98,6 +98,18 @@ pub enum PluginEvent {
     HealthEnded { driver: String },
 }
 
+impl PluginEvent {
+    /// Its resource, if it is about a device plugin.
+    pub fn resource(&self) -> Option<&str> {
+        match self {
+            Self::Connected { resource, .. }
+            | Self::Devices { resource, .. }
+            | Self::Disconnected { resource } => Some(resource),
+            Self::Driver { .. } | Self::Health { .. } | Self::HealthEnded { .. } => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ListedDevice {
     pub id: String,

@@ -10,7 +10,9 @@ pub(super) const PODS: &str = "pods";
 
 /// Whether a resource is neither Kubernetes' own nor a quota's name for one.
 pub(super) fn is_extended(resource: &str) -> bool {
-    resource.contains('/') && !resource.contains("kubernetes.io/") && !resource.starts_with("requests.")
+    resource.contains('/')
+        && !resource.contains("kubernetes.io/")
+        && !resource.starts_with("requests.")
 }
 
 pub(super) fn is_huge_pages(resource: &str) -> bool {
@@ -20,7 +22,11 @@ pub(super) fn is_huge_pages(resource: &str) -> bool {
 /// The amount as the scheduler counts it: cpu in millicores, all else in whole units.
 pub(super) fn count(resources: &Resources, resource: &str) -> i64 {
     let quantity = resources.get(resource).copied().unwrap_or(Quantity::ZERO);
-    if resource == CPU { quantity.millis() } else { quantity.units() }
+    if resource == CPU {
+        quantity.millis()
+    } else {
+        quantity.units()
+    }
 }
 
 pub(super) fn is_sidecar(init: &Container, quirks: Quirks) -> bool {
@@ -57,7 +63,10 @@ pub(super) fn requests_where(
             peaks.push(peak);
         }
     }
-    pod.spec.containers.iter().for_each(|container| add(&mut running, container));
+    pod.spec
+        .containers
+        .iter()
+        .for_each(|container| add(&mut running, container));
     for (name, peak) in peaks.into_iter().flatten() {
         let total = running.entry(name).or_default();
         *total = peak.max(*total);
@@ -81,7 +90,9 @@ pub(super) enum Qos {
 
 pub(super) fn qos(pod: &Pod, quirks: Quirks) -> Qos {
     let is_set = |part: &Requirements| {
-        [CPU, MEMORY].iter().any(|name| count(&part.requests, name) > 0 || count(&part.limits, name) > 0)
+        [CPU, MEMORY]
+            .iter()
+            .any(|name| count(&part.requests, name) > 0 || count(&part.limits, name) > 0)
     };
     let is_pinned = |part: &Requirements| {
         [CPU, MEMORY].iter().all(|&name| {
@@ -92,7 +103,9 @@ pub(super) fn qos(pod: &Pod, quirks: Quirks) -> Qos {
     let parts = if quirks.has(Quirk::PodLevelResources) && is_set(whole) {
         vec![whole]
     } else {
-        pod.init_and_ordinary().map(|container| &container.resources).collect()
+        pod.init_and_ordinary()
+            .map(|container| &container.resources)
+            .collect()
     };
     if !parts.iter().copied().any(is_set) {
         Qos::BestEffort

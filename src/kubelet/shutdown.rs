@@ -39,7 +39,11 @@ impl Shutdown {
 impl Kubelet {
     pub fn shut_down(&mut self, world: &mut World) {
         if self.shutdown.is_none() {
-            world.node_event(Severity::Normal, "Shutdown", "Shutdown manager detected shutdown event".into());
+            world.node_event(
+                Severity::Normal,
+                "Shutdown",
+                "Shutdown manager detected shutdown event".into(),
+            );
             self.node_changed();
             self.begin(world, Step::Ordinary);
         }
@@ -47,11 +51,29 @@ impl Kubelet {
 
     fn begin(&mut self, world: &mut World, step: Step) {
         let settings = &world.config.pool.kubelet;
-        let critical = settings.shutdown_grace_period_critical_pods.min(settings.shutdown_grace_period);
-        let period = if step == Step::Ordinary { settings.shutdown_grace_period - critical } else { critical };
-        let until = if step == Step::Reporting { world.now + LAST_WORDS } else { world.after(period) };
-        for worker in self.pods.values_mut().filter(|worker| is_in_group(worker, step)) {
-            let verdict = Verdict { kind: VerdictKind::Disrupted(MESSAGE.into()), reason: "Terminated".into(), message: MESSAGE.into() };
+        let critical = settings
+            .shutdown_grace_period_critical_pods
+            .min(settings.shutdown_grace_period);
+        let period = if step == Step::Ordinary {
+            settings.shutdown_grace_period - critical
+        } else {
+            critical
+        };
+        let until = if step == Step::Reporting {
+            world.now + LAST_WORDS
+        } else {
+            world.after(period)
+        };
+        for worker in self
+            .pods
+            .values_mut()
+            .filter(|worker| is_in_group(worker, step))
+        {
+            let verdict = Verdict {
+                kind: VerdictKind::Disrupted(MESSAGE.into()),
+                reason: "Terminated".into(),
+                message: MESSAGE.into(),
+            };
             worker.condemn(world, verdict, worker.own_grace().min(period));
         }
         self.shutdown = Some(Shutdown { step, until });
@@ -60,11 +82,24 @@ impl Kubelet {
     pub fn continue_shutdown(&mut self, world: &mut World) {
         while let Some(Shutdown { step, until }) = self.shutdown {
             let (is_over, next) = match step {
-                Step::Ordinary => (!self.pods.values().any(|worker| is_in_group(worker, step)), Step::Critical),
-                Step::Critical => (!self.pods.values().any(|worker| is_in_group(worker, step)), Step::Reporting),
+                Step::Ordinary => (
+                    !self.pods.values().any(|worker| is_in_group(worker, step)),
+                    Step::Critical,
+                ),
+                Step::Critical => (
+                    !self.pods.values().any(|worker| is_in_group(worker, step)),
+                    Step::Reporting,
+                ),
                 Step::Reporting => {
-                    let is_told = |worker: &Worker| !worker.is_active() && !worker.is_due(world) && worker.is_published();
-                    (self.node.is_current() && !self.node.is_dirty && self.pods.values().all(is_told), Step::Done)
+                    let is_told = |worker: &Worker| {
+                        !worker.is_active() && !worker.is_due(world) && worker.is_published()
+                    };
+                    (
+                        self.node.is_current()
+                            && !self.node.is_dirty
+                            && self.pods.values().all(is_told),
+                        Step::Done,
+                    )
                 }
                 Step::Done => return,
             };
@@ -77,5 +112,11 @@ impl Kubelet {
 }
 
 fn is_in_group(worker: &Worker, step: Step) -> bool {
-    worker.is_active() && step == if worker.pod.is_critical() { Step::Critical } else { Step::Ordinary }
+    worker.is_active()
+        && step
+            == if worker.pod.is_critical() {
+                Step::Critical
+            } else {
+                Step::Ordinary
+            }
 }

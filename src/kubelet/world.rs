@@ -31,6 +31,13 @@ pub struct Config {
     pub seed: u64,
 }
 
+impl Config {
+    /// A generator that depends only on the seed, the node and the `purpose`.
+    pub fn rng(&self, purpose: &str) -> fastrand::Rng {
+        seeded((self.seed, &self.name, purpose))
+    }
+}
+
 /// What a node finds when it first starts, if its Node is already in the cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -60,7 +67,7 @@ pub(super) enum Severity {
 impl World {
     pub fn new(config: Config) -> Self {
         Self {
-            rng: seeded((config.seed, &config.name)),
+            rng: config.rng("model"),
             config,
             now: Time::default(),
             disk: Disk::default(),
@@ -120,7 +127,11 @@ impl World {
     }
 
     pub fn note(&mut self, kind: &'static str, pod: Option<&Pod>, message: String) {
-        self.effects.push(Effect::Note { kind, pod: pod.map(Pod::full_name), message });
+        self.effects.push(Effect::Note {
+            kind,
+            pod: pod.map(Pod::full_name),
+            message,
+        });
     }
 
     pub fn node_event(&mut self, severity: Severity, reason: &str, message: String) {
@@ -168,8 +179,16 @@ pub(super) fn digest(mut rng: fastrand::Rng) -> String {
 }
 
 pub(super) fn uuid(mut rng: fastrand::Rng) -> String {
-    let (a, b, c, d) = (rng.u32(..), rng.u16(..), rng.u16(..0x1000), rng.u16(0x8000..0xc000));
-    format!("{a:08x}-{b:04x}-4{c:03x}-{d:04x}-{:012x}", rng.u64(..1 << 48))
+    let (a, b, c, d) = (
+        rng.u32(..),
+        rng.u16(..),
+        rng.u16(..0x1000),
+        rng.u16(0x8000..0xc000),
+    );
+    format!(
+        "{a:08x}-{b:04x}-4{c:03x}-{d:04x}-{:012x}",
+        rng.u64(..1 << 48)
+    )
 }
 
 /// A number of seconds from an API object, where it may be anything.

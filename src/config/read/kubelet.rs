@@ -20,6 +20,7 @@ const FIELDS: &[&str] = &[
     "maxContainerRestartPeriod",
     "allowedUnsafeSysctls",
     "externalCloudProvider",
+    "appArmor",
 ];
 
 const LEASE_INTERVALS: RangeInclusive<Duration> =
@@ -70,6 +71,7 @@ impl Kubelet {
             allowed_unsafe_sysctls: sysctls.unwrap_or_else(|| self.allowed_unsafe_sysctls.clone()),
             external_cloud_provider: kubelet
                 .or("externalCloudProvider", self.external_cloud_provider),
+            app_armor: kubelet.or("appArmor", self.app_armor),
         })
     }
 

@@ -30,6 +30,7 @@ pools:
     maxContainerRestartPeriod: 20s
     allowedUnsafeSysctls: [kernel.msg*, net.*]
     externalCloudProvider: true
+    appArmor: true
   timing: {boot: 20s..40s, networkReady: 1.5s, pluginStart: 250ms}
   transport: unix
   devicePlugins:

@@ -48,7 +48,10 @@ pub(super) struct Rejection {
 
 impl Rejection {
     pub fn new(reason: &str, message: impl Into<String>) -> Self {
-        Self { reason: reason.to_owned(), message: message.into() }
+        Self {
+            reason: reason.to_owned(),
+            message: message.into(),
+        }
     }
 }
 
@@ -66,19 +69,32 @@ impl Admission {
 impl Kubelet {
     pub fn admit(&mut self, world: &mut World) {
         while let Some(uid) = self.admission.queue.front().cloned() {
-            let queued = self.pods.get(&uid).filter(|worker| matches!(worker.stage, Stage::Queued));
+            let queued = self
+                .pods
+                .get(&uid)
+                .filter(|worker| matches!(worker.stage, Stage::Queued));
             let decision = match queued.map(|worker| worker.pod.clone()) {
                 Some(pod) => self.decide(world, &pod).map(Some),
                 // A call cannot be taken back, so it holds up the queue even when its pod has gone.
                 None if self.admission.caller.is_waiting() => Poll::Pending,
                 None => Poll::Ready(None),
             };
-            let Poll::Ready(decision) = decision else { return };
+            let Poll::Ready(decision) = decision else {
+                return;
+            };
             match (decision, self.pods.get_mut(&uid)) {
                 (Some(Ok(())), Some(worker)) => worker.admit(world),
                 (Some(Err(Rejection { reason, message })), Some(worker)) => {
                     world.pod_event(&worker.pod, Severity::Warning, &reason, message.clone());
-                    worker.condemn(world, Verdict { kind: VerdictKind::Rejected, reason, message }, MINIMAL_GRACE);
+                    worker.condemn(
+                        world,
+                        Verdict {
+                            kind: VerdictKind::Rejected,
+                            reason,
+                            message,
+                        },
+                        MINIMAL_GRACE,
+                    );
                 }
                 _ => {}
             }
@@ -97,28 +113,42 @@ impl Kubelet {
             predicates::check_sysctls(world, pod)?;
             let is_first_batch = !self.admission.is_past_first_batch();
             if !is_first_batch {
-                let holders = self.active().chain([pod]).map(|pod| pod.metadata.uid.clone()).collect();
+                let holders = self
+                    .active()
+                    .chain([pod])
+                    .map(|pod| pod.metadata.uid.clone())
+                    .collect();
                 self.managers.devices.release_all_but(&holders);
             }
             let allocation = self.managers.devices.plan(world, pod, is_first_batch);
             self.admission.step = Step::Allocating(Box::new(allocation));
         }
         if let Step::Allocating(allocation) = &mut self.admission.step {
-            ready!(allocation.poll(world, &mut self.managers.devices, &mut self.admission.caller))?;
+            ready!(allocation.poll(
+                world,
+                &mut self.managers.devices,
+                &mut self.admission.caller
+            ))?;
             predicates::check_platform(world, pod)?;
             self.admission.step = Step::Preempting(self.make_room(world, pod)?);
         }
         ready!(self.preempt(world));
         predicates::check_app_armor(world, pod)?;
         if self.shutdown.is_some() {
-            return Poll::Ready(Err(Rejection::new("NodeShutdown", "Pod was rejected as the node is shutting down.")));
+            return Poll::Ready(Err(Rejection::new(
+                "NodeShutdown",
+                "Pod was rejected as the node is shutting down.",
+            )));
         }
         Poll::Ready(Ok(()))
     }
 
     /// The pods that count against the node.
     pub fn active(&self) -> impl Iterator<Item = &Arc<Pod>> {
-        self.pods.values().filter(|worker| worker.is_active()).map(|worker| &worker.pod)
+        self.pods
+            .values()
+            .filter(|worker| worker.is_active())
+            .map(|worker| &worker.pod)
     }
 
     /// The pods that must go for this one to fit.
@@ -134,13 +164,17 @@ impl Kubelet {
             return Ok(VecDeque::new());
         }
         preemption::choose(world.config.quirks, pod, self.active(), &shortages).map_err(|error| {
-            let message = format!("Unexpected error while attempting to recover from admission failure: {error}");
+            let message = format!(
+                "Unexpected error while attempting to recover from admission failure: {error}"
+            );
             Rejection::new("UnexpectedAdmissionError", message)
         })
     }
 
     fn preempt(&mut self, world: &mut World) -> Poll<()> {
-        let Step::Preempting(victims) = &mut self.admission.step else { return Poll::Ready(()) };
+        let Step::Preempting(victims) = &mut self.admission.step else {
+            return Poll::Ready(());
+        };
         while let Some(uid) = victims.front() {
             let Some(victim) = self.pods.get_mut(uid).filter(|victim| victim.is_active()) else {
                 victims.pop_front();
@@ -149,8 +183,18 @@ impl Kubelet {
             if !victim.is_condemned() {
                 let (reason, message) = ("Preempting", "Preempted in order to admit critical pod");
                 world.pod_event(&victim.pod, Severity::Warning, reason, message.into());
-                let kind = VerdictKind::Disrupted("Pod was preempted by Kubelet to accommodate a critical pod.".into());
-                victim.condemn(world, Verdict { kind, reason: reason.into(), message: message.into() }, victim.own_grace());
+                let kind = VerdictKind::Disrupted(
+                    "Pod was preempted by Kubelet to accommodate a critical pod.".into(),
+                );
+                victim.condemn(
+                    world,
+                    Verdict {
+                        kind,
+                        reason: reason.into(),
+                        message: message.into(),
+                    },
+                    victim.own_grace(),
+                );
             }
             return Poll::Pending;
         }

@@ -19,19 +19,33 @@ struct Candidate {
 
 impl Candidate {
     fn frees(&self, resource: &str) -> i64 {
-        if resource == PODS { 1 } else { count(&self.requests, resource) }
+        if resource == PODS {
+            1
+        } else {
+            count(&self.requests, resource)
+        }
     }
 
     /// How far from enough it would leave things.
     fn distance(&self, needs: &Needs) -> f64 {
-        let share = |&(resource, need): &(&str, i64)| need.saturating_sub(self.frees(resource)).max(0) as f64 / need as f64;
+        let share = |&(resource, need): &(&str, i64)| {
+            need.saturating_sub(self.frees(resource)).max(0) as f64 / need as f64
+        };
         needs.iter().map(|need| share(need).powi(2)).sum()
     }
 }
 
-fn without<'a, 'c>(needs: &Needs<'a>, victims: impl Iterator<Item = &'c Candidate> + Clone) -> Needs<'a> {
+fn without<'a, 'c>(
+    needs: &Needs<'a>,
+    victims: impl Iterator<Item = &'c Candidate> + Clone,
+) -> Needs<'a> {
     let left = needs.iter().map(|&(resource, need)| {
-        (resource, victims.clone().fold(need, |need, victim| need.saturating_sub(victim.frees(resource))))
+        (
+            resource,
+            victims.clone().fold(need, |need, victim| {
+                need.saturating_sub(victim.frees(resource))
+            }),
+        )
     });
     left.filter(|&(_, need)| need > 0).collect()
 }
@@ -43,14 +57,25 @@ pub fn choose<'a>(
     active: impl Iterator<Item = &'a Arc<Pod>>,
     shortages: &[Shortage],
 ) -> Result<VecDeque<Uid>, String> {
-    let weaker = active.filter(|other| !other.is_critical() || other.spec.priority < pod.spec.priority);
+    let weaker =
+        active.filter(|other| !other.is_critical() || other.spec.priority < pod.spec.priority);
     let candidates: Vec<Candidate> = weaker
-        .map(|other| Candidate { uid: other.metadata.uid.clone(), qos: qos(other, quirks), requests: requests(other, quirks) })
+        .map(|other| Candidate {
+            uid: other.metadata.uid.clone(),
+            qos: qos(other, quirks),
+            requests: requests(other, quirks),
+        })
         .collect();
-    let needs: Needs = shortages.iter().map(|shortage| (shortage.resource.as_str(), shortage.lacking())).collect();
+    let needs: Needs = shortages
+        .iter()
+        .map(|shortage| (shortage.resource.as_str(), shortage.lacking()))
+        .collect();
     let unmet = without(&needs, candidates.iter());
     if !unmet.is_empty() {
-        let list: String = unmet.iter().map(|(resource, need)| format!("(res: {resource}, q: {need}), ")).collect();
+        let list: String = unmet
+            .iter()
+            .map(|(resource, need)| format!("(res: {resource}, q: {need}), "))
+            .collect();
         return Err(format!(
             "preemption: error finding a set of pods to preempt: no set of running pods found to reclaim resources: [{list}]"
         ));
@@ -60,10 +85,19 @@ pub fn choose<'a>(
     for class in [Qos::Guaranteed, Qos::Burstable, Qos::BestEffort] {
         let lower = candidates.iter().filter(|candidate| candidate.qos < class);
         let share = without(&needs, lower.chain(victims.iter().copied()));
-        let chosen = closest(candidates.iter().filter(|candidate| candidate.qos == class).collect(), share);
+        let chosen = closest(
+            candidates
+                .iter()
+                .filter(|candidate| candidate.qos == class)
+                .collect(),
+            share,
+        );
         victims.splice(0..0, chosen);
     }
-    Ok(victims.into_iter().map(|victim| victim.uid.clone()).collect())
+    Ok(victims
+        .into_iter()
+        .map(|victim| victim.uid.clone())
+        .collect())
 }
 
 fn closest<'c>(mut candidates: Vec<&'c Candidate>, mut needs: Needs) -> Vec<&'c Candidate> {
@@ -71,7 +105,9 @@ fn closest<'c>(mut candidates: Vec<&'c Candidate>, mut needs: Needs) -> Vec<&'c 
     while !needs.is_empty() {
         let size = |candidate: &Candidate| (candidate.frees(MEMORY), candidate.frees(CPU));
         let best = candidates.iter().enumerate().min_by(|(_, a), (_, b)| {
-            a.distance(&needs).total_cmp(&b.distance(&needs)).then_with(|| size(a).cmp(&size(b)))
+            a.distance(&needs)
+                .total_cmp(&b.distance(&needs))
+                .then_with(|| size(a).cmp(&size(b)))
         });
         let Some((index, _)) = best else { break };
         let victim = candidates.remove(index);

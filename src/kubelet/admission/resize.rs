@@ -19,24 +19,62 @@ impl Kubelet {
             return;
         }
         let is_running = |worker: &&Worker| matches!(worker.stage, Stage::Running);
-        while std::mem::take(&mut self.admission.has_room) | self.pods.values().filter(is_running).any(|worker| worker.resize.is_new) {
-            let is_open = |worker: &&Worker| worker.resize.is_new || worker.resize.pending.as_ref().is_some_and(|pending| !pending.is_infeasible);
-            let mut open: Vec<&Worker> = self.pods.values().filter(is_running).filter(is_open).collect();
+        while std::mem::take(&mut self.admission.has_room)
+            | self
+                .pods
+                .values()
+                .filter(is_running)
+                .any(|worker| worker.resize.is_new)
+        {
+            let is_open = |worker: &&Worker| {
+                worker.resize.is_new
+                    || worker
+                        .resize
+                        .pending
+                        .as_ref()
+                        .is_some_and(|pending| !pending.is_infeasible)
+            };
+            let mut open: Vec<&Worker> = self
+                .pods
+                .values()
+                .filter(is_running)
+                .filter(is_open)
+                .collect();
             let quirks = world.config.quirks;
             open.sort_by_cached_key(|worker| {
-                let (wanted, granted) = (requests(&worker.api, quirks), requests(&worker.pod, quirks));
-                let grows = [CPU, MEMORY].iter().any(|resource| count(&wanted, resource) > count(&granted, resource));
-                let since = worker.resize.pending.as_ref().map_or(world.now, |pending| pending.since);
-                (grows, Reverse(worker.pod.spec.priority), Reverse(qos(&worker.pod, quirks)), since)
+                let (wanted, granted) =
+                    (requests(&worker.api, quirks), requests(&worker.pod, quirks));
+                let grows = [CPU, MEMORY]
+                    .iter()
+                    .any(|resource| count(&wanted, resource) > count(&granted, resource));
+                let since = worker
+                    .resize
+                    .pending
+                    .as_ref()
+                    .map_or(world.now, |pending| pending.since);
+                (
+                    grows,
+                    Reverse(worker.pod.spec.priority),
+                    Reverse(qos(&worker.pod, quirks)),
+                    since,
+                )
             });
-            let uids: Vec<Uid> = open.into_iter().map(|worker| worker.uid().clone()).collect();
+            let uids: Vec<Uid> = open
+                .into_iter()
+                .map(|worker| worker.uid().clone())
+                .collect();
             uids.iter().for_each(|uid| self.try_resize(world, uid));
         }
     }
 
     fn try_resize(&mut self, world: &mut World, uid: &Uid) {
-        let obstacle = self.pods.get(uid).and_then(|worker| self.obstacle(world, &worker.api));
-        let Some(worker) = self.pods.get_mut(uid) else { return };
+        let obstacle = self
+            .pods
+            .get(uid)
+            .and_then(|worker| self.obstacle(world, &worker.api));
+        let Some(worker) = self.pods.get_mut(uid) else {
+            return;
+        };
         let Some(mut pending) = obstacle else {
             worker.grant_resize(world);
             // It may have shrunk in one resource while it grew in another.
@@ -54,15 +92,28 @@ impl Kubelet {
     }
 
     fn obstacle(&self, world: &World, wanted: &Pod) -> Option<PendingResize> {
-        let (size, allocatable) = (requests(wanted, world.config.quirks), self.allocatable(world));
+        let (size, allocatable) = (
+            requests(wanted, world.config.quirks),
+            self.allocatable(world),
+        );
         let too_big = [MEMORY, CPU].into_iter().find_map(|resource| {
             let (requested, capacity) = (count(&size, resource), count(&allocatable, resource));
             (requested > capacity).then(|| format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"))
         });
         let is_infeasible = too_big.is_some();
-        let misfit = || self.misfits(world, wanted).into_iter().next().map(|misfit| misfit.rejection(world));
-        let message = too_big.or_else(|| Some(check_pressure(world, wanted).err().or_else(misfit)?.message))?;
-        Some(PendingResize { is_infeasible, message, since: world.now })
+        let misfit = || {
+            self.misfits(world, wanted)
+                .into_iter()
+                .next()
+                .map(|misfit| misfit.rejection(world))
+        };
+        let message = too_big
+            .or_else(|| Some(check_pressure(world, wanted).err().or_else(misfit)?.message))?;
+        Some(PendingResize {
+            is_infeasible,
+            message,
+            since: world.now,
+        })
     }
 }
 
@@ -90,8 +141,21 @@ pub fn resize_event(world: &mut World, pod: &Pod, pending: Option<&PendingResize
         requests: &'a Resources,
     }
     fn entries(containers: &[Container]) -> Vec<Entry<'_>> {
-        let amounts = containers.iter().map(|one| (one, Amounts { limits: &one.resources.limits, requests: &one.resources.requests }));
-        amounts.map(|(one, resources)| Entry { name: &one.name, resources }).collect()
+        let amounts = containers.iter().map(|one| {
+            (
+                one,
+                Amounts {
+                    limits: &one.resources.limits,
+                    requests: &one.resources.requests,
+                },
+            )
+        });
+        amounts
+            .map(|(one, resources)| Entry {
+                name: &one.name,
+                resources,
+            })
+            .collect()
     }
 
     if !world.has(Quirk::ResizeEvents) {
@@ -100,7 +164,9 @@ pub fn resize_event(world: &mut World, pod: &Pod, pending: Option<&PendingResize
     let (severity, reason, outcome) = match pending {
         None => (Severity::Normal, "ResizeCompleted", "completed"),
         Some(_) if !world.has(Quirk::ResizePendingEvents) => return,
-        Some(pending) if pending.is_infeasible => (Severity::Warning, "ResizeInfeasible", "Infeasible"),
+        Some(pending) if pending.is_infeasible => {
+            (Severity::Warning, "ResizeInfeasible", "Infeasible")
+        }
         Some(_) => (Severity::Warning, "ResizeDeferred", "Deferred"),
     };
     let summary = Summary {
@@ -109,5 +175,10 @@ pub fn resize_event(world: &mut World, pod: &Pod, pending: Option<&PendingResize
         error: pending.map(|pending| pending.message.as_str()),
     };
     let summary = serde_json::to_string(&summary).unwrap_or_default();
-    world.pod_event(pod, severity, reason, format!("Pod resize {outcome}: {summary}"));
+    world.pod_event(
+        pod,
+        severity,
+        reason,
+        format!("Pod resize {outcome}: {summary}"),
+    );
 }

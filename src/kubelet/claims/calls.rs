@@ -21,11 +21,25 @@ impl Batches {
         let mut by_driver = BTreeMap::<&String, Vec<ClaimRef>>::new();
         for entry in entries {
             claims.push(entry.claim.clone());
-            entry.drivers.keys().for_each(|driver| by_driver.entry(driver).or_default().push(entry.claim.clone()));
+            entry.drivers.keys().for_each(|driver| {
+                by_driver
+                    .entry(driver)
+                    .or_default()
+                    .push(entry.claim.clone())
+            });
         }
-        let size = if world.has(Quirk::DraSingleClaimCalls) { 1 } else { usize::MAX };
-        let calls = by_driver.iter().flat_map(|(&driver, all)| all.chunks(size).map(|some| (driver.clone(), some.to_vec())));
-        Self { calls: calls.collect(), claims }
+        let size = if world.has(Quirk::DraSingleClaimCalls) {
+            1
+        } else {
+            usize::MAX
+        };
+        let calls = by_driver.iter().flat_map(|(&driver, all)| {
+            all.chunks(size).map(|some| (driver.clone(), some.to_vec()))
+        });
+        Self {
+            calls: calls.collect(),
+            claims,
+        }
     }
 }
 
@@ -46,14 +60,24 @@ impl Failure {
         Self::Driver(if world.has(Quirk::DraChecksFirst) {
             format!("DRA driver {driver} is not registered")
         } else {
-            format!("failed to get gRPC client for driver {driver}: plugin name {driver} not found in the list of registered DRA plugins")
+            format!(
+                "failed to get gRPC client for driver {driver}: plugin name {driver} not found in the list of registered DRA plugins"
+            )
         })
     }
 
     pub(super) fn of_call(world: &World, method: &str, error: &str) -> Self {
-        let failed = if world.has(Quirk::DraChecksFirst) { "" } else { " failed" };
+        let failed = if world.has(Quirk::DraChecksFirst) {
+            ""
+        } else {
+            " failed"
+        };
         let message = format!("{method}{failed}: {error}");
-        if error.contains("code = Unavailable") { Self::Driver(message) } else { Self::Other(message) }
+        if error.contains("code = Unavailable") {
+            Self::Driver(message)
+        } else {
+            Self::Other(message)
+        }
     }
 }
 
@@ -77,15 +101,24 @@ pub(super) fn check_results<T>(
     for (uid, result) in results {
         let complaint = match (asked.iter().find(|claim| claim.uid == *uid), result) {
             (None, _) => format!("returned result for unknown claim UID {uid}"),
-            (Some(claim), Err(error)) if is_new => format!("failed for ResourceClaim {}: {error}", claim.name),
-            (Some(claim), Err(error)) => format!("failed for claim {}/{}: {error}", claim.namespace, claim.name),
+            (Some(claim), Err(error)) if is_new => {
+                format!("failed for ResourceClaim {}: {error}", claim.name)
+            }
+            (Some(claim), Err(error)) => format!(
+                "failed for claim {}/{}: {error}",
+                claim.namespace, claim.name
+            ),
             (Some(_), Ok(_)) => continue,
         };
         return Err(Failure::Other(format!("{method} {complaint}")));
     }
     match asked.len().saturating_sub(results.len()) {
         0 => Ok(()),
-        missing if is_new => Err(Failure::Other(format!("{method} skipped {missing} ResourceClaims"))),
-        missing => Err(Failure::Other(format!("{method} left out {missing} claims"))),
+        missing if is_new => Err(Failure::Other(format!(
+            "{method} skipped {missing} ResourceClaims"
+        ))),
+        missing => Err(Failure::Other(format!(
+            "{method} left out {missing} claims"
+        ))),
     }
 }

@@ -52,20 +52,37 @@ struct DriverState {
 impl Claims {
     /// A damaged checkpoint keeps the kubelet from starting.
     pub fn load(world: &World) -> Result<Self, String> {
-        let Some(bytes) = world.disk.get(Checkpoint::Dra) else { return Ok(Self::default()) };
-        let stored = decode(bytes).map_err(|cause| format!("failed to get checkpoint dra_manager_state: {cause}"))?;
+        let Some(bytes) = world.disk.get(Checkpoint::Dra) else {
+            return Ok(Self::default());
+        };
+        let stored = decode(bytes)
+            .map_err(|cause| format!("failed to get checkpoint dra_manager_state: {cause}"))?;
         let entries = stored.into_iter().map(|stored| {
-            let has_devices = stored.driver_state.values().any(|state| !state.devices.is_empty());
+            let has_devices = stored
+                .driver_state
+                .values()
+                .any(|state| !state.devices.is_empty());
             let entry = Entry {
-                claim: ClaimRef { namespace: stored.namespace.clone(), name: stored.claim_name.clone(), uid: stored.claim_uid },
+                claim: ClaimRef {
+                    namespace: stored.namespace.clone(),
+                    name: stored.claim_name.clone(),
+                    uid: stored.claim_uid,
+                },
                 pods: stored.pod_uids.into_keys().map(Into::into).collect(),
-                drivers: stored.driver_state.into_iter().map(|(driver, state)| (driver, state.devices)).collect(),
+                drivers: stored
+                    .driver_state
+                    .into_iter()
+                    .map(|(driver, state)| (driver, state.devices))
+                    .collect(),
                 is_prepared: has_devices && world.has(Quirk::DraNoPrepareAfterReboot),
                 is_unpreparing: false,
             };
             ((stored.namespace, stored.claim_name), entry)
         });
-        Ok(Self { entries: entries.collect(), ..Self::default() })
+        Ok(Self {
+            entries: entries.collect(),
+            ..Self::default()
+        })
     }
 
     pub(super) fn save(&self, world: &mut World) {
@@ -73,12 +90,37 @@ impl Claims {
             claim_uid: entry.claim.uid.clone(),
             claim_name: entry.claim.name.clone(),
             namespace: entry.claim.namespace.clone(),
-            pod_uids: entry.pods.iter().map(|uid| (uid.to_string(), Member {})).collect(),
-            driver_state: entry.drivers.iter().map(|(driver, devices)| (driver.clone(), DriverState { devices: devices.clone() })).collect(),
+            pod_uids: entry
+                .pods
+                .iter()
+                .map(|uid| (uid.to_string(), Member {}))
+                .collect(),
+            driver_state: entry
+                .drivers
+                .iter()
+                .map(|(driver, devices)| {
+                    (
+                        driver.clone(),
+                        DriverState {
+                            devices: devices.clone(),
+                        },
+                    )
+                })
+                .collect(),
         });
-        let data = Data { kind: "DRACheckpoint".into(), api_version: API_VERSION.into(), claims: claims.collect() };
-        let file = serde_json::to_string(&data).map(|data| File { checksum: crc32fast::hash(data.as_bytes()), data });
-        world.save(Checkpoint::Dra, file.and_then(|file| serde_json::to_vec(&file)).ok());
+        let data = Data {
+            kind: "DRACheckpoint".into(),
+            api_version: API_VERSION.into(),
+            claims: claims.collect(),
+        };
+        let file = serde_json::to_string(&data).map(|data| File {
+            checksum: crc32fast::hash(data.as_bytes()),
+            data,
+        });
+        world.save(
+            Checkpoint::Dra,
+            file.and_then(|file| serde_json::to_vec(&file)).ok(),
+        );
     }
 }
 

@@ -40,10 +40,17 @@ pub(super) struct Entry {
 
 impl Entry {
     /// The devices of one of the claim's requests, or of all, each with its driver.
-    pub fn devices<'a>(&'a self, request: &'a str) -> impl Iterator<Item = (&'a str, &'a PreparedDevice)> {
-        let all = self.drivers.iter().flat_map(|(driver, devices)| devices.iter().map(move |device| (driver.as_str(), device)));
+    pub fn devices<'a>(
+        &'a self,
+        request: &'a str,
+    ) -> impl Iterator<Item = (&'a str, &'a PreparedDevice)> {
+        let all = self.drivers.iter().flat_map(|(driver, devices)| {
+            devices.iter().map(move |device| (driver.as_str(), device))
+        });
         all.filter(move |(_, device)| {
-            request.is_empty() || device.request_names.is_empty() || device.request_names.iter().any(|name| name == request)
+            request.is_empty()
+                || device.request_names.is_empty()
+                || device.request_names.iter().any(|name| name == request)
         })
     }
 }
@@ -59,7 +66,9 @@ impl Claims {
 
     /// The pods whose claims this kubelet would unprepare if they were gone.
     pub fn users(&self, quirks: Quirks) -> impl Iterator<Item = &Uid> {
-        self.entries().filter(move |_| quirks.has(Quirk::DraReconcile)).flat_map(|entry| &entry.pods)
+        self.entries()
+            .filter(move |_| quirks.has(Quirk::DraReconcile))
+            .flat_map(|entry| &entry.pods)
     }
 
     pub fn set_driver(&mut self, world: &mut World, driver: &str, state: DriverState) {
@@ -72,16 +81,36 @@ impl Claims {
     }
 
     /// The claims that a container uses, each with the use that it makes of it.
-    pub fn used_by<'a>(&'a self, world: &World, pod: &'a Pod, container: &'a Container) -> Vec<(names::Use<'a>, Option<&'a Entry>)> {
+    pub fn used_by<'a>(
+        &'a self,
+        world: &World,
+        pod: &'a Pod,
+        container: &'a Container,
+    ) -> Vec<(names::Use<'a>, Option<&'a Entry>)> {
         let uses = names::uses(world.config.quirks, pod, container).into_iter();
-        uses.map(|used| (used, self.entry(&pod.metadata.namespace, used.claim))).collect()
+        uses.map(|used| (used, self.entry(&pod.metadata.namespace, used.claim)))
+            .collect()
     }
 
-    pub fn cdi_names(&self, world: &World, pod: &Pod, container: &Container) -> Result<Vec<String>, String> {
+    pub fn cdi_names(
+        &self,
+        world: &World,
+        pod: &Pod,
+        container: &Container,
+    ) -> Result<Vec<String>, String> {
         let mut names = Vec::new();
         for (used, entry) in self.used_by(world, pod, container) {
-            let entry = entry.ok_or_else(|| format!("internal error: unable to get claim info for ResourceClaim {}", used.claim))?;
-            names.extend(entry.devices(used.request).flat_map(|(_, device)| device.cdi_device_ids.iter().cloned()));
+            let entry = entry.ok_or_else(|| {
+                format!(
+                    "internal error: unable to get claim info for ResourceClaim {}",
+                    used.claim
+                )
+            })?;
+            names.extend(
+                entry
+                    .devices(used.request)
+                    .flat_map(|(_, device)| device.cdi_device_ids.iter().cloned()),
+            );
         }
         Ok(names)
     }

@@ -40,10 +40,15 @@ impl Claims {
             }
         };
         let result = ready!(self.call_prepare(world, batches, caller));
-        let claims = progress.take().map(|batches| batches.claims).unwrap_or_default();
+        let claims = progress
+            .take()
+            .map(|batches| batches.claims)
+            .unwrap_or_default();
         if result.is_ok() && !claims.is_empty() {
             for claim in &claims {
-                self.entries.entry(key(claim)).and_modify(|entry| entry.is_prepared = true);
+                self.entries
+                    .entry(key(claim))
+                    .and_modify(|entry| entry.is_prepared = true);
                 world.note("claim-prepared", Some(pod), claim.name.clone());
             }
             self.save(world);
@@ -52,14 +57,31 @@ impl Claims {
     }
 
     /// Looks at every claim and changes nothing. Returns the entries that they would have if new.
-    fn check_all(&self, world: &mut World, pod: &Pod, reader: &mut Reader) -> Poll<Result<Vec<Entry>, Failure>> {
+    fn check_all(
+        &self,
+        world: &mut World,
+        pod: &Pod,
+        reader: &mut Reader,
+    ) -> Poll<Result<Vec<Entry>, Failure>> {
         let mut checked = Vec::new();
         for claim in needed(world.config.quirks, pod).map_err(Failure::Other)? {
             let (namespace, name) = (pod.metadata.namespace.clone(), claim.name.to_owned());
-            let object = ready!(reader.poll(world, ObjectRef { kind: ObjectKind::ResourceClaim, namespace, name }))
-                .map_err(|error| Failure::Other(format!("fetch ResourceClaim {}: {error}", claim.name)))?;
+            let object = ready!(reader.poll(
+                world,
+                ObjectRef {
+                    kind: ObjectKind::ResourceClaim,
+                    namespace,
+                    name
+                }
+            ))
+            .map_err(|error| {
+                Failure::Other(format!("fetch ResourceClaim {}: {error}", claim.name))
+            })?;
             let entry = check(world, pod, &claim, &object).map_err(Failure::Other)?;
-            let absent = entry.drivers.keys().find(|driver| !self.drivers.contains(*driver));
+            let absent = entry
+                .drivers
+                .keys()
+                .find(|driver| !self.drivers.contains(*driver));
             if let Some(driver) = absent.filter(|_| world.has(Quirk::DraChecksFirst)) {
                 return Poll::Ready(Err(Failure::unregistered(world, driver)));
             }
@@ -69,7 +91,12 @@ impl Claims {
     }
 
     /// Enters the pod as a user before any call, so that whatever a call does is undone in the end.
-    fn record(&mut self, world: &mut World, pod: &Uid, checked: Vec<Entry>) -> Result<Batches, Failure> {
+    fn record(
+        &mut self,
+        world: &mut World,
+        pod: &Uid,
+        checked: Vec<Entry>,
+    ) -> Result<Batches, Failure> {
         let mut unprepared = BTreeSet::new();
         let mut failure = None;
         for fresh in checked {
@@ -77,7 +104,9 @@ impl Claims {
             let entry = self.entries.entry(key.clone()).or_insert(fresh);
             if entry.claim.uid != uid && world.has(Quirk::DraChecksFirst) {
                 let ClaimRef { name, uid, .. } = &entry.claim;
-                let cause = format!("old ResourceClaim with same name {name} and different UID {uid} still exists (previous pod force-deleted?!)");
+                let cause = format!(
+                    "old ResourceClaim with same name {name} and different UID {uid} still exists (previous pod force-deleted?!)"
+                );
                 failure = Some(Failure::Other(cause));
                 break;
             }
@@ -93,7 +122,15 @@ impl Claims {
             }
         }
         self.save(world);
-        failure.map_or_else(|| Ok(Batches::new(world, unprepared.iter().filter_map(|key| self.entries.get(key)))), Err)
+        failure.map_or_else(
+            || {
+                Ok(Batches::new(
+                    world,
+                    unprepared.iter().filter_map(|key| self.entries.get(key)),
+                ))
+            },
+            Err,
+        )
     }
 
     fn call(
@@ -110,17 +147,36 @@ impl Claims {
         Poll::Ready(reply.map_err(|error| Failure::of_call(world, method, &error)))
     }
 
-    fn call_prepare(&mut self, world: &mut World, batches: &mut Batches, caller: &mut Caller) -> Poll<Result<(), Failure>> {
+    fn call_prepare(
+        &mut self,
+        world: &mut World,
+        batches: &mut Batches,
+        caller: &mut Caller,
+    ) -> Poll<Result<(), Failure>> {
         while let Some((driver, claims)) = batches.calls.front() {
-            let call = Call::Prepare { driver: driver.clone(), claims: claims.clone() };
+            let call = Call::Prepare {
+                driver: driver.clone(),
+                claims: claims.clone(),
+            };
             let mut results = match ready!(self.call(world, caller, (PREPARE, driver), call))? {
                 Reply::Prepared(results) => results,
                 other => return Poll::Ready(Err(Failure::Other(unexpected(&other)))),
             };
             check_results(world, PREPARE, claims, &results)?;
             for claim in claims {
-                let Some((entry, Ok(mut devices))) = self.entries.get_mut(&key(claim)).zip(results.remove(&claim.uid)) else { continue };
-                devices.iter_mut().for_each(|device| device.share_id = device.share_id.take().filter(|_| world.has(Quirk::DraShareId)));
+                let Some((entry, Ok(mut devices))) = self
+                    .entries
+                    .get_mut(&key(claim))
+                    .zip(results.remove(&claim.uid))
+                else {
+                    continue;
+                };
+                devices.iter_mut().for_each(|device| {
+                    device.share_id = device
+                        .share_id
+                        .take()
+                        .filter(|_| world.has(Quirk::DraShareId))
+                });
                 let stored = entry.drivers.entry(driver.clone()).or_default();
                 if !world.has(Quirk::DraRepeatsDevices) {
                     stored.clear();
@@ -133,7 +189,13 @@ impl Claims {
     }
 
     /// `progress` is unset at first, and again once this is ready.
-    pub fn unprepare(&mut self, world: &mut World, pod: &Uid, progress: &mut Option<Batches>, caller: &mut Caller) -> Poll<Result<(), Failure>> {
+    pub fn unprepare(
+        &mut self,
+        world: &mut World,
+        pod: &Uid,
+        progress: &mut Option<Batches>,
+        caller: &mut Caller,
+    ) -> Poll<Result<(), Failure>> {
         // A prepare that is still on its way must not overtake the unprepare.
         if caller.is_waiting() {
             return Poll::Pending;
@@ -142,30 +204,55 @@ impl Claims {
             return Poll::Ready(Ok(()));
         }
         let batches = progress.get_or_insert_with(|| {
-            for entry in self.entries.values_mut().filter(|entry| entry.pods.contains(pod)) {
+            for entry in self
+                .entries
+                .values_mut()
+                .filter(|entry| entry.pods.contains(pod))
+            {
                 if entry.pods.len() > 1 {
                     entry.pods.remove(pod);
                 } else {
                     (entry.is_prepared, entry.is_unpreparing) = (false, true);
                 }
             }
-            Batches::new(world, self.entries().filter(|entry| entry.pods.contains(pod)))
+            Batches::new(
+                world,
+                self.entries().filter(|entry| entry.pods.contains(pod)),
+            )
         });
         let result = ready!(self.call_unprepare(world, batches, caller));
-        for claim in progress.take().into_iter().flat_map(|batches| batches.claims) {
-            self.entries.entry(key(&claim)).and_modify(|entry| entry.is_unpreparing = false);
+        for claim in progress
+            .take()
+            .into_iter()
+            .flat_map(|batches| batches.claims)
+        {
+            self.entries
+                .entry(key(&claim))
+                .and_modify(|entry| entry.is_unpreparing = false);
             if result.is_ok() {
                 self.entries.remove(&key(&claim));
-                world.note("claim-unprepared", None, format!("{}/{}", claim.namespace, claim.name));
+                world.note(
+                    "claim-unprepared",
+                    None,
+                    format!("{}/{}", claim.namespace, claim.name),
+                );
             }
         }
         self.save(world);
         Poll::Ready(result)
     }
 
-    fn call_unprepare(&self, world: &mut World, batches: &mut Batches, caller: &mut Caller) -> Poll<Result<(), Failure>> {
+    fn call_unprepare(
+        &self,
+        world: &mut World,
+        batches: &mut Batches,
+        caller: &mut Caller,
+    ) -> Poll<Result<(), Failure>> {
         while let Some((driver, claims)) = batches.calls.front() {
-            let call = Call::Unprepare { driver: driver.clone(), claims: claims.clone() };
+            let call = Call::Unprepare {
+                driver: driver.clone(),
+                claims: claims.clone(),
+            };
             match ready!(self.call(world, caller, (UNPREPARE, driver), call))? {
                 Reply::Unprepared(results) => check_results(world, UNPREPARE, claims, &results)?,
                 other => return Poll::Ready(Err(Failure::Other(unexpected(&other)))),
@@ -179,20 +266,48 @@ impl Claims {
 fn check(world: &World, pod: &Pod, needed: &Needed, claim: &Object) -> Result<Entry, String> {
     let (meta, name, uid) = (&pod.metadata, needed.name, &claim.metadata.uid);
     if needed.is_own && !claim.metadata.is_controlled_by(&meta.uid) {
-        return Err(format!("ResourceClaim {}/{name} was not created for Pod {} (Pod is not owner)", meta.namespace, pod.full_name()));
+        return Err(format!(
+            "ResourceClaim {}/{name} was not created for Pod {} (Pod is not owner)",
+            meta.namespace,
+            pod.full_name()
+        ));
     }
-    if !claim.status.reserved_for.iter().any(|consumer| consumer.uid == *meta.uid) {
+    if !claim
+        .status
+        .reserved_for
+        .iter()
+        .any(|consumer| consumer.uid == *meta.uid)
+    {
         return Err(if world.has(Quirk::DraChecksFirst) {
-            format!("pod {} ({}) is not allowed to use ResourceClaim {name} ({uid})", meta.name, meta.uid)
+            format!(
+                "pod {} ({}) is not allowed to use ResourceClaim {name} ({uid})",
+                meta.name, meta.uid
+            )
         } else {
-            format!("pod {}({}) is not allowed to use resource claim {name}({uid})", meta.name, meta.uid)
+            format!(
+                "pod {}({}) is not allowed to use resource claim {name}({uid})",
+                meta.name, meta.uid
+            )
         });
     }
-    let allocation = claim.status.allocation.as_ref().ok_or_else(|| format!("ResourceClaim {name}: not allocated"))?;
+    let allocation = claim
+        .status
+        .allocation
+        .as_ref()
+        .ok_or_else(|| format!("ResourceClaim {name}: not allocated"))?;
     Ok(Entry {
-        claim: ClaimRef { namespace: meta.namespace.clone(), name: name.to_owned(), uid: uid.to_string() },
+        claim: ClaimRef {
+            namespace: meta.namespace.clone(),
+            name: name.to_owned(),
+            uid: uid.to_string(),
+        },
         pods: BTreeSet::new(),
-        drivers: allocation.devices.results.iter().map(|result| (result.driver.clone(), Vec::new())).collect(),
+        drivers: allocation
+            .devices
+            .results
+            .iter()
+            .map(|result| (result.driver.clone(), Vec::new()))
+            .collect(),
         is_prepared: false,
         is_unpreparing: false,
     })

@@ -29,7 +29,10 @@ struct Wipe {
 impl Wiper {
     fn plan(&mut self, world: &World, driver: Option<&str>, due: Time) {
         if world.has(Quirk::DraWipeSlices) {
-            self.wipes.entry(driver.map(str::to_owned)).or_insert(Wipe { due: Some(due), backoff: Backoff::default() });
+            self.wipes.entry(driver.map(str::to_owned)).or_insert(Wipe {
+                due: Some(due),
+                backoff: Backoff::default(),
+            });
         }
     }
 
@@ -41,7 +44,9 @@ impl Wiper {
         match state {
             DriverState::Connected => drop(self.wipes.remove(&Some(driver.to_owned()))),
             DriverState::Disconnected if !world.has(Quirk::DraWipeOnDisconnect) => {}
-            _ if world.has(Quirk::DraWipeDelay) => self.plan(world, Some(driver), world.after(DELAY)),
+            _ if world.has(Quirk::DraWipeDelay) => {
+                self.plan(world, Some(driver), world.after(DELAY))
+            }
             _ => self.plan(world, Some(driver), world.now),
         }
     }
@@ -57,14 +62,22 @@ impl Wiper {
     pub fn run(&mut self, world: &mut World) {
         for (driver, wipe) in &mut self.wipes {
             if wipe.due.take_if(|due| world.is_past(*due)).is_some() {
-                world.request(Request::DeleteSlices { driver: driver.clone() });
+                world.request(Request::DeleteSlices {
+                    driver: driver.clone(),
+                });
             }
         }
     }
 
     pub fn answered(&mut self, world: &World, driver: Option<String>, is_done: bool) {
-        match self.wipes.get_mut(&driver).filter(|wipe| wipe.due.is_none()) {
-            Some(wipe) if !is_done => wipe.due = Some(world.after(wipe.backoff.next(FIRST_RETRY, LAST_RETRY))),
+        match self
+            .wipes
+            .get_mut(&driver)
+            .filter(|wipe| wipe.due.is_none())
+        {
+            Some(wipe) if !is_done => {
+                wipe.due = Some(world.after(wipe.backoff.next(FIRST_RETRY, LAST_RETRY)))
+            }
             Some(_) => drop(self.wipes.remove(&driver)),
             None => {}
         }

@@ -42,7 +42,9 @@ enum Standing {
     New,
     Listed,
     /// Its stream has ended, or it comes from the checkpoint.
-    Stopped { until: Time },
+    Stopped {
+        until: Time,
+    },
     Forgotten,
 }
 
@@ -58,7 +60,9 @@ pub(super) struct Grant {
 
 impl Resource {
     fn healthy(&self) -> impl Iterator<Item = &ListedDevice> {
-        self.devices.iter().filter(|device| device.healthy && self.standing == Standing::Listed)
+        self.devices
+            .iter()
+            .filter(|device| device.healthy && self.standing == Standing::Listed)
     }
 }
 
@@ -77,16 +81,25 @@ impl Devices {
     }
 
     pub fn disconnect(&mut self, world: &World, resource: &str) {
-        if let Some(resource) = self.resources.get_mut(resource).filter(|resource| resource.standing == Standing::Listed) {
-            resource.standing = Standing::Stopped { until: world.after(GRACE) };
+        if let Some(resource) = self
+            .resources
+            .get_mut(resource)
+            .filter(|resource| resource.standing == Standing::Listed)
+        {
+            resource.standing = Standing::Stopped {
+                until: world.after(GRACE),
+            };
         }
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let ends = self.resources.values().filter_map(|resource| match resource.standing {
-            Standing::Stopped { until } => Some(until),
-            _ => None,
-        });
+        let ends = self
+            .resources
+            .values()
+            .filter_map(|resource| match resource.standing {
+                Standing::Stopped { until } => Some(until),
+                _ => None,
+            });
         ends.min()
     }
 
@@ -106,20 +119,32 @@ impl Devices {
 
     /// How many devices of each resource there are, and how many of them are healthy.
     pub fn counts(&self) -> BTreeMap<String, (usize, usize)> {
-        let counts = self.resources.iter().filter_map(|(name, resource)| match resource.standing {
-            Standing::New => None,
-            Standing::Forgotten => Some((name.clone(), (0, 0))),
-            _ => Some((name.clone(), (resource.devices.len(), resource.healthy().count()))),
-        });
+        let counts = self
+            .resources
+            .iter()
+            .filter_map(|(name, resource)| match resource.standing {
+                Standing::New => None,
+                Standing::Forgotten => Some((name.clone(), (0, 0))),
+                _ => Some((
+                    name.clone(),
+                    (resource.devices.len(), resource.healthy().count()),
+                )),
+            });
         counts.collect()
     }
 
     /// Each device that the node counts, with its resource and whether it is healthy now.
     pub fn all(&self) -> impl Iterator<Item = (&str, &ListedDevice, bool)> {
-        let known = self.resources.iter().filter(|(_, resource)| resource.standing != Standing::Forgotten);
+        let known = self
+            .resources
+            .iter()
+            .filter(|(_, resource)| resource.standing != Standing::Forgotten);
         known.flat_map(|(name, resource)| {
             let is_listed = resource.standing == Standing::Listed;
-            resource.devices.iter().map(move |device| (name.as_str(), device, device.healthy && is_listed))
+            resource
+                .devices
+                .iter()
+                .map(move |device| (name.as_str(), device, device.healthy && is_listed))
         })
     }
 
@@ -127,12 +152,21 @@ impl Devices {
         &self.grants
     }
 
-    pub fn grants_of<'a>(&'a self, pod: &'a Uid, container: &'a str) -> impl Iterator<Item = &'a Grant> {
-        self.grants.iter().filter(move |grant| grant.pod == *pod && grant.container == container)
+    pub fn grants_of<'a>(
+        &'a self,
+        pod: &'a Uid,
+        container: &'a str,
+    ) -> impl Iterator<Item = &'a Grant> {
+        self.grants
+            .iter()
+            .filter(move |grant| grant.pod == *pod && grant.container == container)
     }
 
     fn granted_ids(&self, resource: &str) -> BTreeSet<&String> {
-        let grants = self.grants.iter().filter(|grant| grant.resource == resource);
+        let grants = self
+            .grants
+            .iter()
+            .filter(|grant| grant.resource == resource);
         grants.flat_map(|grant| grant.devices.keys()).collect()
     }
 
@@ -144,7 +178,12 @@ impl Devices {
     /// See `sanitizeNodeAllocatable`.
     pub fn raise_to_allocated(&self, pod: &Uid, allocatable: &mut Resources) {
         if self.grants.iter().any(|grant| grant.pod == *pod) {
-            for resource in self.grants.iter().map(|grant| &grant.resource).collect::<BTreeSet<_>>() {
+            for resource in self
+                .grants
+                .iter()
+                .map(|grant| &grant.resource)
+                .collect::<BTreeSet<_>>()
+            {
                 let granted = Quantity::from_units(self.granted_ids(resource).len() as i64);
                 let amount = allocatable.entry(resource.clone()).or_default();
                 *amount = granted.max(*amount);
@@ -153,20 +192,37 @@ impl Devices {
     }
 
     pub fn pre_start_calls(&self, pod: &Uid, container: &str) -> Vec<Call> {
-        let wants_call = |grant: &&Grant| self.resources.get(&grant.resource).is_some_and(|resource| resource.pre_start);
-        let calls = self.grants_of(pod, container).filter(wants_call).map(|grant| Call::PreStart {
-            resource: grant.resource.clone(),
-            devices: grant.devices.keys().cloned().collect(),
-        });
+        let wants_call = |grant: &&Grant| {
+            self.resources
+                .get(&grant.resource)
+                .is_some_and(|resource| resource.pre_start)
+        };
+        let calls = self
+            .grants_of(pod, container)
+            .filter(wants_call)
+            .map(|grant| Call::PreStart {
+                resource: grant.resource.clone(),
+                devices: grant.devices.keys().cloned().collect(),
+            });
         calls.collect()
     }
 
     /// The CDI devices that plugins asked for, in their field or by the runtime's annotations.
     pub fn cdi_names(&self, world: &World, pod: &Uid, container: &str) -> Vec<String> {
         let names = self.grants_of(pod, container).flat_map(|grant| {
-            let listed = grant.response.cdi_devices.iter().filter(|_| world.has(Quirk::DevicePluginCdi));
-            let annotated = grant.response.annotations.iter().filter(|(key, _)| key.starts_with("cdi.k8s.io/"));
-            listed.map(|device| device.name.as_str()).chain(annotated.flat_map(|(_, names)| names.split(',')))
+            let listed = grant
+                .response
+                .cdi_devices
+                .iter()
+                .filter(|_| world.has(Quirk::DevicePluginCdi));
+            let annotated = grant
+                .response
+                .annotations
+                .iter()
+                .filter(|(key, _)| key.starts_with("cdi.k8s.io/"));
+            listed
+                .map(|device| device.name.as_str())
+                .chain(annotated.flat_map(|(_, names)| names.split(',')))
         });
         names.map(str::to_owned).collect()
     }
@@ -174,13 +230,25 @@ impl Devices {
     /// A device that is no longer listed counts as healthy, and a disconnect changes nothing.
     pub fn health_of(&self, pod: &Uid, container: &str) -> Vec<ResourceStatus> {
         let statuses = self.grants_of(pod, container).map(|grant| {
-            let listed = self.resources.get(&grant.resource).map_or(&[][..], |resource| &resource.devices);
+            let listed = self
+                .resources
+                .get(&grant.resource)
+                .map_or(&[][..], |resource| &resource.devices);
             let health = |id: &String| {
-                let is_unhealthy = listed.iter().any(|device| device.id == *id && !device.healthy);
+                let is_unhealthy = listed
+                    .iter()
+                    .any(|device| device.id == *id && !device.healthy);
                 let health = if is_unhealthy { "Unhealthy" } else { "Healthy" };
-                ResourceHealth { resource_id: id.clone(), health: health.to_owned(), message: None }
+                ResourceHealth {
+                    resource_id: id.clone(),
+                    health: health.to_owned(),
+                    message: None,
+                }
             };
-            ResourceStatus { name: grant.resource.clone(), resources: grant.devices.keys().map(health).collect() }
+            ResourceStatus {
+                name: grant.resource.clone(),
+                resources: grant.devices.keys().map(health).collect(),
+            }
         });
         statuses.collect()
     }

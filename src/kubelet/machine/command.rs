@@ -25,7 +25,10 @@ impl Outcome {
     /// Unset if the command is not a simple one.
     pub fn of<'a>(argv: impl IntoIterator<Item = &'a String>) -> Option<Self> {
         let argv: Vec<&str> = argv.into_iter().map(String::as_str).collect();
-        let mut outcome = Self { takes: Some(Duration::ZERO), ..Self::default() };
+        let mut outcome = Self {
+            takes: Some(Duration::ZERO),
+            ..Self::default()
+        };
         match argv[..] {
             [shell, flags, script, ..] if is_shell(shell) && is_script_flag(flags) => {
                 outcome.run_script(script, flags.contains('e'))?;
@@ -52,9 +55,12 @@ impl Outcome {
                 continue;
             }
             self.run(&words)?;
-            let ends_list = commands.get(index + 1).is_none_or(|(next, _)| *next == Link::Then);
+            let ends_list = commands
+                .get(index + 1)
+                .is_none_or(|(next, _)| *next == Link::Then);
             let has_failed = stop_on_error && ends_list && self.code != 0;
-            is_over = has_failed || self.takes.is_none() || matches!(words[..], ["exit" | "exec", ..]);
+            is_over =
+                has_failed || self.takes.is_none() || matches!(words[..], ["exit" | "exec", ..]);
         }
         Some(())
     }
@@ -73,7 +79,10 @@ impl Outcome {
             }
             ("sleep", [_, ..]) => {
                 for arg in args {
-                    let total = self.takes.zip(sleep_time(arg)?).map(|(sum, more)| sum + more);
+                    let total = self
+                        .takes
+                        .zip(sleep_time(arg)?)
+                        .map(|(sum, more)| sum + more);
                     self.takes = total.filter(|total| *total < MAX_DURATION);
                 }
                 0
@@ -85,7 +94,10 @@ impl Outcome {
 }
 
 fn base_name(program: &str) -> &str {
-    ["/bin/", "/usr/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program)
+    ["/bin/", "/usr/bin/"]
+        .iter()
+        .find_map(|folder| program.strip_prefix(folder))
+        .unwrap_or(program)
 }
 
 fn is_shell(program: &str) -> bool {
@@ -100,10 +112,16 @@ fn is_script_flag(flags: &str) -> bool {
 /// An argument of `sleep`; the inner value is unset for one that never ends.
 fn sleep_time(arg: &str) -> Option<Option<Duration>> {
     let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86400.0)];
-    let with_unit = units.iter().find_map(|&(unit, size)| Some((arg.strip_suffix(unit)?, size)));
+    let with_unit = units
+        .iter()
+        .find_map(|&(unit, size)| Some((arg.strip_suffix(unit)?, size)));
     let (number, size) = with_unit.unwrap_or((arg, 1.0));
     let seconds = number.parse::<f64>().ok().filter(|number| *number >= 0.0)? * size;
-    Some(Duration::try_from_secs_f64(seconds).ok().filter(|time| *time < MAX_DURATION))
+    Some(
+        Duration::try_from_secs_f64(seconds)
+            .ok()
+            .filter(|time| *time < MAX_DURATION),
+    )
 }
 
 /// Splits a script into commands and their words. Pipes, redirections, background jobs and
@@ -136,7 +154,10 @@ fn split(script: &str) -> Option<Vec<(Link, Vec<String>)>> {
                 };
                 words.extend(word.take());
                 if !words.is_empty() {
-                    commands.push((std::mem::replace(&mut link, next), std::mem::take(&mut words)));
+                    commands.push((
+                        std::mem::replace(&mut link, next),
+                        std::mem::take(&mut words),
+                    ));
                 }
             }
             '<' | '>' | '(' | ')' | '`' => return None,
@@ -172,17 +193,41 @@ mod tests {
             ("false && sleep 9 || sleep 1", 1.0, 0),
             ("exit 300; sleep 9", 0.0, 44),
             ("# why not\nsleep 1 &&\n  false\nexit\n", 1.0, 1),
-            ("echo \"say \\\"hi\\\" > there\"; exec sleep 4; false", 4.0, 0),
+            (
+                "echo \"say \\\"hi\\\" > there\"; exec sleep 4; false",
+                4.0,
+                0,
+            ),
         ] {
-            assert_eq!(outcome(&["sh", "-c", script]), Some((Some(takes), code)), "{script}");
+            assert_eq!(
+                outcome(&["sh", "-c", script]),
+                Some((Some(takes), code)),
+                "{script}"
+            );
         }
-        assert_eq!(outcome(&["bash", "-ec", "false; sleep 1"]), Some((Some(0.0), 1)));
-        assert_eq!(outcome(&["bash", "-ec", "false || true; sleep 1"]), Some((Some(1.0), 0)));
+        assert_eq!(
+            outcome(&["bash", "-ec", "false; sleep 1"]),
+            Some((Some(0.0), 1))
+        );
+        assert_eq!(
+            outcome(&["bash", "-ec", "false || true; sleep 1"]),
+            Some((Some(1.0), 0))
+        );
     }
 
     #[test]
     fn anything_else_is_not_simple() {
-        for script in ["sleep 9 & wait", "exit 0; nginx", "echo a | cat", "echo > f", "sleep $T", "echo 'a", "sleep -1", "sleep nan", ""] {
+        for script in [
+            "sleep 9 & wait",
+            "exit 0; nginx",
+            "echo a | cat",
+            "echo > f",
+            "sleep $T",
+            "echo 'a",
+            "sleep -1",
+            "sleep nan",
+            "",
+        ] {
             assert_eq!(outcome(&["sh", "-c", script]), None, "{script}");
         }
         assert_eq!(outcome(&["python", "-c", "exit 1"]), None);

@@ -82,7 +82,12 @@ impl Exit {
     }
 
     pub fn with_reason(at: Time, code: i32, reason: &str, message: &str) -> Self {
-        Self { at, code, reason: reason.to_owned(), message: message.to_owned() }
+        Self {
+            at,
+            code,
+            reason: reason.to_owned(),
+            message: message.to_owned(),
+        }
     }
 
     pub fn killed(at: Time) -> Self {
@@ -106,7 +111,11 @@ impl Run {
 
     /// Ends it this way, unless it ends earlier.
     pub fn end_by(&mut self, exit: Exit) {
-        if self.exit.as_ref().is_none_or(|planned| exit.at < planned.at) {
+        if self
+            .exit
+            .as_ref()
+            .is_none_or(|planned| exit.at < planned.at)
+        {
             self.exit = Some(exit);
         }
     }
@@ -122,7 +131,9 @@ impl Sandbox {
     }
 
     pub fn running(&self, now: Time) -> impl Iterator<Item = &Run> {
-        self.containers.iter().filter(move |run| run.is_running(now))
+        self.containers
+            .iter()
+            .filter(move |run| run.is_running(now))
     }
 }
 
@@ -144,7 +155,10 @@ impl Machine {
     fn lose_containers(&mut self, exit: &Exit) {
         for sandbox in self.pods.values_mut() {
             sandbox.is_ready = false;
-            sandbox.containers.iter_mut().for_each(|run| run.end_by(exit.clone()));
+            sandbox
+                .containers
+                .iter_mut()
+                .for_each(|run| run.end_by(exit.clone()));
         }
     }
 
@@ -152,7 +166,12 @@ impl Machine {
     pub fn ensure_booted(world: &mut World) {
         if world.machine.boot_id.is_empty() {
             world.machine.boot_id = uuid(world.unique());
-            let wait = world.config.pool.timing.network_ready.sample(&mut world.rng);
+            let wait = world
+                .config
+                .pool
+                .timing
+                .network_ready
+                .sample(&mut world.rng);
             world.machine.network_ready = world.now + wait;
         }
     }

@@ -8,8 +8,7 @@ use crate::kubelet::Origin;
 use crate::kubelet::world::World;
 
 /// What the kubelet says of a running container whose record is gone. The two spaces are its own.
-const LOST: &str =
-    "The container could not be located when the pod was deleted.  The container used to be Running";
+const LOST: &str = "The container could not be located when the pod was deleted.  The container used to be Running";
 
 impl Machine {
     /// Does nothing after the first time.
@@ -19,18 +18,27 @@ impl Machine {
         }
         let addresses = world.config.addresses.clone();
         let of_pods = || pods.iter().find_map(|pod| pod.status.host_ip.as_deref());
-        let known = node.and_then(|node| node.status.internal_ip()).or_else(of_pods);
+        let known = node
+            .and_then(|node| node.status.internal_ip())
+            .or_else(of_pods);
         let known = known.and_then(|ip| ip.parse().ok());
-        world.machine.address = known.map(|ip| addresses.claim(ip)).or_else(|| addresses.for_node());
+        world.machine.address = known
+            .map(|ip| addresses.claim(ip))
+            .or_else(|| addresses.for_node());
 
-        for pod in pods.iter().filter(|pod| pod.status.containers().next().is_some()) {
+        for pod in pods
+            .iter()
+            .filter(|pod| pod.status.containers().next().is_some())
+        {
             let uid = &pod.metadata.uid;
             world.disk.granted.insert(uid.clone(), granted(pod));
             if let Some(sandbox) = sandbox(world, pod) {
                 world.machine.pods.insert(uid.clone(), sandbox);
             }
         }
-        let boot_id = node.map(|node| &node.status.node_info.boot_id).filter(|id| !id.is_empty());
+        let boot_id = node
+            .map(|node| &node.status.node_info.boot_id)
+            .filter(|id| !id.is_empty());
         match (world.config.origin, boot_id) {
             (Origin::Resumed, Some(boot_id)) => {
                 world.machine.boot_id.clone_from(boot_id);
@@ -67,7 +75,14 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
         .filter_map(|status| {
             let container = pod.container(&status.name)?;
             let role = Role::of(pod, container, world.config.quirks);
-            let script = Script::new(&world.config, pod, &behavior, container, role, status.restart_count);
+            let script = Script::new(
+                &world.config,
+                pod,
+                &behavior,
+                container,
+                role,
+                status.restart_count,
+            );
             run(container, status, script)
         })
         .collect();
@@ -75,10 +90,19 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
         return None;
     }
     let is_live = !pod.status.phase.is_terminal();
-    let is_ready = pod.status.condition("PodReadyToStartContainers").is_none_or(|ready| ready.is_true());
+    let is_ready = pod
+        .status
+        .condition("PodReadyToStartContainers")
+        .is_none_or(|ready| ready.is_true());
     let own_ip = ip.filter(|_| is_live && !pod.spec.host_network);
     let address = own_ip.map(|ip| world.config.addresses.claim(ip));
-    Some(Sandbox { attempt: 0, is_ready: is_live && is_ready, address, last_ip: ip, containers })
+    Some(Sandbox {
+        attempt: 0,
+        is_ready: is_live && is_ready,
+        address,
+        last_ip: ip,
+        containers,
+    })
 }
 
 fn run(container: &Container, status: &ContainerStatus, script: Script) -> Option<Run> {
@@ -102,12 +126,21 @@ fn run(container: &Container, status: &ContainerStatus, script: Script) -> Optio
     Some(Run {
         name: status.name.clone(),
         id: status.container_id.clone(),
-        image: if is_same_image { &container.image } else { &status.image }.clone(),
+        image: if is_same_image {
+            &container.image
+        } else {
+            &status.image
+        }
+        .clone(),
         restart_count: status.restart_count,
         sandbox: 0,
         started,
         exit,
-        resources: status.resources.as_ref().unwrap_or(&container.resources).clone(),
+        resources: status
+            .resources
+            .as_ref()
+            .unwrap_or(&container.resources)
+            .clone(),
         script,
         previous,
     })

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use super::{Exit, Outcome};
 use crate::api::{BEHAVIOR_ANNOTATION, Container, Pod, Time};
-use crate::config::{Behavior, ContainerBehavior, DurationRange, MAX_DURATION, ProbeKind, Problems, Quirks};
+use crate::config::{
+    Behavior, ContainerBehavior, DurationRange, MAX_DURATION, ProbeKind, Problems, Quirks,
+};
 use crate::kubelet::Config;
 use crate::kubelet::resources::is_sidecar;
 use crate::kubelet::world::seeded;
@@ -35,8 +37,16 @@ impl Role {
 
     /// What a pod's behaviour says of a container with this part.
     pub fn behavior(self, behavior: &Behavior, container: &str) -> ContainerBehavior {
-        let own = behavior.containers.get(container).cloned().unwrap_or_default();
-        if self == Self::Ordinary { own.or(&behavior.ordinary) } else { own }
+        let own = behavior
+            .containers
+            .get(container)
+            .cloned()
+            .unwrap_or_default();
+        if self == Self::Ordinary {
+            own.or(&behavior.ordinary)
+        } else {
+            own
+        }
     }
 }
 
@@ -87,15 +97,27 @@ impl Script {
     ) -> Self {
         let wish = role.behavior(behavior, &container.name);
         let meta = &pod.metadata;
-        let mut rng = seeded((config.seed, &meta.namespace, &meta.name, &container.name, restart_count));
+        let mut rng = seeded((
+            config.seed,
+            &meta.namespace,
+            &meta.name,
+            &container.name,
+            restart_count,
+        ));
         let mut draw = |range: Option<DurationRange>| range.map(|range| range.sample(&mut rng));
 
         let oom_killed = wish.oom_killed == Some(true);
         let is_scripted = (wish.run_for.is_some() || wish.exit_code.is_some() || oom_killed)
-            && wish.times.is_none_or(|times| i64::from(restart_count) < times.into());
+            && wish
+                .times
+                .is_none_or(|times| i64::from(restart_count) < times.into());
         let command = Outcome::of(container.command.iter().chain(&container.args));
         let command_time = command.as_ref().and_then(|command| command.takes);
-        let plain = |after, code| End { after, code, oom_killed: false };
+        let plain = |after, code| End {
+            after,
+            code,
+            oom_killed: false,
+        };
         let end = match &command {
             _ if is_scripted => Some(End {
                 after: draw(wish.run_for).or(command_time).unwrap_or_default(),
@@ -107,14 +129,21 @@ impl Script {
         };
 
         // The kernel drops a signal that PID 1 has no handler for, and no simple command sets one.
-        let is_deaf = command.is_some() && !is_scripted && wish.stop_after.is_none() && wish.stop_exit_code.is_none();
-        let stop = plain(draw(wish.stop_after).unwrap_or_default(), wish.stop_exit_code.unwrap_or(0));
+        let is_deaf = command.is_some()
+            && !is_scripted
+            && wish.stop_after.is_none()
+            && wish.stop_exit_code.is_none();
+        let stop = plain(
+            draw(wish.stop_after).unwrap_or_default(),
+            wish.stop_exit_code.unwrap_or(0),
+        );
         let failing_from = draw(wish.fail_probes_after).unwrap_or_default();
         Self {
             end,
             stop: (!is_deaf).then_some(stop),
             ready_after: draw(wish.ready_after).unwrap_or_default(),
-            failing: failing_from..failing_from + draw(wish.fail_probes_for).unwrap_or(MAX_DURATION),
+            failing: failing_from
+                ..failing_from + draw(wish.fail_probes_for).unwrap_or(MAX_DURATION),
             failing_probes: wish.fail_probes.unwrap_or_default(),
         }
     }
@@ -138,8 +167,13 @@ impl Script {
 
     /// The next age at which that answer may change.
     pub fn next_change(&self, probe: ProbeKind, age: Duration) -> Option<Duration> {
-        let window = self.failing_probes.contains(&probe).then_some([self.failing.start, self.failing.end]);
+        let window = self
+            .failing_probes
+            .contains(&probe)
+            .then_some([self.failing.start, self.failing.end]);
         let changes = window.into_iter().flatten().chain([self.ready_after]);
-        changes.filter(|&change| age < change && change < MAX_DURATION).min()
+        changes
+            .filter(|&change| age < change && change < MAX_DURATION)
+            .min()
     }
 }

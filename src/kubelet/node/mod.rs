@@ -87,7 +87,8 @@ impl NodeAgent {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let may_ask = self.asked.is_none() && !matches!(self.presence, Presence::Deleted | Presence::Foreign);
+        let may_ask =
+            self.asked.is_none() && !matches!(self.presence, Presence::Deleted | Presence::Foreign);
         // Nothing is written before a retry is due.
         earliest([self.retry.or(self.report)]).filter(|_| may_ask)
     }
@@ -104,7 +105,8 @@ impl NodeAgent {
         let Some(node) = node else {
             if self.presence == Presence::Registered {
                 self.presence = Presence::Deleted;
-                self.problem = Some("the Node was deleted; a kubelet restart registers it again".into());
+                self.problem =
+                    Some("the Node was deleted; a kubelet restart registers it again".into());
                 world.note("node-deleted", None, "The Node was deleted".into());
             }
             return;
@@ -128,12 +130,19 @@ impl NodeAgent {
         self.presence = Presence::Registered;
         self.problem = None;
         let interval = world.config.pool.kubelet.lease_interval;
-        world.request(Request::KeepLease { node_uid: node_uid.clone(), interval });
-        world.request(Request::EnsureCsiNode { node_uid: node_uid.clone() });
+        world.request(Request::KeepLease {
+            node_uid: node_uid.clone(),
+            interval,
+        });
+        world.request(Request::EnsureCsiNode {
+            node_uid: node_uid.clone(),
+        });
     }
 
     pub fn answered(&mut self, world: &mut World, result: Result<Arc<Node>, ApiError>) {
-        let Some(asked) = self.asked.take() else { return };
+        let Some(asked) = self.asked.take() else {
+            return;
+        };
         self.is_dirty = true;
         match (asked, result) {
             (Asked::Get, Ok(node)) => self.observe(world, Some(node)),
@@ -148,9 +157,12 @@ impl NodeAgent {
                 self.report = Some(world.now + REPORT_PERIOD.mul_f64(0.5 + world.rng.f64()));
             }
             (asked, Err(error)) => {
-                let is_forbidden = error.code == Some(403) && world.has(Quirk::RegisterAfterForbidden);
+                let is_forbidden =
+                    error.code == Some(403) && world.has(Quirk::RegisterAfterForbidden);
                 self.presence = match (asked, self.presence) {
-                    (Asked::Create(_), Presence::Unregistered) if error.is_conflict() || is_forbidden => {
+                    (Asked::Create(_), Presence::Unregistered)
+                        if error.is_conflict() || is_forbidden =>
+                    {
                         Presence::Suspected
                     }
                     (Asked::Get, Presence::Suspected) => Presence::Unregistered,
@@ -190,13 +202,14 @@ impl NodeAgent {
             return;
         }
         self.retry = None;
+        let must_write = self.must_write(world, &status);
         let (asked, request) = match self.presence {
             Presence::Unregistered => {
                 let body = object::new_node(world, &status);
                 (Asked::Create(status), Request::CreateNode(body))
             }
             Presence::Suspected => (Asked::Get, Request::GetNode),
-            Presence::Registered if self.must_write(world, &status) => {
+            Presence::Registered if must_write => {
                 let patch = object::patch(world, &self.node, &status, self.written.is_none());
                 (Asked::Patch(status), Request::PatchNode(patch))
             }
@@ -207,9 +220,15 @@ impl NodeAgent {
     }
 
     fn must_write(&mut self, world: &World, status: &Status) -> bool {
-        let Some((written, result)) = &self.written else { return true };
+        let Some((written, result)) = &self.written else {
+            return true;
+        };
         // The node controller writes Unknown when it has not heard from a node.
-        let is_given_up = |node: &Node| node.status.condition("Ready").is_some_and(|ready| ready.reason == "NodeStatusUnknown");
+        let is_given_up = |node: &Node| {
+            node.status
+                .condition("Ready")
+                .is_some_and(|ready| ready.reason == "NodeStatusUnknown")
+        };
         if written != status || is_given_up(&self.node) && !is_given_up(result) {
             return true;
         }
@@ -224,30 +243,51 @@ impl NodeAgent {
     fn announce(&mut self, world: &mut World, status: &Status) {
         let name = world.config.name.clone();
         let say = |world: &mut World, reason: &str| {
-            world.node_event(Severity::Normal, reason, format!("Node {name} status is now: {reason}"));
+            world.node_event(
+                Severity::Normal,
+                reason,
+                format!("Node {name} status is now: {reason}"),
+            );
         };
         let old_boot = &self.node.status.node_info.boot_id;
         if self.announced.is_none() && !old_boot.is_empty() && *old_boot != world.machine.boot_id {
-            let message = format!("Node {name} has been rebooted, boot id: {}", world.machine.boot_id);
+            let message = format!(
+                "Node {name} has been rebooted, boot id: {}",
+                world.machine.boot_id
+            );
             world.node_event(Severity::Warning, "Rebooted", message);
         }
         for condition in &status.conditions {
-            let before = self.announced.as_ref().and_then(|before| before.condition(&condition.kind));
+            let before = self
+                .announced
+                .as_ref()
+                .and_then(|before| before.condition(&condition.kind));
             if before.is_none_or(|before| before.status != condition.status) {
                 // A kubelet that starts not ready has made no transition.
-                let is_news = before.is_some() || condition.kind != "Ready" || condition.status == "True";
+                let is_news =
+                    before.is_some() || condition.kind != "Ready" || condition.status == "True";
                 if let Some(reason) = status::event_reason(condition).filter(|_| is_news) {
                     say(world, reason);
                 }
                 if before.is_some() || condition.kind == "Ready" {
-                    let message = format!("{} is {}: {}", condition.kind, condition.status, condition.message);
+                    let message = format!(
+                        "{} is {}: {}",
+                        condition.kind, condition.status, condition.message
+                    );
                     world.note("node-condition", None, message);
                 }
             }
         }
         let unschedulable = self.node.spec.unschedulable;
         if std::mem::replace(&mut self.was_unschedulable, unschedulable) != unschedulable {
-            say(world, if unschedulable { "NodeNotSchedulable" } else { "NodeSchedulable" });
+            say(
+                world,
+                if unschedulable {
+                    "NodeNotSchedulable"
+                } else {
+                    "NodeSchedulable"
+                },
+            );
         }
         self.announced = Some(status.clone());
     }

@@ -41,21 +41,38 @@ fn labels(config: &Config) -> Labels {
         let turn = (config.index as usize).checked_rem(values.len())?;
         Some((key.as_str(), values.get(turn)?))
     });
-    let own = [(POOL_LABEL, &config.pool.name), (FLEET_LABEL, &config.fleet)];
+    let own = [
+        (POOL_LABEL, &config.pool.name),
+        (FLEET_LABEL, &config.fleet),
+    ];
     let all = defaults.into_iter().chain(dealt).chain(own);
-    all.map(|(key, value)| (key.to_owned(), value.clone())).collect()
+    all.map(|(key, value)| (key.to_owned(), value.clone()))
+        .collect()
 }
 
 pub fn new_node(world: &World, status: &Status) -> String {
     let config = &world.config;
     let pool = &config.pool;
     let taint = |key: &str, value: &str, effect: &str| json!({"key": key, "value": value, "effect": effect});
-    let mut taints: Vec<Value> = pool.taints.iter().map(|one| taint(&one.key, &one.value, &one.effect)).collect();
+    let mut taints: Vec<Value> = pool
+        .taints
+        .iter()
+        .map(|one| taint(&one.key, &one.value, &one.effect))
+        .collect();
     for (is_wanted, key, value) in [
         (config.taint, "fauxlet.dev/node", "fake"),
-        (pool.kubelet.external_cloud_provider, "node.cloudprovider.kubernetes.io/uninitialized", "true"),
+        (
+            pool.kubelet.external_cloud_provider,
+            "node.cloudprovider.kubernetes.io/uninitialized",
+            "true",
+        ),
     ] {
-        if is_wanted && !pool.taints.iter().any(|own| own.key == key && own.effect == "NoSchedule") {
+        if is_wanted
+            && !pool
+                .taints
+                .iter()
+                .any(|own| own.key == key && own.effect == "NoSchedule")
+        {
             taints.push(taint(key, value, "NoSchedule"));
         }
     }
@@ -78,7 +95,8 @@ pub fn new_node(world: &World, status: &Status) -> String {
 pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> String {
     let mut labels = labels(&world.config);
     labels.retain(|key, _| {
-        REPAIRED_LABELS.contains(&key.as_str()) || is_first && WELL_KNOWN_LABELS.contains(&key.as_str())
+        REPAIRED_LABELS.contains(&key.as_str())
+            || is_first && WELL_KNOWN_LABELS.contains(&key.as_str())
     });
     let mut body = json!({
         "metadata": {"uid": node.metadata.uid, "labels": labels},
@@ -88,7 +106,10 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
         body["metadata"]["annotations"] = json!({ATTACH_ANNOTATION: "true"});
     }
     // Addresses merge by type, so an old one would stay unless the list is replaced.
-    if let Some(addresses) = body["status"]["addresses"].as_array_mut().filter(|_| !node.status.addresses.is_empty()) {
+    if let Some(addresses) = body["status"]["addresses"]
+        .as_array_mut()
+        .filter(|_| !node.status.addresses.is_empty())
+    {
         addresses.push(json!({"$patch": "replace"}));
     }
     body.to_string()
@@ -97,10 +118,17 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
 /// Whether two versions of a Node differ in something that `status` would set.
 pub fn differs(status: &Status, a: &Node, b: &Node) -> bool {
     let state = |node: &'_ Node, kind: &str| {
-        node.status.condition(kind).map(|one| (one.status.clone(), one.reason.clone(), one.message.clone()))
+        node.status
+            .condition(kind)
+            .map(|one| (one.status.clone(), one.reason.clone(), one.message.clone()))
     };
-    status.conditions.iter().any(|own| state(a, &own.kind) != state(b, &own.kind))
-        || REPAIRED_LABELS.iter().any(|&key| a.metadata.labels.get(key) != b.metadata.labels.get(key))
+    status
+        .conditions
+        .iter()
+        .any(|own| state(a, &own.kind) != state(b, &own.kind))
+        || REPAIRED_LABELS
+            .iter()
+            .any(|&key| a.metadata.labels.get(key) != b.metadata.labels.get(key))
         || a.status.capacity != b.status.capacity
         || a.status.allocatable != b.status.allocatable
         || a.status.addresses != b.status.addresses
@@ -112,17 +140,29 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
     let config = &world.config;
     let conditions: Vec<NodeCondition> = (status.conditions.iter())
         .map(|new| {
-            let same = old.status.condition(&new.kind).filter(|old| old.status == new.status);
+            let same = old
+                .status
+                .condition(&new.kind)
+                .filter(|old| old.status == new.status);
             NodeCondition {
                 last_heartbeat_time: Some(world.now),
-                last_transition_time: same.and_then(|old| old.last_transition_time).or(Some(world.now)),
+                last_transition_time: same
+                    .and_then(|old| old.last_transition_time)
+                    .or(Some(world.now)),
                 ..new.clone()
             }
         })
         .collect();
-    let ip = world.machine.address.as_ref().filter(|_| config.internal_ip);
+    let ip = world
+        .machine
+        .address
+        .as_ref()
+        .filter(|_| config.internal_ip);
     let ip = ip.map(|address| json!({"type": "InternalIP", "address": address.ip}));
-    let addresses: Vec<Value> = ip.into_iter().chain([json!({"type": "Hostname", "address": config.name})]).collect();
+    let addresses: Vec<Value> = ip
+        .into_iter()
+        .chain([json!({"type": "Hostname", "address": config.name})])
+        .collect();
     let images: Vec<Value> = (status.images.iter())
         .map(|image| json!({"names": [full_image_name(image)], "sizeBytes": image_size(image)}))
         .collect();
@@ -142,17 +182,27 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
 ///
 /// Leaving the rest out keeps a patch from undoing what somebody else has just written.
 fn replacing(old: &Resources, new: &Resources, may_go: impl Fn(&str) -> bool) -> Value {
-    let gone = old.keys().filter(|name| !new.contains_key(*name) && may_go(name));
-    let changed = new.iter().filter(|&(name, amount)| old.get(name) != Some(amount));
+    let gone = old
+        .keys()
+        .filter(|name| !new.contains_key(*name) && may_go(name));
+    let changed = new
+        .iter()
+        .filter(|&(name, amount)| old.get(name) != Some(amount));
     let changed = changed.map(|(name, amount)| (name.clone(), json!(amount)));
-    gone.map(|name| (name.clone(), Value::Null)).chain(changed).collect()
+    gone.map(|name| (name.clone(), Value::Null))
+        .chain(changed)
+        .collect()
 }
 
 fn system_info(world: &World) -> SystemInfo {
     let config = &world.config;
     let info = &config.pool.node_info;
     let system_uuid = uuid(seeded((&config.fleet, &config.name)));
-    let version = format!("v1.{}.{}", config.version.minor, config.version.patch.unwrap_or(0));
+    let version = format!(
+        "v1.{}.{}",
+        config.version.minor,
+        config.version.patch.unwrap_or(0)
+    );
     SystemInfo {
         machine_id: system_uuid.replace('-', ""),
         system_uuid,
@@ -160,7 +210,11 @@ fn system_info(world: &World) -> SystemInfo {
         kernel_version: info.kernel_version.clone(),
         os_image: info.os_image.clone(),
         container_runtime_version: info.container_runtime_version.clone(),
-        kube_proxy_version: if world.has(Quirk::EmptyKubeProxyVersion) { String::new() } else { version.clone() },
+        kube_proxy_version: if world.has(Quirk::EmptyKubeProxyVersion) {
+            String::new()
+        } else {
+            version.clone()
+        },
         kubelet_version: version,
         operating_system: info.operating_system.clone(),
         architecture: info.architecture.clone(),

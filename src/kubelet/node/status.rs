@@ -31,28 +31,56 @@ pub const PRESSURES: [Pressure; 3] = [
         condition: "MemoryPressure",
         resource: MEMORY,
         threshold: "100Mi",
-        absent: Wording { reason: "KubeletHasSufficientMemory", message: "kubelet has sufficient memory available", event: "NodeHasSufficientMemory" },
-        present: Wording { reason: "KubeletHasInsufficientMemory", message: "kubelet has insufficient memory available", event: "NodeHasInsufficientMemory" },
+        absent: Wording {
+            reason: "KubeletHasSufficientMemory",
+            message: "kubelet has sufficient memory available",
+            event: "NodeHasSufficientMemory",
+        },
+        present: Wording {
+            reason: "KubeletHasInsufficientMemory",
+            message: "kubelet has insufficient memory available",
+            event: "NodeHasInsufficientMemory",
+        },
     },
     Pressure {
         condition: "DiskPressure",
         resource: STORAGE,
         threshold: "10Gi",
-        absent: Wording { reason: "KubeletHasNoDiskPressure", message: "kubelet has no disk pressure", event: "NodeHasNoDiskPressure" },
-        present: Wording { reason: "KubeletHasDiskPressure", message: "kubelet has disk pressure", event: "NodeHasDiskPressure" },
+        absent: Wording {
+            reason: "KubeletHasNoDiskPressure",
+            message: "kubelet has no disk pressure",
+            event: "NodeHasNoDiskPressure",
+        },
+        present: Wording {
+            reason: "KubeletHasDiskPressure",
+            message: "kubelet has disk pressure",
+            event: "NodeHasDiskPressure",
+        },
     },
     Pressure {
         condition: "PIDPressure",
         resource: "pids",
         threshold: "1k",
-        absent: Wording { reason: "KubeletHasSufficientPID", message: "kubelet has sufficient PID available", event: "NodeHasSufficientPID" },
-        present: Wording { reason: "KubeletHasInsufficientPID", message: "kubelet has insufficient PID available", event: "NodeHasInsufficientPID" },
+        absent: Wording {
+            reason: "KubeletHasSufficientPID",
+            message: "kubelet has sufficient PID available",
+            event: "NodeHasSufficientPID",
+        },
+        present: Wording {
+            reason: "KubeletHasInsufficientPID",
+            message: "kubelet has insufficient PID available",
+            event: "NodeHasInsufficientPID",
+        },
     },
 ];
 
 impl Pressure {
     fn wording(&self, is_present: bool) -> &Wording {
-        if is_present { &self.present } else { &self.absent }
+        if is_present {
+            &self.present
+        } else {
+            &self.absent
+        }
     }
 }
 
@@ -86,14 +114,23 @@ impl Status {
         let mut capacity = given;
         capacity.retain(|name, _| is_extended(name) || !is_huge_pages(name));
         capacity.extend(pool.capacity.clone());
-        capacity.extend(facts.devices.iter().map(|(name, &(all, _))| (name.clone(), units(all))));
+        capacity.extend(
+            facts
+                .devices
+                .iter()
+                .map(|(name, &(all, _))| (name.clone(), units(all))),
+        );
 
         let huge_pages = capacity.iter().filter(|(name, _)| is_huge_pages(name));
         let huge_pages: Quantity = huge_pages.map(|(_, &amount)| amount).sum();
         let mut allocatable = capacity.clone();
         for (name, amount) in &mut allocatable {
             let reserved = pool.reserved.get(name).copied().unwrap_or(Quantity::ZERO);
-            let taken = if name == MEMORY { reserved + huge_pages } else { reserved };
+            let taken = if name == MEMORY {
+                reserved + huge_pages
+            } else {
+                reserved
+            };
             *amount = match facts.devices.get(name) {
                 Some(&(_, healthy)) => units(healthy),
                 None => (*amount - taken).max(Quantity::ZERO),
@@ -110,7 +147,9 @@ impl Status {
     }
 
     pub fn condition(&self, kind: &str) -> Option<&NodeCondition> {
-        self.conditions.iter().find(|condition| condition.kind == kind)
+        self.conditions
+            .iter()
+            .find(|condition| condition.kind == kind)
     }
 }
 
@@ -128,13 +167,22 @@ fn conditions(world: &World, facts: &Facts) -> Vec<NodeCondition> {
     let pressures = PRESSURES.iter().map(|pressure| {
         let is_present = world.faults.is_true(pressure.condition);
         let wording = pressure.wording(is_present);
-        condition(pressure.condition, is_present, wording.reason, wording.message)
+        condition(
+            pressure.condition,
+            is_present,
+            wording.reason,
+            wording.message,
+        )
     });
     let mut conditions: Vec<_> = pressures.chain([ready(world, facts)]).collect();
     for (kind, last_status) in &world.faults.touched {
         let fault = world.faults.condition(kind);
         if conditions.iter().all(|own| own.kind != *kind) {
-            let reason = if fault.is_some() { "FaultInjected" } else { "FaultEnded" };
+            let reason = if fault.is_some() {
+                "FaultInjected"
+            } else {
+                "FaultEnded"
+            };
             conditions.push(condition(kind, last_status == "False", reason, ""));
         }
         if let Some((fault, own)) = fault.zip(conditions.iter_mut().find(|own| own.kind == *kind)) {
@@ -147,17 +195,37 @@ fn conditions(world: &World, facts: &Facts) -> Vec<NodeCondition> {
 }
 
 fn ready(world: &World, facts: &Facts) -> NodeCondition {
-    let is_broken = world.faults.condition("Ready").is_some_and(|fault| fault.status != "True");
+    let is_broken = world
+        .faults
+        .condition("Ready")
+        .is_some_and(|fault| fault.status != "True");
     let causes = [
         (is_broken, "container runtime is down"),
-        (!world.is_past(world.machine.network_ready), NETWORK_NOT_READY),
+        (
+            !world.is_past(world.machine.network_ready),
+            NETWORK_NOT_READY,
+        ),
         (facts.is_shutting_down, "node is shutting down"),
     ];
-    let errors: Vec<&str> = causes.iter().filter(|(holds, _)| *holds).map(|(_, error)| *error).collect();
+    let errors: Vec<&str> = causes
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, error)| *error)
+        .collect();
     match errors[..] {
-        [] => condition("Ready", true, "KubeletReady", "kubelet is posting ready status"),
+        [] => condition(
+            "Ready",
+            true,
+            "KubeletReady",
+            "kubelet is posting ready status",
+        ),
         [error] => condition("Ready", false, "KubeletNotReady", error),
-        _ => condition("Ready", false, "KubeletNotReady", &format!("[{}]", errors.join(", "))),
+        _ => condition(
+            "Ready",
+            false,
+            "KubeletNotReady",
+            &format!("[{}]", errors.join(", ")),
+        ),
     }
 }
 
@@ -167,6 +235,8 @@ pub fn event_reason(condition: &NodeCondition) -> Option<&'static str> {
     if condition.kind == "Ready" {
         return Some(if is_true { "NodeReady" } else { "NodeNotReady" });
     }
-    let pressure = PRESSURES.iter().find(|pressure| pressure.condition == condition.kind)?;
+    let pressure = PRESSURES
+        .iter()
+        .find(|pressure| pressure.condition == condition.kind)?;
     Some(pressure.wording(is_true).event)
 }

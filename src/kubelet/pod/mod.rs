@@ -42,7 +42,12 @@ pub(super) struct Managers {
 
 impl Managers {
     pub fn new(devices: Devices, claims: Claims) -> Self {
-        Self { devices, claims, images: images::Puller::default(), is_resuming: false }
+        Self {
+            devices,
+            claims,
+            images: images::Puller::default(),
+            is_resuming: false,
+        }
     }
 }
 
@@ -77,7 +82,10 @@ pub(super) enum Stage {
     /// Waiting for admission.
     Queued,
     Running,
-    Terminating { grace: Duration, deadline: Time },
+    Terminating {
+        grace: Duration,
+        deadline: Time,
+    },
     /// Its containers have stopped and its claims are released.
     Terminated,
 }
@@ -144,7 +152,12 @@ pub(super) const MINIMAL_GRACE: Duration = Duration::from_secs(1);
 impl Worker {
     pub fn new(world: &World, api: Arc<Pod>) -> Self {
         let mut worker = Self {
-            pod: world.disk.granted.get(&api.metadata.uid).unwrap_or(&api).clone(),
+            pod: world
+                .disk
+                .granted
+                .get(&api.metadata.uid)
+                .unwrap_or(&api)
+                .clone(),
             api,
             stage: Stage::Queued,
             is_gone: false,
@@ -172,7 +185,15 @@ impl Worker {
     /// A worker that clears away what is left of a pod that no longer exists.
     pub fn orphan(world: &World, uid: Uid) -> Self {
         let known = world.disk.granted.get(&uid).cloned();
-        let unknown = || Arc::new(Pod { metadata: Meta { uid, ..Meta::default() }, ..Pod::default() });
+        let unknown = || {
+            Arc::new(Pod {
+                metadata: Meta {
+                    uid,
+                    ..Meta::default()
+                },
+                ..Pod::default()
+            })
+        };
         let mut worker = Self::new(world, known.unwrap_or_else(unknown));
         worker.remove(world);
         worker
@@ -193,7 +214,9 @@ impl Worker {
     }
 
     fn is_rejected(&self) -> bool {
-        self.verdict.as_ref().is_some_and(|verdict| matches!(verdict.kind, VerdictKind::Rejected))
+        self.verdict
+            .as_ref()
+            .is_some_and(|verdict| matches!(verdict.kind, VerdictKind::Rejected))
     }
 
     /// Whether nothing is left of it.
@@ -222,6 +245,11 @@ impl Worker {
         self.is_gone || self.publisher.is_current()
     }
 
+    /// Whether a status is on its way, or about to be.
+    pub fn is_reporting(&self) -> bool {
+        !self.is_gone && self.publisher.is_busy()
+    }
+
     pub fn volumes_in_use(&self) -> &[String] {
         &self.volumes.in_use
     }
@@ -242,8 +270,16 @@ impl Worker {
     /// Ends the pod for a reason of the kubelet's own.
     pub fn condemn(&mut self, world: &mut World, verdict: Verdict, grace: Duration) {
         if self.verdict.is_none() && !matches!(self.stage, Stage::Terminated) {
-            let kind = if matches!(verdict.kind, VerdictKind::Rejected) { "pod-rejected" } else { "pod-evicted" };
-            world.note(kind, Some(&self.pod), format!("{}: {}", verdict.reason, verdict.message));
+            let kind = if matches!(verdict.kind, VerdictKind::Rejected) {
+                "pod-rejected"
+            } else {
+                "pod-evicted"
+            };
+            world.note(
+                kind,
+                Some(&self.pod),
+                format!("{}: {}", verdict.reason, verdict.message),
+            );
             self.verdict = Some(Box::new(verdict));
         }
         self.terminate(world, grace);
@@ -275,7 +311,10 @@ impl Worker {
 
     /// Takes in a version of the pod from the API server.
     pub fn observe(&mut self, world: &mut World, api: Arc<Pod>) {
-        if api.metadata.is_older_than(&self.api.metadata) || Arc::ptr_eq(&api, &self.api) || self.is_gone {
+        if api.metadata.is_older_than(&self.api.metadata)
+            || Arc::ptr_eq(&api, &self.api)
+            || self.is_gone
+        {
             return;
         }
         let old = std::mem::replace(&mut self.api, api);
@@ -297,7 +336,9 @@ impl Worker {
         if is_edited {
             // A real kubelet syncs on every edit, and so tries again whatever has failed.
             self.retry = None;
-            self.containers.iter_mut().for_each(|tracker| tracker.retry = None);
+            self.containers
+                .iter_mut()
+                .for_each(|tracker| tracker.retry = None);
             // It also gives a rejected pod a worker at last, which writes a whole status.
             if self.is_rejected() && self.api.status.phase.is_terminal() {
                 self.verdict = None;
@@ -326,7 +367,8 @@ impl Worker {
                 container.resources = granted.resources.clone();
             }
             spec.resources = self.pod.spec.resources.clone();
-            self.resize.is_new |= self.resize.pending.is_none() || pod.metadata.generation != self.pod.metadata.generation;
+            self.resize.is_new |= self.resize.pending.is_none()
+                || pod.metadata.generation != self.pod.metadata.generation;
         } else {
             (self.resize.is_new, self.resize.pending) = (false, None);
         }
@@ -336,13 +378,19 @@ impl Worker {
     /// Grants the size that the spec asks for.
     pub fn grant_resize(&mut self, world: &mut World) {
         self.pod = self.api.clone();
-        self.resize = Resize { is_in_progress: true, ..Resize::default() };
+        self.resize = Resize {
+            is_in_progress: true,
+            ..Resize::default()
+        };
         self.is_dirty = true;
         self.keep_size(world);
     }
 
     fn keep_size(&self, world: &mut World) {
-        world.disk.granted.insert(self.uid().clone(), self.pod.clone());
+        world
+            .disk
+            .granted
+            .insert(self.uid().clone(), self.pod.clone());
     }
 
     fn check_behavior(&self, world: &mut World) {
@@ -350,11 +398,19 @@ impl Worker {
             Err(problems) => format!("Ignoring the annotation fauxlet.dev/behavior: {problems}"),
             Ok(behavior) => {
                 let mut named = behavior.containers.keys();
-                let is_annotated = self.pod.metadata.annotations.contains_key(crate::api::BEHAVIOR_ANNOTATION);
-                let Some(name) = named.find(|name| is_annotated && self.pod.container(name).is_none()) else {
+                let is_annotated = self
+                    .pod
+                    .metadata
+                    .annotations
+                    .contains_key(crate::api::BEHAVIOR_ANNOTATION);
+                let Some(name) =
+                    named.find(|name| is_annotated && self.pod.container(name).is_none())
+                else {
                     return;
                 };
-                format!("The annotation fauxlet.dev/behavior names the container {name:?}, which the pod does not have")
+                format!(
+                    "The annotation fauxlet.dev/behavior names the container {name:?}, which the pod does not have"
+                )
             }
         };
         world.pod_event(&self.pod, Severity::Warning, "InvalidBehavior", message);
@@ -365,7 +421,8 @@ impl Worker {
         if let Ok(pod) = &result {
             self.observe(world, pod.clone());
         }
-        self.publisher.patched(world, serial, result.ok().as_deref(), &self.api);
+        self.publisher
+            .patched(world, serial, result.ok().as_deref(), &self.api);
     }
 
     pub fn deleted(&mut self, world: &World, result: Result<(), ApiError>) {
@@ -395,7 +452,14 @@ impl Worker {
     pub fn sync(&mut self, world: &mut World, managers: &mut Managers, node: &Node) {
         self.wake = None;
         if !matches!(self.stage, Stage::Queued) {
-            Sync { pod: self.pod.clone(), worker: self, world, managers, node }.run();
+            Sync {
+                pod: self.pod.clone(),
+                worker: self,
+                world,
+                managers,
+                node,
+            }
+            .run();
         }
         self.is_dirty = false;
     }
@@ -424,7 +488,10 @@ impl Sync<'_> {
             self.worker.stage = Stage::Terminated;
         }
         let now = self.world.now;
-        let exits = self.sandbox().into_iter().flat_map(|sandbox| sandbox.running(now));
+        let exits = self
+            .sandbox()
+            .into_iter()
+            .flat_map(|sandbox| sandbox.running(now));
         let next_exit = earliest(exits.map(|run| run.exit.as_ref().map(|exit| exit.at)));
         self.worker.wake = earliest([self.worker.wake, next_exit]);
         if !self.worker.is_gone {
@@ -453,20 +520,30 @@ impl Sync<'_> {
     }
 
     fn is_running(&self, container: &str) -> bool {
-        self.run_of(container).is_some_and(|run| run.is_running(self.world.now))
+        self.run_of(container)
+            .is_some_and(|run| run.is_running(self.world.now))
     }
 
     fn tracked(&self, container: &str) -> Option<&Tracker> {
-        self.worker.containers.iter().find(|tracker| tracker.name == container)
+        self.worker
+            .containers
+            .iter()
+            .find(|tracker| tracker.name == container)
     }
 
     fn tracker(&mut self, container: &str) -> &mut Tracker {
         let trackers = &mut self.worker.containers;
-        let index = trackers.iter().position(|tracker| tracker.name == container).unwrap_or_else(|| {
-            trackers.reserve_exact(1);
-            trackers.push(Tracker { name: container.to_owned(), ..Tracker::default() });
-            trackers.len() - 1
-        });
+        let index = trackers
+            .iter()
+            .position(|tracker| tracker.name == container)
+            .unwrap_or_else(|| {
+                trackers.reserve_exact(1);
+                trackers.push(Tracker {
+                    name: container.to_owned(),
+                    ..Tracker::default()
+                });
+                trackers.len() - 1
+            });
         &mut trackers[index]
     }
 
@@ -474,12 +551,24 @@ impl Sync<'_> {
         behavior_of(&self.world.config, &self.pod).unwrap_or_default()
     }
 
-    fn container_event(&mut self, container: &str, severity: Severity, reason: &str, message: String) {
-        self.world.event(Some((&self.pod, Some(container))), severity, reason, message);
+    fn container_event(
+        &mut self,
+        container: &str,
+        severity: Severity,
+        reason: &str,
+        message: String,
+    ) {
+        self.world.event(
+            Some((&self.pod, Some(container))),
+            severity,
+            reason,
+            message,
+        );
     }
 
     fn warn(&mut self, reason: &str, message: String) {
-        self.world.pod_event(&self.pod, Severity::Warning, reason, message);
+        self.world
+            .pod_event(&self.pod, Severity::Warning, reason, message);
     }
 }
 

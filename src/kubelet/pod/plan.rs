@@ -32,7 +32,8 @@ impl Sync<'_> {
             }
             let pod = self.pod.clone();
             let wanted = self.wanted(&pod);
-            let Some(container) = wanted.into_iter().find(|container| self.may_try(container)) else {
+            let Some(container) = wanted.into_iter().find(|container| self.may_try(container))
+            else {
                 self.finish_resize();
                 return Poll::Ready(());
             };
@@ -42,15 +43,26 @@ impl Sync<'_> {
 
     /// Ends the pod if its `activeDeadlineSeconds` have passed.
     fn has_expired(&mut self) -> bool {
-        let Some(allowed) = self.pod.spec.active_deadline_seconds else { return false };
-        if self.until(self.start_time() + seconds(allowed)).is_pending() {
+        let Some(allowed) = self.pod.spec.active_deadline_seconds else {
+            return false;
+        };
+        if self
+            .until(self.start_time() + seconds(allowed))
+            .is_pending()
+        {
             return false;
         }
         let reason = "DeadlineExceeded";
         let message = "Pod was active on the node longer than the specified deadline";
-        self.world.pod_event(&self.pod, Severity::Normal, reason, message.into());
-        let verdict = Verdict { kind: VerdictKind::Expired, reason: reason.into(), message: message.into() };
-        self.worker.condemn(self.world, verdict, self.worker.own_grace());
+        self.world
+            .pod_event(&self.pod, Severity::Normal, reason, message.into());
+        let verdict = Verdict {
+            kind: VerdictKind::Expired,
+            reason: reason.into(),
+            message: message.into(),
+        };
+        self.worker
+            .condemn(self.world, verdict, self.worker.own_grace());
         true
     }
 
@@ -62,8 +74,13 @@ impl Sync<'_> {
     pub(super) fn restarts_after(&self, container: &Container, code: i32) -> bool {
         let has_rules = self.world.has(Quirk::ContainerRestartRules);
         let mut rules = container.restart_policy_rules.iter().filter(|_| has_rules);
-        let is_ruled = rules.any(|rule| rule.exit_codes.values.contains(&code) == (rule.exit_codes.operator == "In"));
-        let policy = container.restart_policy.filter(|_| has_rules).unwrap_or(self.pod.spec.restart_policy);
+        let is_ruled = rules.any(|rule| {
+            rule.exit_codes.values.contains(&code) == (rule.exit_codes.operator == "In")
+        });
+        let policy = container
+            .restart_policy
+            .filter(|_| has_rules)
+            .unwrap_or(self.pod.spec.restart_policy);
         match (self.role(container), policy) {
             (Role::Ephemeral, _) => false,
             (Role::Sidecar, _) => true,
@@ -77,7 +94,9 @@ impl Sync<'_> {
     /// The exit code of a container that has ended and will not run again.
     pub(super) fn final_code(&self, container: &Container) -> Option<i32> {
         let code = self.run_of(&container.name)?.exited(self.world.now)?.code;
-        let must_restart = self.tracked(&container.name).is_some_and(|tracker| tracker.must_restart);
+        let must_restart = self
+            .tracked(&container.name)
+            .is_some_and(|tracker| tracker.must_restart);
         (!must_restart && !self.restarts_after(container, code)).then_some(code)
     }
 
@@ -88,32 +107,50 @@ impl Sync<'_> {
 
     fn has_run_its_course(&self) -> bool {
         let is_stranded = self.pod.spec.restart_policy == RestartPolicy::Never
-            && self.sandbox().is_some_and(|sandbox| !sandbox.is_ready && !sandbox.containers.is_empty());
+            && self
+                .sandbox()
+                .is_some_and(|sandbox| !sandbox.is_ready && !sandbox.containers.is_empty());
         is_stranded
             || self.has_failed_to_initialize()
-            || self.pod.spec.containers.iter().all(|container| self.final_code(container).is_some())
+            || self
+                .pod
+                .spec
+                .containers
+                .iter()
+                .all(|container| self.final_code(container).is_some())
     }
 
     /// The container's run in the sandbox that the pod has now.
     fn current_run(&self, container: &Container) -> Option<&Run> {
         let sandbox = self.sandbox()?;
-        sandbox.run(&container.name).filter(|run| run.sandbox == sandbox.attempt)
+        sandbox
+            .run(&container.name)
+            .filter(|run| run.sandbox == sandbox.attempt)
     }
 
     /// How many init containers are behind the pod in this sandbox.
     fn initialized(&self) -> usize {
         let spec = &self.pod.spec;
-        if spec.containers.iter().any(|container| self.current_run(container).is_some()) {
+        if spec
+            .containers
+            .iter()
+            .any(|container| self.current_run(container).is_some())
+        {
             return spec.init_containers.len();
         }
-        let latest = spec.init_containers.iter().enumerate().rev().find_map(|(index, container)| {
-            let run = self.current_run(container)?;
-            let has_passed = match self.role(container) {
-                Role::Sidecar => self.is_started(container),
-                _ => run.has_succeeded(self.world.now),
-            };
-            Some(index + usize::from(has_passed))
-        });
+        let latest =
+            spec.init_containers
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(index, container)| {
+                    let run = self.current_run(container)?;
+                    let has_passed = match self.role(container) {
+                        Role::Sidecar => self.is_started(container),
+                        _ => run.has_succeeded(self.world.now),
+                    };
+                    Some(index + usize::from(has_passed))
+                });
         latest.unwrap_or(0)
     }
 
@@ -121,17 +158,27 @@ impl Sync<'_> {
     fn wanted<'p>(&self, pod: &'p crate::api::Pod) -> Vec<&'p Container> {
         let spec = &pod.spec;
         let done = self.initialized();
-        let ephemeral = spec.ephemeral_containers.iter().filter(|one| self.run_of(&one.name).is_none());
+        let ephemeral = spec
+            .ephemeral_containers
+            .iter()
+            .filter(|one| self.run_of(&one.name).is_none());
         let init = spec.init_containers.iter().enumerate();
-        let init = init.filter(|&(index, one)| index == done || index < done && self.role(one) == Role::Sidecar);
-        let ordinary = spec.containers.iter().filter(|_| done == spec.init_containers.len());
+        let init = init.filter(|&(index, one)| {
+            index == done || index < done && self.role(one) == Role::Sidecar
+        });
+        let ordinary = spec
+            .containers
+            .iter()
+            .filter(|_| done == spec.init_containers.len());
         let ordinary = ordinary.filter(|one| self.final_code(one).is_none());
         let all = ephemeral.chain(init.map(|(_, one)| one)).chain(ordinary);
         all.filter(|one| !self.is_running(&one.name)).collect()
     }
 
     fn may_try(&mut self, container: &Container) -> bool {
-        let retry = self.tracked(&container.name).and_then(|tracker| tracker.retry);
+        let retry = self
+            .tracked(&container.name)
+            .and_then(|tracker| tracker.retry);
         retry.is_none_or(|at| self.until(at).is_ready())
     }
 
@@ -141,7 +188,12 @@ impl Sync<'_> {
         let mut has_begun = false;
         for container in pod.init_and_ordinary() {
             let name = &container.name;
-            let Some(run) = self.run_of(name).filter(|run| run.is_running(self.world.now)) else { continue };
+            let Some(run) = self
+                .run_of(name)
+                .filter(|run| run.is_running(self.world.now))
+            else {
+                continue;
+            };
             if self.role(container) == Role::Init {
                 continue;
             }
@@ -149,7 +201,11 @@ impl Sync<'_> {
                 ("definition changed".to_owned(), true, None)
             } else if let Some((kind, probe)) = self.fatal_probe(container) {
                 let restarts = self.restarts_after(container, 1);
-                (format!("failed {kind} probe"), restarts, probe.termination_grace_period_seconds)
+                (
+                    format!("failed {kind} probe"),
+                    restarts,
+                    probe.termination_grace_period_seconds,
+                )
             } else if resize_needs_restart(container, run) {
                 ("resize requires restart".to_owned(), true, None)
             } else {
@@ -160,8 +216,15 @@ impl Sync<'_> {
                 continue;
             };
             let says_so = restarts && !cause.starts_with("resize");
-            let message = format!("Container {name} {cause}{}", if says_so { ", will be restarted" } else { "" });
-            self.begin_stop(name, message, grace.map_or(self.worker.own_grace(), seconds));
+            let message = format!(
+                "Container {name} {cause}{}",
+                if says_so { ", will be restarted" } else { "" }
+            );
+            self.begin_stop(
+                name,
+                message,
+                grace.map_or(self.worker.own_grace(), seconds),
+            );
             let tracker = self.tracker(name);
             tracker.must_restart = restarts;
             if !cause.ends_with("probe") {

@@ -31,6 +31,7 @@ pub struct Publisher {
     has_removals: bool,
     backoff: Backoff,
     held_since: Option<Time>,
+    is_held: bool,
     next_repair: Time,
     deletion: Deletion,
 }
@@ -40,7 +41,9 @@ enum Deletion {
     #[default]
     NotAsked,
     Asked,
-    Failed { retry: Time },
+    Failed {
+        retry: Time,
+    },
 }
 
 impl Publisher {
@@ -51,6 +54,10 @@ impl Publisher {
 
     pub fn is_current(&self) -> bool {
         self.last.is_some() && self.due.is_none() && self.open.is_none()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.open.is_some() || self.is_held
     }
 
     pub fn retry_now(&mut self) {
@@ -89,7 +96,9 @@ impl Publisher {
 
     pub fn deleted(&mut self, world: &World, result: Result<(), ApiError>) {
         if result.is_err_and(|error| !error.is_not_found()) {
-            self.deletion = Deletion::Failed { retry: world.now + self.backoff.next(FIRST_RETRY, PERIOD) };
+            self.deletion = Deletion::Failed {
+                retry: world.now + self.backoff.next(FIRST_RETRY, PERIOD),
+            };
         }
     }
 }
@@ -100,14 +109,21 @@ fn is_own(condition: &&PodCondition) -> bool {
 
 fn same_own_fields(a: &PodStatus, b: &PodStatus) -> bool {
     (a.phase, &a.reason, &a.message, a.start_time) == (b.phase, &b.reason, &b.message, b.start_time)
-        && (&a.host_ip, &a.pod_ip, a.observed_generation) == (&b.host_ip, &b.pod_ip, b.observed_generation)
-        && a.conditions.iter().filter(is_own).eq(b.conditions.iter().filter(is_own))
+        && (&a.host_ip, &a.pod_ip, a.observed_generation)
+            == (&b.host_ip, &b.pod_ip, b.observed_generation)
+        && a.conditions
+            .iter()
+            .filter(is_own)
+            .eq(b.conditions.iter().filter(is_own))
         && a.containers().eq(b.containers())
 }
 
 /// The kubelet's conditions that the API server has and `new` does not.
 fn obsolete<'a>(api: &'a PodStatus, new: &'a PodStatus) -> impl Iterator<Item = &'a PodCondition> {
-    api.conditions.iter().filter(is_own).filter(|condition| new.condition(&condition.kind).is_none())
+    api.conditions
+        .iter()
+        .filter(is_own)
+        .filter(|condition| new.condition(&condition.kind).is_none())
 }
 
 impl Sync<'_> {
@@ -120,7 +136,8 @@ impl Sync<'_> {
             worker.publisher.held_since = None;
             None
         };
-        if hold.is_none_or(|until| self.until(until).is_ready()) {
+        self.worker.publisher.is_held = hold.is_some_and(|until| self.until(until).is_pending());
+        if !self.worker.publisher.is_held {
             self.publish();
         }
         if let Some(at) = self.managers.claims.health_expiry(self.world, &self.pod) {
@@ -134,13 +151,22 @@ impl Sync<'_> {
         let status = self.status();
         let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
         let last = publisher.last(api);
-        if last.phase != status.phase && !status.message.as_ref().is_some_and(|text| text.starts_with("Pod was rejected")) {
-            self.world.note("pod-phase", Some(api), format!("{:?}", status.phase));
+        if last.phase != status.phase
+            && !status
+                .message
+                .as_ref()
+                .is_some_and(|text| text.starts_with("Pod was rejected"))
+        {
+            self.world
+                .note("pod-phase", Some(api), format!("{:?}", status.phase));
         }
         if !same_own_fields(last, &status) {
             // While writes fail, a newer status waits its turn too.
             let is_failing = publisher.backoff.current().is_some();
-            publisher.due = publisher.due.filter(|_| is_failing).or(Some(self.world.now));
+            publisher.due = publisher
+                .due
+                .filter(|_| is_failing)
+                .or(Some(self.world.now));
         }
         publisher.last = Some(Box::new(status));
         if publisher.due.is_none_or(|at| self.until(at).is_pending()) {
@@ -150,14 +176,23 @@ impl Sync<'_> {
         let serial = self.world.next_id();
         let patch = patch(self.world, api, publisher.last(api));
         let has_removals = obsolete(&api.status, publisher.last(api)).next().is_some();
-        (publisher.due, publisher.open, publisher.has_removals) = (None, Some(serial), has_removals);
-        self.world.request(Request::PatchPod { pod: (&**api).into(), serial, patch });
+        (publisher.due, publisher.open, publisher.has_removals) =
+            (None, Some(serial), has_removals);
+        self.world.request(Request::PatchPod {
+            pod: (&**api).into(),
+            serial,
+            patch,
+        });
     }
 
     fn delete_when_over(&mut self) {
         let api = self.worker.api.clone();
-        let is_over = matches!(self.worker.stage, Stage::Terminated) && api.status.phase.is_terminal();
-        if !is_over || api.metadata.deletion_timestamp.is_none() || self.worker.publisher.open.is_some() {
+        let is_over =
+            matches!(self.worker.stage, Stage::Terminated) && api.status.phase.is_terminal();
+        if !is_over
+            || api.metadata.deletion_timestamp.is_none()
+            || self.worker.publisher.open.is_some()
+        {
             return;
         }
         let is_due = match self.worker.publisher.deletion {
@@ -175,8 +210,14 @@ impl Sync<'_> {
 /// A strategic merge patch that sets every field of the kubelet's, so it needs no fresh read and
 /// may replace an earlier one that was never sent.
 fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
-    let removals = obsolete(&api.status, new).map(|old| json!({"type": old.kind, "$patch": "delete"}));
-    let conditions: Vec<Value> = new.conditions.iter().map(|condition| json!(condition)).chain(removals).collect();
+    let removals =
+        obsolete(&api.status, new).map(|old| json!({"type": old.kind, "$patch": "delete"}));
+    let conditions: Vec<Value> = new
+        .conditions
+        .iter()
+        .map(|condition| json!(condition))
+        .chain(removals)
+        .collect();
     let mut status = json!({
         "phase": new.phase,
         "reason": new.reason,
@@ -190,8 +231,15 @@ fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
         "ephemeralContainerStatuses": new.ephemeral_container_statuses,
     });
     if !conditions.is_empty() {
-        let others = api.status.conditions.iter().filter(|old| !is_own(old) && new.condition(&old.kind).is_none());
-        let order: Vec<Value> = others.chain(&new.conditions).map(|condition| json!({"type": condition.kind})).collect();
+        let others = api
+            .status
+            .conditions
+            .iter()
+            .filter(|old| !is_own(old) && new.condition(&old.kind).is_none());
+        let order: Vec<Value> = others
+            .chain(&new.conditions)
+            .map(|condition| json!({"type": condition.kind}))
+            .collect();
         if !new.conditions.is_empty() {
             status["$setElementOrder/conditions"] = order.into();
         }
@@ -202,7 +250,11 @@ fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
     }
     if world.has(Quirk::HostIps) || new.host_ip != api.status.host_ip {
         let replaces = api.status.host_ip.is_some() && new.host_ip != api.status.host_ip;
-        let ips = new.host_ip.as_ref().filter(|_| world.has(Quirk::HostIps)).map(|ip| json!({"ip": ip}));
+        let ips = new
+            .host_ip
+            .as_ref()
+            .filter(|_| world.has(Quirk::HostIps))
+            .map(|ip| json!({"ip": ip}));
         status["hostIPs"] = match ips {
             Some(ip) if replaces => json!([ip, {"$patch": "replace"}]),
             ip => json!(ip.map(|ip| [ip])),

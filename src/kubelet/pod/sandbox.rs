@@ -18,8 +18,14 @@ impl Sync<'_> {
         ready!(self.await_retry());
         let network_ready = self.world.machine.network_ready;
         if !self.pod.spec.host_network && !self.world.is_past(network_ready) {
-            self.warn("NetworkNotReady", format!("network is not ready: {NETWORK_NOT_READY}"));
-            self.worker.retry = Some(Retry { at: network_ready, wants_driver: false });
+            self.warn(
+                "NetworkNotReady",
+                format!("network is not ready: {NETWORK_NOT_READY}"),
+            );
+            self.worker.retry = Some(Retry {
+                at: network_ready,
+                wants_driver: false,
+            });
             return self.await_retry();
         }
         ready!(self.mount_volumes());
@@ -28,14 +34,22 @@ impl Sync<'_> {
         }
         if self.sandbox().is_some() && !std::mem::replace(&mut self.worker.has_lost_sandbox, true) {
             let message = "Pod sandbox changed, it will be killed and re-created.";
-            self.world.pod_event(&self.pod, Severity::Normal, "SandboxChanged", message.into());
+            self.world.pod_event(
+                &self.pod,
+                Severity::Normal,
+                "SandboxChanged",
+                message.into(),
+            );
             self.publish();
         }
         ready!(self.prepare_claims());
         match self.create_sandbox() {
             Ok(()) => Poll::Ready(()),
             Err(error) => {
-                self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error}"));
+                self.warn(
+                    "FailedCreatePodSandBox",
+                    format!("Failed to create pod sandbox: {error}"),
+                );
                 self.retry_after(ERROR_RETRY, false)
             }
         }
@@ -50,22 +64,36 @@ impl Sync<'_> {
     }
 
     pub(super) fn retry_after(&mut self, wait: Duration, wants_driver: bool) -> Poll<()> {
-        self.worker.retry = Some(Retry { at: self.world.after_jittered(wait), wants_driver });
+        self.worker.retry = Some(Retry {
+            at: self.world.after_jittered(wait),
+            wants_driver,
+        });
         self.await_retry()
     }
 
     fn prepare_claims(&mut self) -> Poll<()> {
         let worker = &mut *self.worker;
         let claims = &mut self.managers.claims;
-        let result = ready!(claims.prepare(self.world, &self.pod, &mut worker.batches, &mut worker.reader, &mut worker.caller));
+        let result = ready!(claims.prepare(
+            self.world,
+            &self.pod,
+            &mut worker.batches,
+            &mut worker.reader,
+            &mut worker.caller
+        ));
         worker.reader = Reader::default();
         match result {
             Ok(()) => Poll::Ready(()),
             Err(Failure::Busy) => self.retry_after(Duration::from_secs(1), false),
             Err(failure) => {
-                self.world.note("prepare-failed", Some(&self.pod), failure.to_string());
+                self.world
+                    .note("prepare-failed", Some(&self.pod), failure.to_string());
                 if !self.world.has(Quirk::DraSingleClaimCalls) {
-                    let step = if self.world.has(Quirk::DraChecksFirst) { "prepare dynamic resources: " } else { "" };
+                    let step = if self.world.has(Quirk::DraChecksFirst) {
+                        "prepare dynamic resources: "
+                    } else {
+                        ""
+                    };
                     let message = format!("Failed to prepare dynamic resources: {step}{failure}");
                     self.warn("FailedPrepareDynamicResources", message);
                 }
@@ -83,7 +111,11 @@ impl Sync<'_> {
         let address = if self.pod.spec.host_network {
             None
         } else {
-            let free = self.world.config.addresses.for_pod(&self.node.spec.pod_cidr, &mut machine.ip_cursor);
+            let free = self
+                .world
+                .config
+                .addresses
+                .for_pod(&self.node.spec.pod_cidr, &mut machine.ip_cursor);
             Some(free.ok_or_else(|| runtime_error("no IP addresses available"))?)
         };
         let sandbox = machine.pods.entry(self.worker.uid().clone()).or_default();

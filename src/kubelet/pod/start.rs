@@ -32,7 +32,10 @@ enum Step {
     PreStart(usize),
     Configure,
     Create,
-    PostStart { until: Time, fails: bool },
+    PostStart {
+        until: Time,
+        fails: bool,
+    },
 }
 
 pub struct StartFailure {
@@ -46,11 +49,21 @@ pub struct StartFailure {
 
 impl StartFailure {
     fn new(reason: &'static str, message: String) -> Self {
-        Self { reason, event: Some(message.clone()), message, retry: None }
+        Self {
+            reason,
+            event: Some(message.clone()),
+            message,
+            retry: None,
+        }
     }
 
     pub fn of_image(reason: &'static str, message: String) -> Self {
-        Self { reason, event: Some(reason.to_owned()), message, retry: None }
+        Self {
+            reason,
+            event: Some(reason.to_owned()),
+            message,
+            retry: None,
+        }
     }
 
     fn of_config(message: String) -> Self {
@@ -75,7 +88,12 @@ impl Sync<'_> {
         }
         self.tracker(name).must_restart = false;
         match self.check_restart_backoff(container) {
-            Ok(()) => self.worker.starting = Some(Box::new(Starting { container: name.clone(), step: Step::Image })),
+            Ok(()) => {
+                self.worker.starting = Some(Box::new(Starting {
+                    container: name.clone(),
+                    step: Step::Image,
+                }))
+            }
             Err(failure) => self.fail_start(name, failure),
         }
     }
@@ -83,10 +101,15 @@ impl Sync<'_> {
     /// See `doBackOff` in `kuberuntime_manager.go`.
     fn check_restart_backoff(&mut self, container: &Container) -> Result<(), StartFailure> {
         let name = &container.name;
-        let Some(run) = self.run_of(name) else { return Ok(()) };
+        let Some(run) = self.run_of(name) else {
+            return Ok(());
+        };
         let finished = run.exit.as_ref().map_or(self.world.now, |exit| exit.at);
         let is_redefined = run.image != container.image;
-        let (now, cap) = (self.world.now, self.world.config.pool.kubelet.max_container_restart_period);
+        let (now, cap) = (
+            self.world.now,
+            self.world.config.pool.kubelet.max_container_restart_period,
+        );
         let reset = self.world.scaled(BACKOFF_RESET);
         let tracker = self.tracker(name);
         if is_redefined || finished - tracker.last_restart > reset {
@@ -98,8 +121,16 @@ impl Sync<'_> {
             let pod = self.pod.log_name();
             let event = format!("Back-off restarting failed container {name} in pod {pod}");
             self.container_event(name, Severity::Warning, "BackOff", event);
-            let message = format!("back-off {} restarting failed container={name} pod={pod}", format_duration(wait));
-            return Err(StartFailure { reason: "CrashLoopBackOff", message, event: None, retry: Some(end) });
+            let message = format!(
+                "back-off {} restarting failed container={name} pod={pod}",
+                format_duration(wait)
+            );
+            return Err(StartFailure {
+                reason: "CrashLoopBackOff",
+                message,
+                event: None,
+                retry: Some(end),
+            });
         }
         let tracker = self.tracker(name);
         tracker.restarts.next(FIRST_RESTART_WAIT, cap);
@@ -110,9 +141,15 @@ impl Sync<'_> {
     pub(super) fn continue_start(&mut self) -> Poll<()> {
         let pod = self.pod.clone();
         while let Some(starting) = &self.worker.starting {
-            let Some(container) = pod.container(&starting.container) else { break };
+            let Some(container) = pod.container(&starting.container) else {
+                break;
+            };
             match ready!(self.take_step(container, starting.step)) {
-                Ok(Some(step)) => self.worker.starting.iter_mut().for_each(|starting| starting.step = step),
+                Ok(Some(step)) => self
+                    .worker
+                    .starting
+                    .iter_mut()
+                    .for_each(|starting| starting.step = step),
                 Ok(None) => break,
                 Err(failure) => {
                     self.fail_start(&container.name, failure);
@@ -129,9 +166,15 @@ impl Sync<'_> {
     }
 
     /// Returns the next step, if there is one.
-    fn take_step(&mut self, container: &Container, step: Step) -> Poll<Result<Option<Step>, StartFailure>> {
+    fn take_step(
+        &mut self,
+        container: &Container,
+        step: Step,
+    ) -> Poll<Result<Option<Step>, StartFailure>> {
         let next = match step {
-            Step::Image => self.begin_pull(container)?.map_or(Step::PreStart(0), Step::Pulling),
+            Step::Image => self
+                .begin_pull(container)?
+                .map_or(Step::PreStart(0), Step::Pulling),
             Step::Pulling(pull) => {
                 ready!(self.until(pull.done));
                 self.finish_pull(container, pull)?;
@@ -139,33 +182,58 @@ impl Sync<'_> {
             }
             Step::PreStart(index) => {
                 self.cdi_names(container).map_err(StartFailure::of_config)?;
-                let calls = self.managers.devices.pre_start_calls(self.worker.uid(), &container.name);
-                let Some(call) = calls.into_iter().nth(index) else { return Poll::Ready(Ok(Some(Step::Configure))) };
+                let calls = self
+                    .managers
+                    .devices
+                    .pre_start_calls(self.worker.uid(), &container.name);
+                let Some(call) = calls.into_iter().nth(index) else {
+                    return Poll::Ready(Ok(Some(Step::Configure)));
+                };
                 ready!(self.worker.caller.poll(self.world, call)).map_err(|error| {
-                    StartFailure::of_config(format!("device plugin PreStartContainer rpc failed with err: {error}"))
+                    StartFailure::of_config(format!(
+                        "device plugin PreStartContainer rpc failed with err: {error}"
+                    ))
                 })?;
                 Step::PreStart(index + 1)
             }
             Step::Configure => {
-                ready!(self.check_env(container)).and_then(|()| self.check_user(container)).map_err(StartFailure::of_config)?;
+                ready!(self.check_env(container))
+                    .and_then(|()| self.check_user(container))
+                    .map_err(StartFailure::of_config)?;
                 Step::Create
             }
             Step::Create => {
                 ready!(self.resolve_cdi(container))?;
                 self.create(container)?;
-                let hook = container.lifecycle.as_ref().and_then(|hooks| hooks.post_start.as_ref());
-                let Some(hook) = hook else { return Poll::Ready(Ok(None)) };
+                let hook = container
+                    .lifecycle
+                    .as_ref()
+                    .and_then(|hooks| hooks.post_start.as_ref());
+                let Some(hook) = hook else {
+                    return Poll::Ready(Ok(None));
+                };
                 let (until, fails) = self.run_hook(hook);
                 Step::PostStart { until, fails }
             }
-            Step::PostStart { until, fails } => return self.finish_post_start(container, until, fails).map_ok(|()| None),
+            Step::PostStart { until, fails } => {
+                return self
+                    .finish_post_start(container, until, fails)
+                    .map_ok(|()| None);
+            }
         };
         Poll::Ready(Ok(Some(next)))
     }
 
     fn cdi_names(&self, container: &Container) -> Result<Vec<String>, String> {
-        let mut names = self.managers.claims.cdi_names(self.world, &self.pod, container)?;
-        names.extend(self.managers.devices.cdi_names(self.world, self.worker.uid(), &container.name));
+        let mut names = self
+            .managers
+            .claims
+            .cdi_names(self.world, &self.pod, container)?;
+        names.extend(self.managers.devices.cdi_names(
+            self.world,
+            self.worker.uid(),
+            &container.name,
+        ));
         Ok(names)
     }
 
@@ -174,13 +242,20 @@ impl Sync<'_> {
         if names.is_empty() {
             return Poll::Ready(Ok(()));
         }
-        let cause = match ready!(self.worker.caller.poll(self.world, Call::ResolveCdi { names })) {
+        let cause = match ready!(
+            self.worker
+                .caller
+                .poll(self.world, Call::ResolveCdi { names })
+        ) {
             Ok(Reply::Unresolved(names)) if names.is_empty() => return Poll::Ready(Ok(())),
-            Ok(Reply::Unresolved(names)) => format!("unresolvable CDI devices {}", names.join(", ")),
+            Ok(Reply::Unresolved(names)) => {
+                format!("unresolvable CDI devices {}", names.join(", "))
+            }
             Ok(other) => unexpected(&other),
             Err(error) => error,
         };
-        let message = format!("failed to create containerd container: CDI device injection failed: {cause}");
+        let message =
+            format!("failed to create containerd container: CDI device injection failed: {cause}");
         Poll::Ready(Err(StartFailure::new("CreateContainerError", message)))
     }
 
@@ -193,7 +268,14 @@ impl Sync<'_> {
         let before = before.filter(|run| run.sandbox == attempt || role == Role::Ordinary);
         let previous = before.and_then(|run| ended(run, now));
         let behavior = self.behavior();
-        let script = Script::new(&self.world.config, &self.pod, &behavior, container, role, restart_count);
+        let script = Script::new(
+            &self.world.config,
+            &self.pod,
+            &behavior,
+            container,
+            role,
+            restart_count,
+        );
         let error = role.behavior(&behavior, name).start_error;
         let run = Run {
             name: name.clone(),
@@ -201,7 +283,11 @@ impl Sync<'_> {
             image: container.image.clone(),
             restart_count,
             sandbox: attempt,
-            started: if error.is_some() { Time::default() } else { now },
+            started: if error.is_some() {
+                Time::default()
+            } else {
+                now
+            },
             exit: match &error {
                 Some(error) => Some(Exit::with_reason(now, 128, "StartError", error)),
                 None => script.exit(now),
@@ -210,7 +296,13 @@ impl Sync<'_> {
             script,
             previous,
         };
-        let runs = &mut self.world.machine.pods.entry(self.worker.uid().clone()).or_default().containers;
+        let runs = &mut self
+            .world
+            .machine
+            .pods
+            .entry(self.worker.uid().clone())
+            .or_default()
+            .containers;
         runs.retain(|run| run.name != *name);
         runs.reserve_exact(1);
         runs.push(run);
@@ -218,24 +310,48 @@ impl Sync<'_> {
         (tracker.failure, tracker.retry, tracker.probes) = (None, None, None);
 
         let is_terse = self.world.has(Quirk::TerseContainerEvents);
-        let colon = if self.world.has(Quirk::CreatedEventColon) { ":" } else { "" };
-        let created = if is_terse { "Container created".to_owned() } else { format!("Created container{colon} {name}") };
+        let colon = if self.world.has(Quirk::CreatedEventColon) {
+            ":"
+        } else {
+            ""
+        };
+        let created = if is_terse {
+            "Container created".to_owned()
+        } else {
+            format!("Created container{colon} {name}")
+        };
         self.container_event(name, Severity::Normal, "Created", created);
         if let Some(error) = error {
             // The exit brings on the next sync, and with it the back-off.
             let retry = Some(self.world.after(Duration::from_secs(1)));
-            return Err(StartFailure { retry, ..StartFailure::new("RunContainerError", error) });
+            return Err(StartFailure {
+                retry,
+                ..StartFailure::new("RunContainerError", error)
+            });
         }
-        let started = if is_terse { "Container started".to_owned() } else { format!("Started container {name}") };
+        let started = if is_terse {
+            "Container started".to_owned()
+        } else {
+            format!("Started container {name}")
+        };
         self.container_event(name, Severity::Normal, "Started", started);
         self.watch(container, true);
         if restart_count > 0 {
-            self.world.note("container-restarted", Some(&self.pod), format!("{name}, restart {restart_count}"));
+            self.world.note(
+                "container-restarted",
+                Some(&self.pod),
+                format!("{name}, restart {restart_count}"),
+            );
         }
         Ok(())
     }
 
-    fn finish_post_start(&mut self, container: &Container, until: Time, fails: bool) -> Poll<Result<(), StartFailure>> {
+    fn finish_post_start(
+        &mut self,
+        container: &Container,
+        until: Time,
+        fails: bool,
+    ) -> Poll<Result<(), StartFailure>> {
         let name = &container.name;
         if self.is_running(name) {
             ready!(self.until(until));
@@ -243,22 +359,45 @@ impl Sync<'_> {
         if !fails {
             return Poll::Ready(Ok(()));
         }
-        self.container_event(name, Severity::Warning, "FailedPostStartHook", "PostStartHook failed".into());
+        self.container_event(
+            name,
+            Severity::Warning,
+            "FailedPostStartHook",
+            "PostStartHook failed".into(),
+        );
         self.begin_stop(name, "FailedPostStartHook".into(), self.worker.own_grace());
-        let (message, retry) = ("PostStartHook failed".to_owned(), Some(self.world.after(Duration::from_secs(1))));
-        Poll::Ready(Err(StartFailure { reason: "PostStartHookError", message, event: None, retry }))
+        let (message, retry) = (
+            "PostStartHook failed".to_owned(),
+            Some(self.world.after(Duration::from_secs(1))),
+        );
+        Poll::Ready(Err(StartFailure {
+            reason: "PostStartHookError",
+            message,
+            event: None,
+            retry,
+        }))
     }
 
     fn fail_start(&mut self, container: &str, failure: StartFailure) {
         if let Some(event) = failure.event {
-            self.container_event(container, Severity::Warning, "Failed", format!("Error: {event}"));
+            self.container_event(
+                container,
+                Severity::Warning,
+                "Failed",
+                format!("Error: {event}"),
+            );
         }
-        let waiting = Waiting { reason: failure.reason.to_owned(), message: failure.message };
+        let waiting = Waiting {
+            reason: failure.reason.to_owned(),
+            message: failure.message,
+        };
         if self.tracker(container).failure.as_deref() != Some(&waiting) {
             let note = format!("{container}: {}: {}", waiting.reason, waiting.message);
             self.world.note("container-waiting", Some(&self.pod), note);
         }
-        let retry = failure.retry.unwrap_or_else(|| self.world.after_jittered(ERROR_RETRY));
+        let retry = failure
+            .retry
+            .unwrap_or_else(|| self.world.after_jittered(ERROR_RETRY));
         let tracker = self.tracker(container);
         (tracker.failure, tracker.retry) = (Some(Box::new(waiting)), Some(retry));
     }

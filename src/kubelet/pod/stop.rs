@@ -22,16 +22,23 @@ pub struct Stopping {
 
 #[derive(Clone, Copy)]
 enum Step {
-    PreStop { until: Time, fails: bool },
+    PreStop {
+        until: Time,
+        fails: bool,
+    },
     /// A sidecar waits here for the containers that must end before it.
     Turn,
-    Signalled { at: Time },
+    Signalled {
+        at: Time,
+    },
 }
 
 impl Sync<'_> {
     /// Stops the containers and the sandbox, and releases the claims.
     pub(super) fn wind_down(&mut self) -> Poll<()> {
-        let Stage::Terminating { grace, deadline } = self.worker.stage else { return Poll::Ready(()) };
+        let Stage::Terminating { grace, deadline } = self.worker.stage else {
+            return Poll::Ready(());
+        };
         self.run_probes();
         for name in self.running_names() {
             self.begin_stop(&name, format!("Stopping container {name}"), grace);
@@ -43,8 +50,14 @@ impl Sync<'_> {
         ready!(self.await_retry());
         let worker = &mut *self.worker;
         let uid = &self.pod.metadata.uid;
-        if let Err(failure) = ready!(self.managers.claims.unprepare(self.world, uid, &mut worker.batches, &mut worker.caller)) {
-            self.world.note("unprepare-failed", Some(&self.pod), failure.to_string());
+        if let Err(failure) = ready!(self.managers.claims.unprepare(
+            self.world,
+            uid,
+            &mut worker.batches,
+            &mut worker.caller
+        )) {
+            self.world
+                .note("unprepare-failed", Some(&self.pod), failure.to_string());
             return self.retry_after(ERROR_RETRY, failure.wants_driver());
         }
         self.worker.volumes.in_use.clear();
@@ -53,17 +66,31 @@ impl Sync<'_> {
     }
 
     fn running_names(&self) -> Vec<String> {
-        let running = self.sandbox().into_iter().flat_map(|sandbox| sandbox.running(self.world.now));
+        let running = self
+            .sandbox()
+            .into_iter()
+            .flat_map(|sandbox| sandbox.running(self.world.now));
         running.map(|run| run.name.clone()).collect()
     }
 
     /// When a lifecycle hook that starts now ends, and whether it fails.
     pub(super) fn run_hook(&self, hook: &Hook) -> (Time, bool) {
-        if let Some(sleep) = hook.sleep.as_ref().filter(|_| self.world.has(Quirk::SleepHooks)) {
+        if let Some(sleep) = hook
+            .sleep
+            .as_ref()
+            .filter(|_| self.world.has(Quirk::SleepHooks))
+        {
             return (self.world.after(seconds(sleep.seconds)), false);
         }
-        match hook.exec.as_ref().and_then(|exec| Outcome::of(&exec.command)) {
-            Some(outcome) => (self.world.now + outcome.takes.unwrap_or(MAX_DURATION), outcome.code != 0),
+        match hook
+            .exec
+            .as_ref()
+            .and_then(|exec| Outcome::of(&exec.command))
+        {
+            Some(outcome) => (
+                self.world.now + outcome.takes.unwrap_or(MAX_DURATION),
+                outcome.code != 0,
+            ),
             None => (self.world.now, false),
         }
     }
@@ -74,8 +101,13 @@ impl Sync<'_> {
             return;
         }
         self.container_event(container, Severity::Normal, "Killing", message);
-        let hooks = self.pod.container(container).and_then(|spec| spec.lifecycle.as_ref());
-        let hook = hooks.and_then(|hooks| hooks.pre_stop.as_ref()).filter(|_| !grace.is_zero());
+        let hooks = self
+            .pod
+            .container(container)
+            .and_then(|spec| spec.lifecycle.as_ref());
+        let hook = hooks
+            .and_then(|hooks| hooks.pre_stop.as_ref())
+            .filter(|_| !grace.is_zero());
         let step = hook.map_or(Step::Turn, |hook| {
             let (until, fails) = self.run_hook(hook);
             Step::PreStop { until, fails }
@@ -88,14 +120,16 @@ impl Sync<'_> {
     pub(super) fn finish_stops(&mut self, pod_deadline: Option<Time>) -> Poll<()> {
         loop {
             let trackers = self.worker.containers.iter();
-            let stops: Vec<(String, Stopping)> =
-                trackers.filter_map(|tracker| Some((tracker.name.clone(), **tracker.stopping.as_ref()?))).collect();
+            let stops: Vec<(String, Stopping)> = trackers
+                .filter_map(|tracker| Some((tracker.name.clone(), **tracker.stopping.as_ref()?)))
+                .collect();
             if stops.is_empty() {
                 return Poll::Ready(());
             }
             let mut has_ended_one = false;
             for (name, mut stopping) in stops {
-                stopping.deadline = pod_deadline.map_or(stopping.deadline, |at| at.min(stopping.deadline));
+                stopping.deadline =
+                    pod_deadline.map_or(stopping.deadline, |at| at.min(stopping.deadline));
                 let _waiting = self.continue_stop(&name, &mut stopping, pod_deadline.is_some());
                 let is_running = self.is_running(&name);
                 has_ended_one |= !is_running;
@@ -108,13 +142,23 @@ impl Sync<'_> {
         }
     }
 
-    fn continue_stop(&mut self, container: &str, stopping: &mut Stopping, in_order: bool) -> Poll<()> {
+    fn continue_stop(
+        &mut self,
+        container: &str,
+        stopping: &mut Stopping,
+        in_order: bool,
+    ) -> Poll<()> {
         while self.is_running(container) {
             match stopping.step {
                 Step::PreStop { until, fails } => {
                     ready!(self.until(until.min(stopping.deadline)));
                     if fails && until <= stopping.deadline {
-                        self.container_event(container, Severity::Warning, "FailedPreStopHook", "PreStopHook failed".into());
+                        self.container_event(
+                            container,
+                            Severity::Warning,
+                            "FailedPreStopHook",
+                            "PreStopHook failed".into(),
+                        );
                     }
                     stopping.step = Step::Turn;
                 }
@@ -123,8 +167,13 @@ impl Sync<'_> {
                         ready!(self.until(stopping.deadline));
                     }
                     let at = self.world.now;
-                    let run = self.world.machine.run_mut(&self.pod.metadata.uid, container);
-                    if let Some((exit, run)) = run.and_then(|run| Some((run.script.exit_on_sigterm(at)?, run))) {
+                    let run = self
+                        .world
+                        .machine
+                        .run_mut(&self.pod.metadata.uid, container);
+                    if let Some((exit, run)) =
+                        run.and_then(|run| Some((run.script.exit_on_sigterm(at)?, run)))
+                    {
                         run.end_by(exit);
                     }
                     stopping.step = Step::Signalled { at };
@@ -132,8 +181,12 @@ impl Sync<'_> {
                 Step::Signalled { at } => {
                     ready!(self.until(stopping.deadline.max(at + self.world.scaled(LEAST_GRACE))));
                     let now = self.world.now;
-                    let run = self.world.machine.run_mut(&self.pod.metadata.uid, container);
-                    run.into_iter().for_each(|run| run.end_by(Exit::killed(now)));
+                    let run = self
+                        .world
+                        .machine
+                        .run_mut(&self.pod.metadata.uid, container);
+                    run.into_iter()
+                        .for_each(|run| run.end_by(Exit::killed(now)));
                 }
             }
         }
@@ -142,8 +195,12 @@ impl Sync<'_> {
 
     /// Whether this is a sidecar, and an ordinary container or a later sidecar still runs.
     fn must_outlast_others(&self, container: &str) -> bool {
-        let mut rest = self.pod.init_and_ordinary().skip_while(|spec| spec.name != container);
-        rest.next().is_some_and(|spec| self.role(spec) == Role::Sidecar)
+        let mut rest = self
+            .pod
+            .init_and_ordinary()
+            .skip_while(|spec| spec.name != container);
+        rest.next()
+            .is_some_and(|spec| self.role(spec) == Role::Sidecar)
             && rest.any(|later| self.role(later) != Role::Init && self.is_running(&later.name))
     }
 }

@@ -29,7 +29,11 @@ impl Sync<'_> {
         let attached = &self.node.status.volumes_attached;
         let mut in_use = self.worker.volumes.in_use.iter();
         let is_attached = in_use.all(|name| attached.iter().any(|one| one.name == *name));
-        if is_attached { Poll::Ready(()) } else { Poll::Pending }
+        if is_attached {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
     }
 
     fn find_volumes(&mut self) -> Poll<()> {
@@ -38,7 +42,9 @@ impl Sync<'_> {
         }
         let pod = self.pod.clone();
         let is_used = |volume: &&Volume| {
-            let mut mounts = pod.init_and_ordinary().flat_map(|container| &container.volume_mounts);
+            let mut mounts = pod
+                .init_and_ordinary()
+                .flat_map(|container| &container.volume_mounts);
             mounts.any(|mount| mount.name == volume.name)
         };
         let (mut in_use, mut unprocessed, mut unmounted) = (Vec::new(), Vec::new(), Vec::new());
@@ -48,7 +54,10 @@ impl Sync<'_> {
                 Err(error) => unprocessed.push((volume.name.as_str(), error)),
             }
             if let Err(error) = ready!(self.find_data(volume)) {
-                unmounted.push(format!("MountVolume.SetUp failed for volume {:?} : {error}", volume.name));
+                unmounted.push(format!(
+                    "MountVolume.SetUp failed for volume {:?} : {error}",
+                    volume.name
+                ));
             }
         }
         self.worker.reader = Reader::default();
@@ -68,36 +77,69 @@ impl Sync<'_> {
             self.worker.volumes.are_found = true;
             return Poll::Ready(());
         };
-        unmounted.into_iter().for_each(|message| self.warn("FailedMount", message));
+        unmounted
+            .into_iter()
+            .for_each(|message| self.warn("FailedMount", message));
         let retry = *self.worker.volumes.retry.insert(self.world.after(wait));
         self.until(retry)
     }
 
     pub(super) fn read(&mut self, kind: ObjectKind, name: &str) -> Poll<Found> {
         let is_global = matches!(kind, ObjectKind::PersistentVolume | ObjectKind::CsiDriver);
-        let namespace = if is_global { String::new() } else { self.pod.metadata.namespace.clone() };
-        self.worker.reader.poll(self.world, ObjectRef { kind, namespace, name: name.to_owned() })
+        let namespace = if is_global {
+            String::new()
+        } else {
+            self.pod.metadata.namespace.clone()
+        };
+        self.worker.reader.poll(
+            self.world,
+            ObjectRef {
+                kind,
+                namespace,
+                name: name.to_owned(),
+            },
+        )
     }
 
     /// The ConfigMap or Secret, or none if it is optional and missing.
-    pub(super) fn read_data(&mut self, kind: ObjectKind, data: &DataRef) -> Poll<Result<Option<Arc<Object>>, String>> {
+    pub(super) fn read_data(
+        &mut self,
+        kind: ObjectKind,
+        data: &DataRef,
+    ) -> Poll<Result<Option<Arc<Object>>, String>> {
         self.read(kind, &data.name).map(|found| match found {
             Ok(object) => Ok(Some(object)),
             Err(error) if !error.is_not_found() => Err(error.message),
             Err(_) if data.optional => Ok(None),
-            Err(_) if kind == ObjectKind::Secret => Err(format!("secret {:?} not found", data.name)),
+            Err(_) if kind == ObjectKind::Secret => {
+                Err(format!("secret {:?} not found", data.name))
+            }
             Err(_) => Err(format!("configmap {:?} not found", data.name)),
         })
     }
 
     fn find_data(&mut self, volume: &Volume) -> Poll<Result<(), String>> {
-        let projections = volume.projected.iter().flat_map(|projected| projected.sources.iter().flatten());
+        let projections = volume
+            .projected
+            .iter()
+            .flat_map(|projected| projected.sources.iter().flatten());
         let pairs = projections.map(|source| (&source.config_map, &source.secret));
         let mut errors = Vec::new();
-        for (config_map, secret) in [(&volume.config_map, &volume.secret)].into_iter().chain(pairs) {
+        for (config_map, secret) in [(&volume.config_map, &volume.secret)]
+            .into_iter()
+            .chain(pairs)
+        {
             for (kind, data, complaint) in [
-                (ObjectKind::ConfigMap, config_map, "configmap references non-existent config key"),
-                (ObjectKind::Secret, secret, "references non-existent secret key"),
+                (
+                    ObjectKind::ConfigMap,
+                    config_map,
+                    "configmap references non-existent config key",
+                ),
+                (
+                    ObjectKind::Secret,
+                    secret,
+                    "references non-existent secret key",
+                ),
             ] {
                 let Some(data) = data else { continue };
                 match ready!(self.read_data(kind, data)) {
@@ -135,14 +177,22 @@ impl Sync<'_> {
         if claim.status.phase != "Bound" || bound.is_empty() {
             return Poll::Ready(Err(refuse("PVC is not bound")));
         }
-        let persistent = ready!(self.read(ObjectKind::PersistentVolume, bound))
-            .map_err(|error| refuse(&format!("failed to fetch PV {bound} from API server: {error}")))?;
-        let Some(csi) = &persistent.spec.csi else { return Poll::Ready(Ok(None)) };
+        let persistent =
+            ready!(self.read(ObjectKind::PersistentVolume, bound)).map_err(|error| {
+                refuse(&format!(
+                    "failed to fetch PV {bound} from API server: {error}"
+                ))
+            })?;
+        let Some(csi) = &persistent.spec.csi else {
+            return Poll::Ready(Ok(None));
+        };
         let attaches = match ready!(self.read(ObjectKind::CsiDriver, &csi.driver)) {
             Ok(driver) => driver.spec.attach_required != Some(false),
             Err(error) if error.is_not_found() => true,
             Err(error) => return Poll::Ready(Err(refuse(&error.message))),
         };
-        Poll::Ready(Ok(attaches.then(|| format!("kubernetes.io/csi/{}^{}", csi.driver, csi.volume_handle))))
+        Poll::Ready(Ok(attaches.then(|| {
+            format!("kubernetes.io/csi/{}^{}", csi.driver, csi.volume_handle)
+        })))
     }
 }

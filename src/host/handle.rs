@@ -1,0 +1,109 @@
+//! How the fleet talks to a node's task.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use tokio::sync::{mpsc, oneshot, watch};
+use utoipa::ToSchema;
+
+use super::plugins::PluginsReport;
+use super::task::Host;
+use super::{Error, NodeSpec, Shared};
+use crate::config::Action;
+use crate::kubelet::Holdings;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Power {
+    On,
+    Off,
+    #[default]
+    Booting,
+    ShuttingDown,
+}
+
+/// A node at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeState {
+    pub power: Power,
+    pub kubelet_running: bool,
+    /// Whether its kubelet is in touch with the API server and has posted Ready.
+    pub ready: bool,
+    /// Whether it is Ready, has published its built-in devices, and has nothing more to tell.
+    pub settled: bool,
+    /// Empty until it has booted.
+    pub boot_id: String,
+    /// The pods that are admitted and have not ended.
+    pub pod_count: usize,
+    /// What keeps it from working.
+    pub problem: Option<String>,
+}
+
+/// A node in full.
+#[derive(Serialize, ToSchema)]
+pub struct NodeReport {
+    #[serde(flatten)]
+    pub holdings: Holdings,
+    #[serde(flatten)]
+    pub plugins: PluginsReport,
+}
+
+pub(super) enum Command {
+    Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
+    Apply(u64, Arc<Action>, oneshot::Sender<()>),
+    Heal(u64, oneshot::Sender<()>),
+    Report(oneshot::Sender<NodeReport>),
+    Stop(oneshot::Sender<()>),
+}
+
+/// The node runs until it is stopped or its last handle is dropped.
+#[derive(Clone)]
+pub struct NodeHandle {
+    commands: mpsc::Sender<Command>,
+    state: watch::Receiver<NodeState>,
+}
+
+impl NodeHandle {
+    pub fn spawn(shared: &Arc<Shared>, spec: NodeSpec) -> Result<Self, Error> {
+        let (commands, inbox) = mpsc::channel(8);
+        let (publisher, state) = watch::channel(NodeState::default());
+        tokio::spawn(Host::new(shared, &spec, publisher)?.run(inbox));
+        Ok(Self { commands, state })
+    }
+
+    /// Unset if the node has stopped.
+    async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.commands.send(command(reply)).await.ok()?;
+        answer.await.ok()
+    }
+
+    /// Why this fault cannot work on this node.
+    pub async fn refusal(&self, action: Arc<Action>) -> Option<String> {
+        self.ask(|reply| Command::Refusal(action, reply)).await?
+    }
+
+    /// Returns once the fault has taken hold. A one-shot kind needs no [`Self::heal`].
+    pub async fn apply(&self, id: u64, action: Arc<Action>) {
+        self.ask(|reply| Command::Apply(id, action, reply)).await;
+    }
+
+    /// Ends a fault. When it returns, the state is not `settled` unless the node has recovered.
+    pub async fn heal(&self, id: u64) {
+        self.ask(|reply| Command::Heal(id, reply)).await;
+    }
+
+    pub fn state(&self) -> watch::Receiver<NodeState> {
+        self.state.clone()
+    }
+
+    pub async fn report(&self) -> Option<NodeReport> {
+        self.ask(Command::Report).await
+    }
+
+    /// Ends the node's task and its plugins, and touches nothing in the cluster.
+    pub async fn stop(&self) {
+        self.ask(Command::Stop).await;
+    }
+}

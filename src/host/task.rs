@@ -1,0 +1,312 @@
+//! A node's task: waits for anything, tells the model, and carries out what it wants.
+
+use std::collections::BTreeMap;
+use std::future::pending;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use futures::{FutureExt, StreamExt};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::handle::Command;
+use super::life::{Life, Live};
+use super::plugins::{Plugins, PodResources, Setup, Signal};
+use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints};
+use crate::api::{Time, Update};
+use crate::cluster::Link;
+use crate::config::{Action, Pool};
+use crate::kubelet::{Effect, Input, Model, Origin};
+
+pub struct Host {
+    name: Arc<str>,
+    shared: Arc<Shared>,
+    pub pool: Arc<Pool>,
+    /// Where checkpoints are kept, unless nobody could ever read them there.
+    pub root: Option<PathBuf>,
+    pub model: Model,
+    pub plugins: Plugins,
+    pub link: Link,
+    pub life: Life,
+    pub kubelet: Option<Live>,
+    pub faults: BTreeMap<u64, Arc<Action>>,
+    /// Those who wait for a fault to take hold.
+    waiting: Vec<(Arc<Action>, oneshot::Sender<()>)>,
+    state: watch::Sender<NodeState>,
+    clock: Time,
+}
+
+enum Event {
+    Command(Option<Command>),
+    Signal(Signal),
+    Input(Input),
+}
+
+impl Host {
+    pub fn new(
+        shared: &Arc<Shared>,
+        spec: &NodeSpec,
+        state: watch::Sender<NodeState>,
+    ) -> Result<Box<Self>, Error> {
+        let settings = &shared.settings;
+        let name: Arc<str> = spec.name.as_str().into();
+        let root = settings.dir.join("nodes").join(&spec.name);
+        let origin = if root.is_dir() {
+            Origin::Resumed
+        } else {
+            Origin::New
+        };
+        let config = shared.config(spec, origin);
+        let link = settings.cluster.link(&spec.name);
+        let (node, journal) = (name.clone(), settings.journal.clone());
+        let plugins = Plugins::new(Setup {
+            node: spec.name.clone(),
+            fleet: settings.fleet.clone(),
+            root: root.clone(),
+            in_memory: spec.in_memory,
+            pool: spec.pool.clone(),
+            quirks: config.quirks,
+            cluster: settings.cluster.clone(),
+            link: link.clone(),
+            note: Arc::new(move |kind, message| {
+                journal(Note {
+                    node: node.clone(),
+                    kind,
+                    pod: None,
+                    message,
+                })
+            }),
+        })?;
+        Ok(Box::new(Self {
+            shared: shared.clone(),
+            pool: spec.pool.clone(),
+            root: (settings.persistent || !spec.in_memory).then_some(root),
+            life: Life::new(&config, settings.cluster.node(&name).is_some()),
+            name,
+            model: Model::new(config),
+            plugins,
+            link,
+            kubelet: None,
+            faults: BTreeMap::new(),
+            waiting: Vec::new(),
+            state,
+            clock: Time::default(),
+        }))
+    }
+
+    pub async fn run(mut self: Box<Self>, mut commands: mpsc::Receiver<Command>) {
+        let stopper = loop {
+            self.settle().await;
+            match self.next(&mut commands).await {
+                Event::Input(input) => self.feed(input),
+                Event::Signal(signal) => self.signal(signal),
+                Event::Command(None) => break None,
+                Event::Command(Some(Command::Stop(reply))) => break Some(reply),
+                Event::Command(Some(command)) => self.obey(command).await,
+            }
+        };
+        self.kubelet = None;
+        Box::pin(self.plugins.shutdown()).await;
+        drop(stopper);
+    }
+
+    /// The time of day, but never going back.
+    pub fn now(&mut self) -> Time {
+        let elapsed = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        self.clock = self.clock.max(Time::from_unix(elapsed));
+        self.clock
+    }
+
+    async fn next(&mut self, commands: &mut mpsc::Receiver<Command>) -> Event {
+        let now = self.now();
+        let deadline = [self.model.deadline(), self.life_deadline()]
+            .into_iter()
+            .flatten()
+            .min();
+        let timer = async {
+            match deadline {
+                Some(at) => tokio::time::sleep(at - now).await,
+                None => pending().await,
+            }
+        };
+        let kubelet = async {
+            let Some(live) = &mut self.kubelet else {
+                return pending().await;
+            };
+            let listens = live.listens_to_api();
+            tokio::select! {
+                Some(signal) = live.signals.recv() => Event::Signal(signal),
+                Some((id, result)) = live.calls.next() => Event::Input(Input::Reply { id, result }),
+                update = live.session.next(), if listens => Event::Input(Input::Api(update)),
+                else => pending().await,
+            }
+        };
+        tokio::select! {
+            command = commands.recv() => Event::Command(command),
+            event = kubelet => event,
+            () = timer => Event::Input(Input::Tick),
+        }
+    }
+
+    /// Gives the model an input and carries out the effects, in order: a checkpoint is on disk
+    /// before the call or the status that rests on it leaves.
+    pub fn feed(&mut self, input: Input) {
+        if let (Input::Api(Update::Synced { .. }), Some(live)) = (&input, &mut self.kubelet) {
+            live.is_in_touch = true;
+        }
+        let now = self.now();
+        self.model.handle(now, input);
+        for effect in self.model.take_effects() {
+            match (effect, &mut self.kubelet) {
+                (Effect::Api(request), Some(live)) => live.session.submit(request),
+                (Effect::Call { id, call }, Some(live)) => {
+                    live.calls.push(
+                        self.plugins
+                            .call(call)
+                            .map(move |result| (id, result))
+                            .boxed(),
+                    );
+                }
+                (Effect::Api(_) | Effect::Call { .. }, None) => {}
+                (Effect::Note { kind, pod, message }, _) => self.note(kind, pod, message),
+                (Effect::Save(file), _) => {
+                    let saved = self
+                        .root
+                        .as_ref()
+                        .map(|root| checkpoints::save(root, self.model.disk(), file));
+                    if let Some(Err(error)) = saved {
+                        tracing::warn!(node = &*self.name, "{error}");
+                        self.note("checkpoint-failed", None, error);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn note(&self, kind: &'static str, pod: Option<String>, message: String) {
+        (self.shared.settings.journal)(Note {
+            node: self.name.clone(),
+            kind,
+            pod,
+            message,
+        });
+    }
+
+    pub fn signal(&mut self, signal: Signal) {
+        match signal {
+            Signal::Plugin(event) => {
+                if let Some(event) = self.hold_back(event) {
+                    self.feed(Input::Plugin(event));
+                }
+            }
+            Signal::PodResources(reply) => {
+                let (active, ended) = (
+                    self.model.pod_resources(true),
+                    self.model.pod_resources(false),
+                );
+                let _gone = reply.send(PodResources {
+                    active,
+                    ended,
+                    allocatable: self.model.allocatable_devices(),
+                });
+            }
+            Signal::Changed => {}
+        }
+    }
+
+    async fn obey(&mut self, command: Command) {
+        match command {
+            Command::Refusal(action, reply) => drop(reply.send(self.plugins.refusal(&action))),
+            Command::Report(reply) => {
+                let _gone = reply.send(NodeReport {
+                    holdings: self.model.holdings(),
+                    plugins: self.plugins.report(),
+                });
+            }
+            Command::Apply(id, action, reply) => {
+                if action.is_one_shot() {
+                    self.feed(Input::Strike(action.clone()));
+                    self.life.retry_now();
+                } else {
+                    self.faults.insert(id, action.clone());
+                    self.spread_faults();
+                }
+                self.waiting.push((action, reply));
+            }
+            Command::Heal(id, reply) => {
+                if self.faults.remove(&id).is_some() {
+                    self.spread_faults();
+                }
+                self.settle().await;
+                drop(reply);
+            }
+            Command::Stop(_) => {}
+        }
+    }
+
+    pub fn is_partitioned(&self) -> bool {
+        self.faults
+            .values()
+            .any(|action| matches!(**action, Action::Partition))
+    }
+
+    /// Tells every part which faults now hold.
+    fn spread_faults(&mut self) {
+        let is_partitioned = self.is_partitioned();
+        self.link.set_partitioned(is_partitioned);
+        if let Some(live) = &mut self.kubelet {
+            live.is_in_touch &= !is_partitioned;
+        }
+        let delays = self.faults.values().filter_map(|action| match **action {
+            Action::ApiDelay { delay } => Some(delay),
+            _ => None,
+        });
+        self.link.set_delay(delays.max_by_key(|delay| delay.max));
+        self.plugins.set_faults(&self.faults);
+        self.feed(Input::Faults(self.faults.values().cloned().collect()));
+    }
+
+    /// Brings power and the kubelet in line with the faults, and tells whoever waits.
+    async fn settle(&mut self) {
+        if self.must_cut_power() {
+            Box::pin(self.cut_power()).await;
+        }
+        self.advance();
+        let live = self.kubelet.as_ref().filter(|live| live.is_in_touch);
+        // Plugins put their events in the channel before they count as published, so ask in this order.
+        let is_told = self.plugins.is_published()
+            && live.is_some_and(|live| live.signals.is_empty())
+            && self.model.is_current();
+        let ready = live.is_some() && self.model.is_ready();
+        let state = NodeState {
+            power: self.life.power,
+            kubelet_running: self.kubelet.is_some(),
+            ready,
+            settled: ready && is_told && self.life.is_complete(),
+            boot_id: self.model.boot_id().to_owned(),
+            pod_count: self.model.pod_count(),
+            problem: self
+                .life
+                .problem
+                .as_deref()
+                .or(self.model.problem())
+                .map(str::to_owned),
+        };
+        let cannot_tell = live.is_none() || state.problem.is_some() || !self.model.has_admitted();
+        self.state
+            .send_if_modified(|shown| std::mem::replace(shown, state) != *shown);
+        self.waiting.retain(|(action, _)| match **action {
+            Action::Reboot { .. } | Action::PowerOff { .. } => {
+                self.life.power == Power::ShuttingDown
+            }
+            // These show in the Node, so they have taken hold when it says so.
+            Action::Condition(_)
+            | Action::DeviceUnhealthy(_)
+            | Action::DeviceRemoved(_)
+            | Action::PluginCrash(_) => !is_told && !cannot_tell,
+            _ => false,
+        });
+    }
+}
