@@ -95,12 +95,11 @@ impl Kubelet {
     }
 
     pub fn handle_reply(&mut self, id: u64, result: Result<Reply, String>) {
-        let of_pods = || {
-            self.pods
-                .values_mut()
-                .find_map(|worker| worker.call_slot(id))
-        };
-        if let Some(slot) = self.admission.caller.slot(id).or_else(of_pods) {
+        let of_pods = self
+            .pods
+            .values_mut()
+            .find_map(|worker| worker.call_slot(id));
+        if let Some(slot) = of_pods.or(self.admission.caller.slot(id)) {
             *slot = Some(result);
         }
     }
