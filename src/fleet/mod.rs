@@ -1,1 +1,29 @@
-//! The set of nodes: pools, scaling, running faults and the journal.
+//! The set of nodes: pools and scaling, running faults, the journal, and the folder that lets a
+//! second start resume.
+//!
+//! A process may hold several fleets, so nothing here is global, prints, or handles signals.
+
+mod checks;
+mod choose;
+mod error;
+mod faults;
+mod folder;
+mod inject;
+mod journal;
+mod nodes;
+mod open_files;
+mod pools;
+mod removal;
+mod runner;
+mod running;
+mod saved;
+mod start;
+
+pub use error::{Error, Refusal, RefusalKind};
+pub use faults::{FaultState, FaultView};
+pub use folder::{KUBECONFIG_FILE, KUBECTL_FILE, last_fleet};
+pub use journal::{Entry, Filter};
+pub use nodes::{NodeDetail, NodeView, split_node_name};
+pub use removal::Leftovers;
+pub use running::Running;
+pub use start::{Options, Target};

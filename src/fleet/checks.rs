@@ -1,0 +1,178 @@
+//! Whether this cluster and this machine can carry more nodes, and over which transport.
+
+use std::ops::Range;
+
+use super::Refusal;
+use super::RefusalKind::{Conflict, Unfit};
+use super::running::Core;
+use crate::api::FLEET_LABEL;
+use crate::config::{Fleet, PluginSource, Pool, Transport};
+use crate::host::plugins::{check_mount_namespace, open_files_per_node};
+
+/// Nodes that are about to join a pool.
+pub struct Growth<'a> {
+    pub pool: &'a Pool,
+    pub indexes: Range<u32>,
+}
+
+impl Growth<'_> {
+    fn open_files(&self, in_memory: bool) -> u64 {
+        self.indexes.len() as u64 * open_files(self.pool, in_memory)
+    }
+
+    /// Whether its nodes are in memory, unless fauxlet may choose.
+    fn fixed_transport(&self) -> Option<bool> {
+        let pool = self.pool;
+        let outside = pool
+            .device_plugins
+            .iter()
+            .any(|plugin| plugin.settings().is_none())
+            || pool
+                .dra_drivers
+                .iter()
+                .any(|driver| driver.settings().is_none());
+        match pool.transport {
+            Transport::Memory => Some(true),
+            Transport::Auto if !outside => None,
+            Transport::Auto | Transport::Unix => Some(false),
+        }
+    }
+}
+
+impl Core {
+    /// Holds the fleet, with `pool` added or changed, to the limits of a fleet file.
+    pub fn check_limits(&self, pool: &Pool) -> Result<(), Refusal> {
+        let roster = self.roster.read();
+        let others = roster
+            .0
+            .values()
+            .filter(|group| group.pool.name != pool.name);
+        let pools = others.map(|group| &*group.pool).chain([pool]);
+        let fleet = Fleet {
+            pools: pools.cloned().collect(),
+            ..Fleet::default()
+        };
+        fleet.check().map_err(|problems| {
+            Refusal::new(
+                Unfit,
+                "",
+                format!("the fleet would break a rule: {problems}"),
+            )
+        })
+    }
+
+    /// Checks each growth, and says of each whether its nodes have to be in memory.
+    pub fn admit(&self, growths: &[Growth]) -> Result<Vec<bool>, Refusal> {
+        for Growth { pool, indexes } in growths {
+            self.check_needs(pool)?;
+            for name in indexes.clone().map(|index| pool.node_name(index)) {
+                let node = self.cluster.node(&name);
+                let owner = match node
+                    .as_ref()
+                    .map(|node| node.metadata.labels.get(FLEET_LABEL))
+                {
+                    None => continue,
+                    Some(Some(fleet)) if *fleet == self.name => continue,
+                    Some(Some(fleet)) => format!("belongs to the fleet {fleet}"),
+                    Some(None) => "was not made by fauxlet".to_owned(),
+                };
+                let message = format!(
+                    "the cluster has a Node {name} that {owner}; give the pool another name"
+                );
+                return Err(Refusal::new(Conflict, "name", message));
+            }
+        }
+        let members = self.members();
+        let in_use = members
+            .iter()
+            .map(|member| open_files(&member.pool, member.in_memory));
+        choose_transports(growths, self.open_files.saturating_sub(in_use.sum()))
+    }
+
+    fn check_needs(&self, pool: &Pool) -> Result<(), Refusal> {
+        if !pool.dra_drivers.is_empty() && !self.cluster.has_dra() {
+            let message = format!(
+                "the pool {} has draDrivers, but this cluster ({}) does not serve resource.k8s.io/v1; \
+                 that takes Kubernetes 1.34 or later",
+                pool.name,
+                self.cluster.version(),
+            );
+            return Err(Refusal::new(Unfit, "draDrivers", message));
+        }
+        if pool
+            .device_plugins
+            .iter()
+            .any(|plugin| wants_namespace(&plugin.source))
+            || pool
+                .dra_drivers
+                .iter()
+                .any(|driver| wants_namespace(&driver.source))
+        {
+            check_mount_namespace()
+                .map_err(|error| Refusal::new(Conflict, "mountNamespace", error))?;
+        }
+        Ok(())
+    }
+}
+
+fn open_files(pool: &Pool, in_memory: bool) -> u64 {
+    if in_memory {
+        0
+    } else {
+        open_files_per_node(pool)
+    }
+}
+
+fn wants_namespace<B>(source: &PluginSource<B>) -> bool {
+    matches!(source, PluginSource::Command(command) if command.mount_namespace)
+}
+
+/// Serves those that need sockets first. Each of the others then gets sockets for all its nodes,
+/// or for none.
+fn choose_transports(growths: &[Growth], available: u64) -> Result<Vec<bool>, Refusal> {
+    let fixed = growths
+        .iter()
+        .filter_map(|growth| Some(growth.open_files(growth.fixed_transport()?)));
+    let needed: u64 = fixed.sum();
+    let mut spare = available.checked_sub(needed).ok_or_else(|| {
+        let message = format!(
+            "the nodes need {needed} open files, and the limit leaves {available}; raise `ulimit -n`, \
+             or use fewer nodes, or `transport: auto` with built-in plugins only"
+        );
+        Refusal::new(Conflict, "count", message)
+    })?;
+    let in_memory = |growth: &Growth| {
+        growth.fixed_transport().unwrap_or_else(|| {
+            let left = spare.checked_sub(growth.open_files(false));
+            spare = left.unwrap_or(spare);
+            left.is_none()
+        })
+    };
+    Ok(growths.iter().map(in_memory).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sockets_go_first_to_those_that_must_have_them() {
+        let pools = [Transport::Auto, Transport::Unix, Transport::Memory].map(|transport| Pool {
+            transport,
+            ..Pool::named("a")
+        });
+        let growths: Vec<_> = pools
+            .iter()
+            .map(|pool| Growth {
+                pool,
+                indexes: 0..10,
+            })
+            .collect();
+        let unix = growths[0].open_files(false);
+        let choose =
+            |available| choose_transports(&growths, available).map_err(|refusal| refusal.kind);
+        assert_eq!(choose(2 * unix), Ok(vec![false, false, true]));
+        assert_eq!(choose(2 * unix - 1), Ok(vec![true, false, true]));
+        assert_eq!(choose(unix - 1), Err(Conflict));
+    }
+}

@@ -1,0 +1,257 @@
+//! The faults of a fleet and how far each has come.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
+
+use crate::config::{Action, Fault};
+
+/// How many faults may be under way at once.
+pub const MAX_LIVE: usize = 1000;
+
+/// How many recovered faults are remembered, and how many targets they may have between them.
+const KEPT_FAULTS: usize = 1000;
+const KEPT_TARGETS: usize = 200_000;
+
+/// How far a fault has come. It only ever moves on, and may pass a state in an instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultState {
+    /// It has not taken hold yet.
+    Pending,
+    /// It has taken hold.
+    Active,
+    /// It has ended, but a node is not back yet.
+    Recovering,
+    /// It has ended and its nodes are up, connected and Ready, with their devices published.
+    Recovered,
+}
+
+impl FaultState {
+    /// Every state, in order.
+    pub const ALL: [Self; 4] = [
+        Self::Pending,
+        Self::Active,
+        Self::Recovering,
+        Self::Recovered,
+    ];
+
+    /// The state as users write it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Active => "active",
+            Self::Recovering => "recovering",
+            Self::Recovered => "recovered",
+        }
+    }
+}
+
+/// A fault at one moment.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = FaultStatus)]
+pub struct FaultView {
+    /// Counts from 1, anew in each start of fauxlet.
+    pub id: u64,
+    /// The fault's kind.
+    pub kind: &'static str,
+    /// The state of the target that has come least far.
+    pub state: FaultState,
+    /// The nodes chosen, in the order of their turns.
+    #[schema(value_type = Vec<String>)]
+    pub nodes: Vec<Arc<str>>,
+    /// The seed with which `count` or `percent` chose them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub seed: Option<u64>,
+    /// What was asked for, with its defaults filled in.
+    #[schema(value_type = Object)]
+    pub request: Fault,
+    /// When it was accepted.
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    /// When the last target reached each state.
+    #[serde(flatten)]
+    pub times: Times,
+    /// One entry for each node, or one for the component of a `control-plane-stop`.
+    pub progress: Vec<Progress>,
+}
+
+/// How far a fault has come on one target.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = FaultProgress)]
+pub struct Progress {
+    /// A node or a component of the control plane.
+    #[schema(value_type = String)]
+    pub target: Arc<str>,
+    /// Its state.
+    pub state: FaultState,
+    /// When it reached each state.
+    #[serde(flatten)]
+    pub times: Times,
+    /// Why the fault could not be carried out or undone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub error: Option<String>,
+}
+
+/// The moments of a fault. One that was ended before its turn has only the last.
+#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = FaultTimes)]
+pub struct Times {
+    /// When it took hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime, nullable = false)]
+    pub active_at: Option<Timestamp>,
+    /// When its cause was taken away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime, nullable = false)]
+    pub ended_at: Option<Timestamp>,
+    /// When it was over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime, nullable = false)]
+    pub recovered_at: Option<Timestamp>,
+}
+
+/// An accepted fault, shared between the task that runs it and those who ask about it.
+pub struct Record {
+    pub id: u64,
+    pub fault: Fault,
+    /// Cancelled to end the fault early.
+    pub healed: CancellationToken,
+    seed: Option<u64>,
+    created_at: Timestamp,
+    progress: Mutex<Vec<Progress>>,
+}
+
+impl Record {
+    pub fn new(id: u64, fault: Fault, seed: Option<u64>, targets: Vec<Arc<str>>) -> Self {
+        let pending = |target| Progress {
+            target,
+            state: FaultState::Pending,
+            times: Times::default(),
+            error: None,
+        };
+        Self {
+            id,
+            fault,
+            healed: CancellationToken::new(),
+            seed,
+            created_at: Timestamp::now(),
+            progress: Mutex::new(targets.into_iter().map(pending).collect()),
+        }
+    }
+
+    /// Moves the target whose turn is `turn` on.
+    pub fn advance(&self, turn: usize, state: FaultState, error: Option<String>) {
+        let mut all = self.progress.lock();
+        let Some(progress) = all.get_mut(turn) else {
+            return;
+        };
+        let now = Some(Timestamp::now());
+        match state {
+            FaultState::Pending => {}
+            FaultState::Active => progress.times.active_at = now,
+            FaultState::Recovering => progress.times.ended_at = now,
+            FaultState::Recovered => progress.times.recovered_at = now,
+        }
+        progress.state = state;
+        progress.error = error;
+    }
+
+    pub fn state(&self) -> FaultState {
+        least(&self.progress.lock())
+    }
+
+    pub fn view(&self) -> FaultView {
+        let progress = self.progress.lock().clone();
+        let state = least(&progress);
+        let last = |reached, time: fn(&Times) -> Option<Timestamp>| {
+            let times = progress.iter().filter_map(|each| time(&each.times));
+            times.max().filter(|_| state >= reached)
+        };
+        let on_nodes = !matches!(self.fault.action, Action::ControlPlaneStop { .. });
+        let nodes = progress.iter().filter(|_| on_nodes);
+        FaultView {
+            id: self.id,
+            kind: self.fault.action.kind(),
+            state,
+            nodes: nodes.map(|each| each.target.clone()).collect(),
+            seed: self.seed,
+            request: self.fault.clone(),
+            created_at: self.created_at,
+            times: Times {
+                active_at: last(FaultState::Active, |times| times.active_at),
+                ended_at: last(FaultState::Recovering, |times| times.ended_at),
+                recovered_at: last(FaultState::Recovered, |times| times.recovered_at),
+            },
+            progress,
+        }
+    }
+}
+
+fn least(progress: &[Progress]) -> FaultState {
+    let states = progress.iter().map(|each| each.state);
+    states.min().unwrap_or(FaultState::Recovered)
+}
+
+/// Every fault under way, and the newest of those that are over.
+#[derive(Default)]
+pub struct Records {
+    by_id: BTreeMap<u64, Arc<Record>>,
+    /// How many of each kind have been accepted.
+    totals: BTreeMap<&'static str, u64>,
+}
+
+impl Records {
+    pub fn next_id(&self) -> u64 {
+        self.totals.values().sum::<u64>() + 1
+    }
+
+    pub fn get(&self, id: u64) -> Option<Arc<Record>> {
+        self.by_id.get(&id).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Arc<Record>> {
+        self.by_id.values().cloned().collect()
+    }
+
+    pub fn totals(&self) -> BTreeMap<&'static str, u64> {
+        self.totals.clone()
+    }
+
+    pub fn live(&self) -> usize {
+        let live = |record: &&Arc<Record>| record.state() != FaultState::Recovered;
+        self.by_id.values().filter(live).count()
+    }
+
+    pub fn insert(&mut self, record: Arc<Record>) {
+        *self.totals.entry(record.fault.action.kind()).or_default() += 1;
+        self.by_id.insert(record.id, record);
+        self.forget_the_oldest();
+    }
+
+    fn forget_the_oldest(&mut self) {
+        let (mut faults, mut targets) = (0, 0);
+        let mut forgotten = Vec::new();
+        for record in self.by_id.values().rev() {
+            if record.state() == FaultState::Recovered {
+                faults += 1;
+                targets += record.progress.lock().len();
+                if faults > KEPT_FAULTS || targets > KEPT_TARGETS {
+                    forgotten.push(record.id);
+                }
+            }
+        }
+        for id in forgotten {
+            self.by_id.remove(&id);
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! A fleet's folder: one fauxlet at a time, and never a folder that holds other things.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use super::saved::{FORMAT, Saved};
+use crate::config::Fleet;
+
+/// The kubeconfig that `up` writes.
+pub const KUBECONFIG_FILE: &str = "kubeconfig";
+
+/// A link to the kubectl that matches `up`'s control plane.
+pub const KUBECTL_FILE: &str = "kubectl";
+
+/// Marks the folder as a fleet's, and holds its [`Saved`].
+const STATE_FILE: &str = "fauxlet.json";
+const NEW_STATE_FILE: &str = "fauxlet.json.new";
+
+/// Why a folder cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{path}: {source}")]
+    Io { path: PathBuf, source: io::Error },
+    #[error("{0} is not a folder")]
+    NotAFolder(PathBuf),
+    #[error("another fauxlet is using {0}; stop it, or choose another --dir")]
+    Locked(PathBuf),
+    #[error("{dir} holds {entry:?} and is not a fleet's folder; choose a new or empty --dir")]
+    Foreign { dir: PathBuf, entry: String },
+    #[error(
+        "{path} has format {format}, and this fauxlet reads only format {FORMAT}; use the fauxlet that wrote it, or choose another --dir"
+    )]
+    Format { path: PathBuf, format: u64 },
+    #[error(
+        "{path} is damaged ({cause}); remove its folder to start afresh, or choose another --dir"
+    )]
+    Damaged { path: PathBuf, cause: String },
+}
+
+fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |source| Error::Io {
+        path: path.to_owned(),
+        source,
+    }
+}
+
+/// A locked folder.
+pub struct Folder {
+    path: PathBuf,
+    temporary: bool,
+    /// The folder itself, under `flock`. The kernel lets go when the process dies, so no lock is
+    /// ever stale, and a folder that is refused is left without a trace.
+    lock: Mutex<Option<File>>,
+}
+
+impl Folder {
+    /// Opens or makes `dir`. Without one, makes a folder that [`Self::release`] removes.
+    pub fn open(dir: Option<&Path>) -> Result<Self, Error> {
+        let path = match dir {
+            Some(dir) if dir.exists() && !dir.is_dir() => {
+                return Err(Error::NotAFolder(dir.to_owned()));
+            }
+            Some(dir) => {
+                DirBuilder::new()
+                    .recursive(true)
+                    .mode(0o700)
+                    .create(dir)
+                    .map_err(at(dir))?;
+                dir.canonicalize().map_err(at(dir))?
+            }
+            None => {
+                let mut builder = tempfile::Builder::new();
+                builder
+                    .prefix("fauxlet-")
+                    .permissions(fs::Permissions::from_mode(0o700));
+                builder.tempdir().map_err(at(&std::env::temp_dir()))?.keep()
+            }
+        };
+        let lock = File::open(&path).map_err(at(&path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self {
+                path,
+                temporary: dir.is_none(),
+                lock: Mutex::new(Some(lock)),
+            }),
+            Err(TryLockError::WouldBlock) => Err(Error::Locked(path)),
+            Err(TryLockError::Error(source)) => Err(Error::Io { path, source }),
+        }
+    }
+
+    /// The absolute path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary
+    }
+
+    /// What an earlier start saved, or nothing if the folder is empty.
+    pub fn load(&self) -> Result<Option<Saved>, Error> {
+        match read_state(&self.path)? {
+            None => self.check_empty().map(|()| None),
+            saved => Ok(saved),
+        }
+    }
+
+    /// The error for a state file that makes no sense.
+    pub fn damaged(&self, cause: impl ToString) -> Error {
+        damaged(&self.path, cause)
+    }
+
+    fn check_empty(&self) -> Result<(), Error> {
+        for entry in fs::read_dir(&self.path).map_err(at(&self.path))? {
+            let name = entry.map_err(at(&self.path))?.file_name();
+            // A new volume has the first, and a start that was killed may have left the second.
+            if name != "lost+found" && name != NEW_STATE_FILE {
+                return Err(Error::Foreign {
+                    dir: self.path.clone(),
+                    entry: name.to_string_lossy().into_owned(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the state file in one step.
+    pub fn save(&self, saved: &Saved) -> Result<(), Error> {
+        let (new, path) = (self.path.join(NEW_STATE_FILE), self.path.join(STATE_FILE));
+        let write = || {
+            let mut options = File::options();
+            let mut file = options
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(&new)?;
+            file.write_all(&serde_json::to_vec_pretty(saved)?)?;
+            if !self.temporary {
+                file.sync_all()?;
+            }
+            fs::rename(&new, &path)
+        };
+        write().map_err(at(&path))
+    }
+
+    /// Points [`KUBECTL_FILE`] at a program.
+    pub fn link_kubectl(&self, kubectl: &Path) -> Result<(), Error> {
+        let link = self.path.join(KUBECTL_FILE);
+        unless_absent(fs::remove_file(&link))
+            .and_then(|()| std::os::unix::fs::symlink(std::path::absolute(kubectl)?, &link))
+            .map_err(at(&link))
+    }
+
+    /// Removes a node's kubelet root.
+    pub async fn remove_node(&self, name: &str) -> Result<(), Error> {
+        let root = self.path.join("nodes").join(name);
+        unless_absent(tokio::fs::remove_dir_all(&root).await).map_err(at(&root))
+    }
+
+    /// Unlocks the folder, and removes it if it is temporary.
+    pub fn release(&self) {
+        let Some(lock) = self.lock.lock().take() else {
+            return;
+        };
+        if self.temporary
+            && let Err(error) = fs::remove_dir_all(&self.path)
+        {
+            tracing::warn!("cannot remove {}: {error}", self.path.display());
+        }
+        // Closing is not enough while a child of another thread, between fork and exec, has a copy.
+        let _ = lock.unlock();
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
+/// The fleet that was last started in `dir`, for a start that names none.
+pub fn last_fleet(dir: &Path) -> Result<Option<Fleet>, super::Error> {
+    let Some(saved) = read_state(dir)? else {
+        return Ok(None);
+    };
+    Ok(saved
+        .last_fleet()
+        .map_err(|problems| damaged(dir, problems))?)
+}
+
+fn read_state(dir: &Path) -> Result<Option<Saved>, Error> {
+    /// Read alone first, since another format may have any other shape.
+    #[derive(Deserialize)]
+    struct Header {
+        format: u64,
+    }
+    let path = dir.join(STATE_FILE);
+    let bytes = match fs::read(&path) {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            return Ok(None);
+        }
+        other => other.map_err(at(&path))?,
+    };
+    match serde_json::from_slice(&bytes).map_err(|error| damaged(dir, error))? {
+        Header { format: FORMAT } => {
+            serde_json::from_slice(&bytes).map_err(|error| damaged(dir, error))
+        }
+        Header { format } => Err(Error::Format { path, format }),
+    }
+}
+
+fn damaged(dir: &Path, cause: impl ToString) -> Error {
+    Error::Damaged {
+        path: dir.join(STATE_FILE),
+        cause: cause.to_string(),
+    }
+}
+
+fn unless_absent(removed: io::Result<()>) -> io::Result<()> {
+    match removed {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_has_one_user_at_a_time() {
+        let dir = tempfile::tempdir().unwrap();
+        let first = Folder::open(Some(dir.path())).unwrap();
+        assert!(matches!(
+            Folder::open(Some(dir.path())),
+            Err(Error::Locked(_))
+        ));
+        drop(first);
+        assert!(Folder::open(Some(dir.path())).is_ok());
+    }
+
+    #[test]
+    fn only_a_temporary_folder_is_removed() {
+        let temporary = Folder::open(None).unwrap();
+        let given = temporary.path().join("given");
+        drop(Folder::open(Some(&given)).unwrap());
+        assert!(given.is_dir());
+        temporary.release();
+        assert!(!temporary.path().exists());
+    }
+
+    #[test]
+    fn only_an_empty_folder_or_a_fleets_is_loaded() {
+        let folder = Folder::open(None).unwrap();
+        let load_with = |name: &str, text: &str| {
+            fs::write(folder.path().join(name), text).unwrap();
+            folder.load()
+        };
+        assert!(matches!(load_with(NEW_STATE_FILE, "{"), Ok(None)));
+        assert!(matches!(load_with("notes", ""), Err(Error::Foreign { .. })));
+        assert!(matches!(
+            load_with(STATE_FILE, "{"),
+            Err(Error::Damaged { .. })
+        ));
+        assert!(matches!(
+            load_with(STATE_FILE, r#"{"format": 1}"#),
+            Err(Error::Damaged { .. })
+        ));
+        assert!(matches!(
+            load_with(STATE_FILE, r#"{"format": 2}"#),
+            Err(Error::Format { format: 2, .. })
+        ));
+    }
+}

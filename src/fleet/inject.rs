@@ -1,0 +1,179 @@
+//! Accepts, lists and ends faults.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+use super::RefusalKind::{Conflict, NotFound, Unfit};
+use super::faults::{FaultView, MAX_LIVE, Record};
+use super::journal::Entry;
+use super::nodes::Member;
+use super::runner::{self, Victim};
+use super::{Refusal, Running, choose};
+use crate::config::{Action, Fault, PluginMatch};
+
+impl Running {
+    /// Chooses a fault's nodes and sets it going. It has not taken hold yet when this returns.
+    /// If it cannot work on one of its nodes, it is refused for all.
+    pub async fn inject(&self, fault: Fault) -> Result<FaultView, Refusal> {
+        let core = &self.core;
+        // One at a time, so that the ID from which a seed is drawn is the fault's own.
+        let _alone = core.admission.lock().await;
+        if core.stopping.is_cancelled() {
+            return Err(Refusal::stopping());
+        }
+        if core.faults.lock().live() >= MAX_LIVE {
+            let message = format!("{MAX_LIVE} faults are under way; end some first");
+            return Err(Refusal::new(Conflict, "", message));
+        }
+        let id = core.faults.lock().next_id();
+        let narrowed = fault.count.is_some() || fault.percent.is_some();
+        // 32 bits are short to type, and exact in JavaScript.
+        let drawn = choose::mix(core.seed, &id.to_be_bytes()) >> 32;
+        let seed = fault.seed.unwrap_or(drawn);
+        let victims = self.victims(&fault, seed).await?;
+        let names: Vec<_> = victims.iter().map(Victim::name).collect();
+        let message = format!(
+            "fault {id} ({}) is added for {}",
+            fault.action.kind(),
+            some_of(&names)
+        );
+        let record = Arc::new(Record::new(id, fault, narrowed.then_some(seed), names));
+        core.faults.lock().insert(record.clone());
+        core.journal.record(Entry {
+            fault: Some(id),
+            ..Entry::new("fault-added", message)
+        });
+        let view = record.view();
+        tokio::spawn(runner::run(core.clone(), record, victims));
+        Ok(view)
+    }
+
+    async fn victims(&self, fault: &Fault, seed: u64) -> Result<Vec<Victim>, Refusal> {
+        if let Action::ControlPlaneStop { component } = fault.action {
+            let message = "only `fauxlet up` can stop a component: this fleet did not start its control plane";
+            self.core
+                .plane()
+                .ok_or(Refusal::new(Unfit, "kind", message))?;
+            return Ok(vec![Victim::Component(component)]);
+        }
+        let mut members = self.candidates(fault)?;
+        let total = members.len();
+        let count = match (fault.count, fault.percent) {
+            (Some(count), _) => count as usize,
+            (None, Some(percent)) => choose::share(total, percent),
+            (None, None) => total,
+        };
+        if count > total {
+            let message = format!("cannot choose {count} of {total} nodes");
+            return Err(Refusal::new(Unfit, "count", message));
+        }
+        choose::narrow(&mut members, |member| &member.name, count, seed);
+        let action = Arc::new(fault.action.clone());
+        let refusals = join_all(
+            members
+                .iter()
+                .map(|member| member.handle.refusal(action.clone())),
+        )
+        .await;
+        if let Some((member, why)) = members
+            .iter()
+            .zip(refusals)
+            .find_map(|(member, why)| Some((member, why?)))
+        {
+            let message = format!("{} cannot work on {}: {why}", action.kind(), member.name);
+            return Err(Refusal::new(Unfit, field_at_fault(&action), message));
+        }
+        Ok(members.into_iter().map(Victim::Node).collect())
+    }
+
+    /// The nodes that meet all of `nodes`, `pool` and `selector`. There is at least one.
+    fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<Member>>, Refusal> {
+        let roster = self.core.roster.read();
+        let mut members = Vec::new();
+        for (index, name) in fault.nodes.iter().enumerate() {
+            let in_field = |refusal: Refusal| refusal.in_field(format!("nodes[{index}]"));
+            members.push(roster.member(name).map_err(in_field)?);
+        }
+        if fault.nodes.is_empty() {
+            members.extend(roster.members().cloned());
+        }
+        let mut field = "nodes";
+        if let Some(pool) = &fault.pool {
+            field = "pool";
+            roster
+                .group(pool)
+                .map_err(|refusal| refusal.in_field(field))?;
+            members.retain(|member| member.pool.name == *pool);
+        }
+        if let Some(selector) = &fault.selector {
+            field = "selector";
+            members.retain(|member| {
+                let node = self.core.cluster.node(&member.name);
+                selector.is_empty()
+                    || node.is_some_and(|node| selector.matches(&node.metadata.labels))
+            });
+        }
+        if members.is_empty() {
+            return Err(Refusal::new(Unfit, field, "chooses no node"));
+        }
+        Ok(members)
+    }
+
+    /// A fault as it is now.
+    pub fn fault(&self, id: u64) -> Result<FaultView, Refusal> {
+        Ok(self.record(id)?.view())
+    }
+
+    /// Every fault under way and the latest of those that are over, the oldest first.
+    pub fn faults(&self) -> Vec<FaultView> {
+        let records = self.core.faults.lock().all();
+        records.iter().map(|record| record.view()).collect()
+    }
+
+    /// How many faults of each kind have been accepted.
+    pub fn fault_totals(&self) -> BTreeMap<&'static str, u64> {
+        self.core.faults.lock().totals()
+    }
+
+    /// Ends a fault, and spares the nodes whose turn has not come. It returns at once, and
+    /// [`Self::fault`] tells when they have recovered. Ending a fault twice is harmless.
+    pub async fn heal(&self, id: u64) -> Result<(), Refusal> {
+        self.record(id)?.healed.cancel();
+        Ok(())
+    }
+
+    /// Ends every fault.
+    pub fn heal_all(&self) {
+        let records = self.core.faults.lock().all();
+        records.iter().for_each(|record| record.healed.cancel());
+    }
+
+    fn record(&self, id: u64) -> Result<Arc<Record>, Refusal> {
+        let record = self.core.faults.lock().get(id);
+        record.ok_or_else(|| Refusal::new(NotFound, "", format!("there is no fault {id}")))
+    }
+}
+
+/// The field to look at when a node refuses an action.
+fn field_at_fault(action: &Action) -> &'static str {
+    let plugin = match action {
+        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => &devices.plugin,
+        Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => &calls.plugin,
+        Action::PluginCrash(plugin) => plugin,
+        _ => &PluginMatch::Any,
+    };
+    match plugin {
+        PluginMatch::Any => "kind",
+        PluginMatch::Resource(_) => "resource",
+        PluginMatch::Driver(_) => "driver",
+    }
+}
+
+fn some_of(names: &[Arc<str>]) -> String {
+    match names {
+        [first, _, _, _, ..] => format!("{first} and {} more", names.len() - 1),
+        few => few.join(", "),
+    }
+}

@@ -1,0 +1,131 @@
+//! The nodes of a fleet, by pool and by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
+
+use super::Refusal;
+use crate::config::Pool;
+use crate::host;
+
+pub fn node_name(pool: &str, index: u32) -> String {
+    format!("{pool}-{index}")
+}
+
+/// The pool and the index in a node's name. Nodes are listed in the order of these.
+pub fn split_node_name(name: &str) -> Option<(&str, u32)> {
+    let (pool, digits) = name.rsplit_once('-')?;
+    let plain = digits == "0" || digits.starts_with(|first| ('1'..='9').contains(&first));
+    Some((pool, digits.parse().ok().filter(|_| plain)?))
+}
+
+/// A node at one moment.
+#[derive(Clone, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Node)]
+pub struct NodeView {
+    /// Its name.
+    #[schema(value_type = String)]
+    pub name: Arc<str>,
+    /// Its pool.
+    pub pool: String,
+    /// How it reaches its built-in plugins: `unix` or `memory`.
+    pub transport: &'static str,
+    /// The IDs of the faults that have begun on it and from which it has not recovered.
+    pub faults: Vec<u64>,
+    /// Its power, readiness and boot ID.
+    #[serde(flatten)]
+    pub state: host::NodeState,
+}
+
+/// A node with all that it holds.
+#[derive(Serialize, ToSchema)]
+pub struct NodeDetail {
+    /// What a list shows of it.
+    #[serde(flatten)]
+    pub node: NodeView,
+    /// Its pods, devices, claims, plugins and calls.
+    #[serde(flatten)]
+    pub report: host::NodeReport,
+}
+
+/// A running node.
+pub struct Member {
+    pub name: Arc<str>,
+    pub pool: Arc<Pool>,
+    pub in_memory: bool,
+    pub handle: host::NodeHandle,
+    /// Cancelled when it leaves the fleet.
+    pub gone: CancellationToken,
+    pub faults: Mutex<BTreeSet<u64>>,
+}
+
+impl Member {
+    pub fn view(&self) -> NodeView {
+        NodeView {
+            name: self.name.clone(),
+            pool: self.pool.name.clone(),
+            transport: if self.in_memory { "memory" } else { "unix" },
+            faults: self.faults.lock().iter().copied().collect(),
+            state: self.handle.state().borrow().clone(),
+        }
+    }
+
+    /// Waits until it is up, connected and Ready with its devices published, or has left.
+    pub async fn settled(&self) {
+        let mut state = self.handle.state();
+        let settled = async { state.wait_for(|state| state.settled).await.is_ok() };
+        self.gone.run_until_cancelled(settled).await;
+    }
+
+    pub async fn stop(&self) {
+        self.gone.cancel();
+        self.handle.stop().await;
+    }
+}
+
+/// A pool and its nodes, by index.
+pub struct Group {
+    pub pool: Arc<Pool>,
+    pub members: Vec<Arc<Member>>,
+}
+
+/// Every pool, by name.
+#[derive(Default)]
+pub struct Roster(pub BTreeMap<String, Group>);
+
+impl Roster {
+    pub fn members(&self) -> impl Iterator<Item = &Arc<Member>> {
+        self.0.values().flat_map(|group| &group.members)
+    }
+
+    pub fn group(&self, name: &str) -> Result<&Group, Refusal> {
+        let unknown = || Refusal::unknown("pool", name, self.0.keys().map(String::as_str));
+        self.0.get(name).ok_or_else(unknown)
+    }
+
+    pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {
+        let found = split_node_name(name)
+            .and_then(|(pool, index)| self.0.get(pool)?.members.get(index as usize));
+        let unknown = || Refusal::unknown("node", name, self.members().map(|member| &*member.name));
+        found.cloned().ok_or_else(unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_has_one_spelling() {
+        assert_eq!(split_node_name("a-1-10"), Some(("a-1", 10)));
+        assert_eq!(split_node_name("a-0"), Some(("a", 0)));
+        for name in ["a", "a-", "a-01", "a-+1", "a-x", "a-99999999999"] {
+            assert_eq!(split_node_name(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Adds, scales and removes pools.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+
+use super::RefusalKind::Conflict;
+use super::checks::Growth;
+use super::journal::Entry;
+use super::nodes::{Group, Member};
+use super::running::Core;
+use super::saved::Saved;
+use super::{Error, Refusal, Running, removal};
+use crate::config::{Pool, Transport};
+use crate::host;
+
+/// The pause between attempts to remove nodes from a cluster that does not answer.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
+
+enum Change {
+    Put(Box<Pool>),
+    Scale(u32),
+    Delete,
+}
+
+impl Running {
+    /// Every pool, by name.
+    pub fn pools(&self) -> Vec<Arc<Pool>> {
+        let roster = self.core.roster.read();
+        roster.0.values().map(|group| group.pool.clone()).collect()
+    }
+
+    /// One pool.
+    pub fn pool(&self, name: &str) -> Result<Arc<Pool>, Refusal> {
+        Ok(self.core.roster.read().group(name)?.pool.clone())
+    }
+
+    /// Adds a pool, and says whether it is new. One that exists may differ only in its `count`.
+    pub async fn put_pool(&self, pool: Pool) -> Result<bool, Refusal> {
+        self.change(pool.name.clone(), Change::Put(Box::new(pool)))
+            .await
+    }
+
+    /// Adds nodes, which are starting when this returns, or removes the last ones with their
+    /// pods and folders.
+    pub async fn scale(&self, pool: &str, count: u32) -> Result<(), Refusal> {
+        self.change(pool.to_owned(), Change::Scale(count))
+            .await
+            .map(drop)
+    }
+
+    /// Removes a pool and its nodes.
+    pub async fn delete_pool(&self, pool: &str) -> Result<(), Refusal> {
+        self.change(pool.to_owned(), Change::Delete).await.map(drop)
+    }
+
+    /// In a task of its own, so that a caller who gives up leaves no change half made.
+    async fn change(&self, name: String, change: Change) -> Result<bool, Refusal> {
+        let core = self.core.clone();
+        let task = tokio::spawn(async move { core.change(&name, change).await });
+        task.await.map_err(|_| Refusal::stopping())?
+    }
+}
+
+impl Core {
+    async fn change(&self, name: &str, change: Change) -> Result<bool, Refusal> {
+        let mut saved = self.saved.lock().await;
+        if self.stopping.is_cancelled() {
+            return Err(Refusal::stopping());
+        }
+        let before = self
+            .roster
+            .read()
+            .group(name)
+            .map(|group| group.pool.clone());
+        let (is_new, size) = (
+            before.is_err(),
+            before.as_ref().map_or(0, |pool| pool.count),
+        );
+        let wanted = wanted(change, before)?.map(Arc::new);
+        let mut next = saved.clone();
+        next.resize(name, wanted.as_ref().map(|pool| pool.count));
+        let joined = match &wanted {
+            Some(pool) if is_new || pool.count > size => {
+                if is_new {
+                    next.define(name, serde_json::to_value(pool).ok());
+                }
+                self.grow(pool, size, &mut saved, &next).await?
+            }
+            _ => self.folder.save(&next).map(|()| Vec::new())?,
+        };
+        *saved = next;
+        self.journal.record(match &wanted {
+            Some(pool) if is_new => Entry::new(
+                "pool-added",
+                format!("the pool {name} is added with {} nodes", pool.count),
+            ),
+            Some(pool) => Entry::new(
+                "pool-scaled",
+                format!("the pool {name} goes from {size} to {} nodes", pool.count),
+            ),
+            None => Entry::new("pool-removed", format!("the pool {name} is removed")),
+        });
+        let left = self.regroup(name, wanted, joined);
+        join_all(left.iter().map(|member| member.stop())).await;
+        if !left.is_empty()
+            && let Err(error) = self.sweep(&mut saved).await
+        {
+            self.warn(
+                "removal-delayed",
+                format!("cannot remove the nodes of {name} yet: {error}"),
+            );
+        }
+        Ok(is_new)
+    }
+
+    /// Starts the nodes from index `from` on. If that fails, `saved` is still the truth.
+    async fn grow(
+        &self,
+        pool: &Arc<Pool>,
+        from: u32,
+        saved: &mut Saved,
+        next: &Saved,
+    ) -> Result<Vec<Arc<Member>>, Refusal> {
+        self.check_limits(pool)?;
+        let growth = [Growth {
+            pool,
+            indexes: from..pool.count,
+        }];
+        let in_memory = self.admit(&growth)?.contains(&true);
+        self.folder.save(next)?;
+        let mut joined = Vec::new();
+        let Err(refusal) = self.spawn_nodes(pool, from, in_memory, &mut joined) else {
+            return Ok(joined);
+        };
+        join_all(joined.iter().map(|member| member.stop())).await;
+        saved
+            .leaving
+            .extend(joined.iter().map(|member| member.name.to_string()));
+        self.folder.save(saved)?;
+        Err(refusal)
+    }
+
+    /// Starts the nodes from index `from` on, into `members`.
+    pub fn spawn_nodes(
+        &self,
+        pool: &Arc<Pool>,
+        from: u32,
+        in_memory: bool,
+        members: &mut Vec<Arc<Member>>,
+    ) -> Result<(), Refusal> {
+        if in_memory && pool.transport == Transport::Auto && from < pool.count {
+            let (first, last) = (pool.node_name(from), pool.node_name(pool.count - 1));
+            let message = format!(
+                "the open-file limit is too low for sockets on {first} to {last}, so they reach their \
+                 plugins in memory and take no outside plugin; raise `ulimit -n` to change that"
+            );
+            self.warn("transport-memory", message);
+        }
+        for index in from..pool.count {
+            let name = pool.node_name(index);
+            let spec = host::NodeSpec {
+                name: name.clone(),
+                index,
+                pool: pool.clone(),
+                in_memory,
+            };
+            let handle = host::NodeHandle::spawn(&self.host, spec).map_err(|error| {
+                Refusal::new(Conflict, "", format!("cannot start {name}: {error}"))
+            })?;
+            members.push(Arc::new(Member {
+                name: name.into(),
+                pool: pool.clone(),
+                in_memory,
+                handle,
+                gone: Default::default(),
+                faults: Default::default(),
+            }));
+        }
+        Ok(())
+    }
+
+    /// Enters a pool's new shape in the roster, and returns the nodes that have left it.
+    pub fn regroup(
+        &self,
+        name: &str,
+        pool: Option<Arc<Pool>>,
+        joined: Vec<Arc<Member>>,
+    ) -> Vec<Arc<Member>> {
+        let mut roster = self.roster.write();
+        let mut members = roster
+            .0
+            .remove(name)
+            .map(|group| group.members)
+            .unwrap_or_default();
+        members.extend(joined);
+        let Some(pool) = pool else {
+            return members;
+        };
+        let left = members.split_off(members.len().min(pool.count as usize));
+        roster.0.insert(name.to_owned(), Group { pool, members });
+        left
+    }
+
+    /// Removes the nodes that have left from the cluster and from the disk.
+    async fn sweep(&self, saved: &mut Saved) -> Result<(), Error> {
+        if saved.leaving.is_empty() {
+            return Ok(());
+        }
+        let sweep = async {
+            for name in &saved.leaving {
+                self.folder.remove_node(name).await?;
+            }
+            removal::remove_nodes(&self.cluster, &self.name, &saved.leaving).await?;
+            saved.leaving.clear();
+            Ok(self.folder.save(saved)?)
+        };
+        self.stopping
+            .run_until_cancelled(sweep)
+            .await
+            .unwrap_or(Ok(()))
+    }
+
+    /// Finishes the removals that an earlier start, or a cluster that was down, left undone.
+    pub async fn keep_sweeping(&self) {
+        loop {
+            if let Err(error) = self.sweep(&mut *self.saved.lock().await).await {
+                tracing::debug!("cannot remove nodes yet: {error}");
+            }
+            tokio::time::sleep(SWEEP_INTERVAL).await;
+        }
+    }
+}
+
+/// The pool as a change would leave it.
+fn wanted(change: Change, before: Result<Arc<Pool>, Refusal>) -> Result<Option<Pool>, Refusal> {
+    let resized = |pool: &Pool, count| Pool {
+        count,
+        ..pool.clone()
+    };
+    match change {
+        Change::Delete => before.map(|_| None),
+        Change::Scale(count) => before.map(|pool| Some(resized(&pool, count))),
+        Change::Put(pool) => match before {
+            Ok(before) if resized(&before, pool.count) != *pool => {
+                let message = format!(
+                    "the pool {} exists with other settings; send only `count` to scale it, or delete it first",
+                    pool.name
+                );
+                Err(Refusal::new(Conflict, "name", message))
+            }
+            _ => Ok(Some(*pool)),
+        },
+    }
+}

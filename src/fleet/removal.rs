@@ -1,0 +1,120 @@
+//! Takes a fleet's objects out of a cluster, and nothing that lacks the fleet's label.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use futures::future::try_join_all;
+
+use super::Error;
+use crate::cluster::{self, Cluster, Owned};
+
+/// How many objects are removed at once.
+const BATCH: usize = 32;
+
+/// How long one step may take before the cluster counts as gone.
+const STEP_TIME: Duration = Duration::from_secs(60);
+
+/// Given to the API server to finish a registration that a stopped node had already sent.
+const REGISTRATION_TIME: Duration = Duration::from_secs(1);
+
+/// What a fleet has left in a cluster.
+pub struct Leftovers {
+    cluster: Cluster,
+    fleet: String,
+    objects: Vec<Owned>,
+}
+
+impl Leftovers {
+    /// Lists the Nodes, ResourceSlices and DeviceClasses of the fleet with this name.
+    pub async fn find(
+        kubeconfig: Option<&Path>,
+        context: Option<&str>,
+        fleet: &str,
+    ) -> Result<Self, Error> {
+        let cluster = Cluster::connect(kubeconfig, context).await?;
+        Ok(Self {
+            objects: step(cluster.owned_by(fleet)).await?,
+            fleet: fleet.to_owned(),
+            cluster,
+        })
+    }
+
+    /// Each as `nodes/gpu-0`.
+    pub fn names(&self) -> Vec<String> {
+        self.objects.iter().map(Owned::to_string).collect()
+    }
+
+    /// Removes them, and with each Node its pods, Lease and CSINode.
+    pub async fn remove(self) -> Result<(), Error> {
+        remove(&self.cluster, &self.fleet, &self.objects).await
+    }
+}
+
+/// Deletes one Node object and nothing else.
+pub async fn delete_node(cluster: &Cluster, fleet: &str, name: &str) -> Result<(), Error> {
+    match cluster.node(name) {
+        Some(node) if node.belongs_to(fleet) => {
+            step(cluster.delete_node(name, &node.metadata.uid)).await
+        }
+        Some(_) => Err(Error::Environment(format!(
+            "the Node {name} does not belong to this fleet"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Removes stopped nodes with all that is bound to them. Returns what else the fleet has.
+pub async fn remove_nodes(
+    cluster: &Cluster,
+    fleet: &str,
+    names: &BTreeSet<String>,
+) -> Result<Vec<Owned>, Error> {
+    if names.iter().any(|name| cluster.node(name).is_none()) {
+        tokio::time::sleep(REGISTRATION_TIME).await;
+    }
+    let owned = step(cluster.owned_by(fleet)).await?.into_iter();
+    let (nodes, rest): (Vec<_>, _) =
+        owned.partition(|object| object.is_node() && names.contains(&object.name));
+    remove(cluster, fleet, &nodes).await?;
+    Ok(rest)
+}
+
+/// Removes stopped nodes, and the fleet's DeviceClasses unless another process has nodes of it.
+pub async fn leave(cluster: &Cluster, fleet: &str, names: &BTreeSet<String>) -> Result<(), Error> {
+    let removed = async {
+        let rest = remove_nodes(cluster, fleet, names).await?;
+        if rest.iter().any(Owned::is_node) {
+            return Ok(());
+        }
+        remove(cluster, fleet, &rest).await
+    };
+    removed.await.map_err(|error| {
+        Error::Environment(format!(
+            "cannot remove the fleet from the cluster: {error}\n\
+             Remove what is left with `fauxlet clean --name {fleet}`."
+        ))
+    })
+}
+
+async fn remove(cluster: &Cluster, fleet: &str, objects: &[Owned]) -> Result<(), Error> {
+    for batch in objects.chunks(BATCH) {
+        let removals: Vec<_> = batch
+            .iter()
+            .map(|object| step(cluster.remove(object, fleet)))
+            .collect();
+        try_join_all(removals).await?;
+    }
+    Ok(())
+}
+
+async fn step<T>(request: impl Future<Output = Result<T, cluster::Error>>) -> Result<T, Error> {
+    let late = |_| {
+        Error::Environment(format!(
+            "the API server did not answer within {STEP_TIME:?}"
+        ))
+    };
+    Ok(tokio::time::timeout(STEP_TIME, request)
+        .await
+        .map_err(late)??)
+}

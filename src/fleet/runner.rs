@@ -1,0 +1,216 @@
+//! Carries a fault through its states, on each of its targets.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio::time::{Instant, sleep};
+
+use super::faults::{FaultState, Record};
+use super::journal::Entry;
+use super::nodes::Member;
+use super::removal;
+use super::running::Core;
+use crate::config::{Action, Component};
+
+/// What a fault acts on.
+pub enum Victim {
+    Node(Arc<Member>),
+    Component(Component),
+}
+
+impl Victim {
+    pub fn name(&self) -> Arc<str> {
+        match self {
+            Self::Node(member) => member.name.clone(),
+            Self::Component(component) => component.name().into(),
+        }
+    }
+}
+
+/// How many faults hold each component of the control plane down.
+pub type Holds = tokio::sync::Mutex<BTreeMap<Component, usize>>;
+
+/// Runs a fault until all its victims have recovered.
+pub async fn run(core: Arc<Core>, record: Arc<Record>, victims: Vec<Victim>) {
+    let (action, accepted) = (Arc::new(record.fault.action.clone()), Instant::now());
+    let turns = victims.iter().enumerate().map(|(index, victim)| {
+        let turn = Turn {
+            core: &core,
+            record: &record,
+            action: &action,
+            accepted,
+            index,
+            victim,
+        };
+        turn.run()
+    });
+    let turns: FuturesUnordered<_> = turns.collect();
+    core.stopping.run_until_cancelled(turns.count()).await;
+}
+
+/// One fault on one victim.
+struct Turn<'a> {
+    core: &'a Core,
+    record: &'a Record,
+    action: &'a Arc<Action>,
+    accepted: Instant,
+    index: usize,
+    victim: &'a Victim,
+}
+
+impl Turn<'_> {
+    async fn run(self) {
+        let outcome = match self.victim {
+            Victim::Node(member) => {
+                let outcome = member.gone.run_until_cancelled(self.on_node(member)).await;
+                member.faults.lock().remove(&self.record.id);
+                outcome.unwrap_or(Ok(()))
+            }
+            Victim::Component(component) => self.on_component(*component).await,
+        };
+        self.reach(FaultState::Recovered, outcome.err());
+    }
+
+    async fn on_node(&self, member: &Member) -> Result<(), String> {
+        if !self.wait(Some(self.start())).await {
+            return Ok(());
+        }
+        let id = self.record.id;
+        member.faults.lock().insert(id);
+        if self.take_hold(member).await? {
+            self.reach(FaultState::Active, None);
+        }
+        if self.action.is_one_shot() {
+            self.reach(FaultState::Recovering, None);
+            return Ok(());
+        }
+        self.wait(self.end()).await;
+        member.handle.heal(id).await;
+        self.reach(FaultState::Recovering, None);
+        member.settled().await;
+        Ok(())
+    }
+
+    /// False if the fault was healed before it could take hold.
+    async fn take_hold(&self, member: &Member) -> Result<bool, String> {
+        let apply = member.handle.apply(self.record.id, self.action.clone());
+        match **self.action {
+            Action::DeleteNode => {
+                let deleted =
+                    removal::delete_node(&self.core.cluster, &self.core.name, &member.name);
+                deleted.await.map_err(|error| error.to_string())?;
+            }
+            // A shutdown that has begun goes through.
+            Action::Reboot { .. } | Action::PowerOff { .. } => apply.await,
+            _ if self.action.is_one_shot() => apply.await,
+            // One that has to show in the Node would wait for as long as the API server is down.
+            _ => {
+                return Ok(self
+                    .record
+                    .healed
+                    .run_until_cancelled(apply)
+                    .await
+                    .is_some());
+            }
+        }
+        Ok(true)
+    }
+
+    async fn on_component(&self, component: Component) -> Result<(), String> {
+        if !self.wait(Some(self.start())).await {
+            return Ok(());
+        }
+        let plane = || self.core.plane().ok_or("the fleet is stopping");
+        {
+            let mut holds = self.core.holds.lock().await;
+            *holds.entry(component).or_default() += 1;
+            plane()?.stop_component(component).await;
+        }
+        self.reach(FaultState::Active, None);
+        self.wait(self.end()).await;
+        self.reach(FaultState::Recovering, None);
+        {
+            let mut holds = self.core.holds.lock().await;
+            let count = holds.entry(component).or_insert(1);
+            *count -= 1;
+            if *count == 0 {
+                holds.remove(&component);
+                let started = plane()?.start_component(component).await;
+                started.map_err(|error| error.to_string())?;
+            }
+            self.core.component_started.notify_waiters();
+        }
+        self.until_serving(component).await;
+        Ok(())
+    }
+
+    /// Waits for the end of the other faults that stop the component, or one that it needs.
+    async fn until_serving(&self, component: Component) {
+        let needs = [Component::Etcd, Component::ApiServer, component];
+        loop {
+            let started = self.core.component_started.notified();
+            let holds = self.core.holds.lock().await;
+            if !needs
+                .iter()
+                .any(|need| *need <= component && holds.contains_key(need))
+            {
+                return;
+            }
+            drop(holds);
+            started.await;
+        }
+    }
+
+    /// The time from the fault's acceptance to this turn.
+    fn start(&self) -> Duration {
+        let fault = &self.record.fault;
+        let earlier_turns = u32::try_from(self.index).unwrap_or(u32::MAX);
+        fault
+            .after
+            .saturating_add(fault.stagger.saturating_mul(earlier_turns))
+    }
+
+    /// The time from the fault's acceptance to the end of this turn, if it ends by itself.
+    fn end(&self) -> Option<Duration> {
+        let at_once = self.action.ends_by_itself();
+        let lasts = self
+            .record
+            .fault
+            .lasts
+            .or(at_once.then_some(Duration::ZERO))?;
+        Some(self.start().saturating_add(lasts))
+    }
+
+    /// Waits until so long after the fault's acceptance, or for ever. False if it is healed first.
+    async fn wait(&self, until: Option<Duration>) -> bool {
+        let due = async {
+            match until {
+                Some(until) => sleep(until.saturating_sub(self.accepted.elapsed())).await,
+                None => std::future::pending().await,
+            }
+        };
+        self.record.healed.run_until_cancelled(due).await.is_some()
+    }
+
+    fn reach(&self, state: FaultState, error: Option<String>) {
+        let (id, kind, target) = (self.record.id, self.action.kind(), self.victim.name());
+        let (entry, what) = match (state, &error) {
+            (_, Some(error)) => ("fault-failed", format!("failed on {target}: {error}")),
+            (FaultState::Pending | FaultState::Active, _) => {
+                ("fault-active", format!("has taken hold of {target}"))
+            }
+            (FaultState::Recovering, _) => ("fault-ended", format!("has ended on {target}")),
+            (FaultState::Recovered, _) => ("fault-recovered", format!("is over on {target}")),
+        };
+        // The journal first, so that whoever has seen the state finds its entry.
+        self.core.journal.record(Entry {
+            node: matches!(self.victim, Victim::Node(_)).then_some(target),
+            fault: Some(id),
+            ..Entry::new(entry, format!("fault {id} ({kind}) {what}"))
+        });
+        self.record.advance(self.index, state, error);
+    }
+}

@@ -1,0 +1,212 @@
+//! A started fleet: what it is made of, and its life from ready to stopped.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use parking_lot::{Mutex, RwLock};
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::faults::Records;
+use super::folder::Folder;
+use super::journal::{Entry, Journal};
+use super::nodes::{Member, NodeDetail, NodeView, Roster};
+use super::runner::Holds;
+use super::saved::Saved;
+use super::{Error, Refusal, removal};
+use crate::cluster::{self, Cluster};
+use crate::config::Version;
+use crate::control_plane::ControlPlane;
+use crate::host;
+
+/// What a fleet shares with its background tasks.
+pub struct Core {
+    pub name: String,
+    pub seed: u64,
+    pub cluster: Cluster,
+    pub host: Arc<host::Shared>,
+    pub journal: Arc<Journal>,
+    pub roster: RwLock<Roster>,
+    /// Held for the whole of a change to the pools, so that changes come one at a time.
+    pub saved: tokio::sync::Mutex<Saved>,
+    /// How many open files the nodes may take between them.
+    pub open_files: u64,
+    pub faults: Mutex<Records>,
+    /// Held while a fault is being accepted.
+    pub admission: tokio::sync::Mutex<()>,
+    pub holds: Holds,
+    pub component_started: Notify,
+    pub readiness: watch::Sender<Readiness>,
+    pub stopping: CancellationToken,
+    /// Taken out to kill it, whoever still holds the core.
+    pub plane: Mutex<Option<Arc<ControlPlane>>>,
+    pub folder: Folder,
+}
+
+impl Core {
+    pub fn plane(&self) -> Option<Arc<ControlPlane>> {
+        self.plane.lock().clone()
+    }
+
+    pub fn members(&self) -> Vec<Arc<Member>> {
+        self.roster.read().members().cloned().collect()
+    }
+
+    /// Tells the user of something that needs no answer, in the log and in the journal.
+    pub fn warn(&self, kind: &'static str, message: String) {
+        tracing::warn!("{message}");
+        self.journal.record(Entry::new(kind, message));
+    }
+}
+
+/// How far a fleet's start has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Readiness {
+    /// The nodes that it started with.
+    pub nodes: usize,
+    /// Those of them that have been Ready with their devices published.
+    pub ready_nodes: usize,
+    /// Whether all have, and the cluster takes pods. No later fault takes this back.
+    pub ready: bool,
+    /// Why the control plane will never take pods.
+    pub(super) failure: Option<String>,
+}
+
+/// A running fleet, with its control plane if it has one.
+///
+/// Dropping it kills its processes and removes a temporary folder, but only [`Self::shutdown`]
+/// removes its nodes from a cluster that it did not start.
+pub struct Running {
+    pub(super) core: Arc<Core>,
+    pub(super) kubeconfig: Option<PathBuf>,
+    pub(super) kubectl: Option<PathBuf>,
+}
+
+impl Running {
+    /// Waits until every node of the start has been Ready with its built-in devices published, and
+    /// the cluster takes pods. It waits for ever if the fleet fails, so race it with [`Self::failed`].
+    pub async fn ready(&self) {
+        let _ = self
+            .core
+            .readiness
+            .subscribe()
+            .wait_for(|now| now.ready)
+            .await;
+    }
+
+    /// How far [`Self::ready`] has come.
+    pub fn readiness(&self) -> Readiness {
+        self.core.readiness.borrow().clone()
+    }
+
+    /// Resolves when the fleet cannot go on, as when a component of its control plane dies.
+    pub async fn failed(&self) -> Error {
+        let Some(plane) = self.core.plane() else {
+            return std::future::pending().await;
+        };
+        let mut readiness = self.core.readiness.subscribe();
+        tokio::select! {
+            biased;
+            error = plane.failed() => error.into(),
+            Ok(now) = readiness.wait_for(|now| now.failure.is_some()) => {
+                Error::Environment(now.failure.clone().unwrap_or_default())
+            }
+        }
+    }
+
+    /// Stops the nodes and the control plane. On a cluster that it did not start, a fleet with no
+    /// folder to resume from first removes what it created, and fails if it cannot.
+    pub async fn shutdown(&self) -> Result<(), Error> {
+        let core = &self.core;
+        core.stopping.cancel();
+        let saved = core.saved.lock().await;
+        let members = core.members();
+        join_all(members.iter().map(|member| member.stop())).await;
+        core.cluster.shutdown();
+        let outcome = match core.plane() {
+            Some(plane) => {
+                plane.shutdown().await;
+                Ok(())
+            }
+            None if core.folder.is_temporary() => {
+                let names = members.iter().map(|member| member.name.to_string());
+                let nodes = names.chain(saved.leaving.clone()).collect();
+                removal::leave(&core.cluster, &core.name, &nodes).await
+            }
+            None => Ok(()),
+        };
+        core.folder.release();
+        outcome
+    }
+
+    /// The fleet's name.
+    pub fn name(&self) -> &str {
+        &self.core.name
+    }
+
+    /// A client of the cluster. No fault but `control-plane-stop` affects it.
+    pub fn client(&self) -> kube::Client {
+        self.core.cluster.client()
+    }
+
+    /// The version that the API server reports.
+    pub fn kubernetes(&self) -> Version {
+        self.core.cluster.version()
+    }
+
+    /// The kubeconfig of the fleet's own control plane, or the one that it was given.
+    pub fn kubeconfig(&self) -> Option<&Path> {
+        self.kubeconfig.as_deref()
+    }
+
+    /// A kubectl that fits the fleet's own control plane.
+    pub fn kubectl(&self) -> Option<&Path> {
+        self.kubectl.as_deref()
+    }
+
+    /// The fleet's folder, as an absolute path.
+    pub fn dir(&self) -> &Path {
+        self.core.folder.path()
+    }
+
+    /// What has happened.
+    pub fn journal(&self) -> &Arc<Journal> {
+        &self.core.journal
+    }
+
+    /// Counts of the traffic with the API server.
+    pub fn traffic(&self) -> cluster::Stats {
+        self.core.cluster.stats()
+    }
+
+    /// Every node, by pool and index.
+    pub fn nodes(&self) -> Vec<NodeView> {
+        self.core
+            .roster
+            .read()
+            .members()
+            .map(|member| member.view())
+            .collect()
+    }
+
+    /// One node, with all that it holds.
+    pub async fn node(&self, name: &str) -> Result<NodeDetail, Refusal> {
+        let member = self.core.roster.read().member(name)?;
+        let report = member.handle.report().await;
+        Ok(NodeDetail {
+            report: report.ok_or_else(|| Refusal::unknown("node", name, []))?,
+            node: member.view(),
+        })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.core.stopping.cancel();
+        self.core.cluster.shutdown();
+        self.core.roster.write().0.clear();
+        self.core.plane.lock().take();
+        self.core.folder.release();
+    }
+}

@@ -1,0 +1,262 @@
+//! Starts a fleet, on a control plane of its own or on an existing cluster.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio::sync::watch;
+
+use super::checks::Growth;
+use super::folder::Folder;
+use super::journal::{Entry, Journal};
+use super::nodes::Member;
+use super::running::Core;
+use super::saved::Saved;
+use super::{Error, Running, open_files};
+use crate::cluster::{Cluster, Needs};
+use crate::config::{self, Pool, Version};
+use crate::control_plane::{self, Binaries, ControlPlane};
+use crate::host;
+
+/// What to start.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The pools and their behaviours.
+    pub fleet: config::Fleet,
+    /// The cluster.
+    pub target: Target,
+    /// The folder, from which a second start resumes. Without one, a temporary folder is used.
+    pub dir: Option<PathBuf>,
+    /// Whether nodes get the taint `fauxlet.dev/node=fake:NoSchedule`.
+    pub taint: bool,
+    /// Decides every random choice that is not given a seed of its own.
+    pub seed: u64,
+}
+
+/// The cluster that a fleet joins.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// A control plane that the fleet starts and stops.
+    Up {
+        /// Overrides the fleet's `controlPlane.kubernetes`.
+        kubernetes: Option<Version>,
+        /// A folder that holds the control plane's binaries.
+        bin_dir: Option<PathBuf>,
+    },
+    /// A cluster that is there already.
+    Existing {
+        /// Without one, `KUBECONFIG`, `~/.kube/config` or the pod's service account.
+        kubeconfig: Option<PathBuf>,
+        /// Without one, the current context.
+        context: Option<String>,
+    },
+}
+
+impl Running {
+    /// Starts a fleet. Its nodes are still starting when this returns; see [`Self::ready`].
+    /// Dropping the future leaves nothing running, and nothing in the cluster.
+    pub async fn start(options: Options) -> Result<Self, Error> {
+        options
+            .fleet
+            .check()
+            .map_err(|problems| Error::Input(problems.to_string()))?;
+        let open_files = open_files::for_nodes(open_files::raise_limit());
+        let folder = Folder::open(options.dir.as_deref())?;
+        let mut saved = claim(&folder, &options)?;
+        let pools = saved
+            .resume(&options.fleet)
+            .map_err(|problems| folder.damaged(problems))?;
+        let (plane, cluster) = reach_cluster(&options, &folder, &pools).await?;
+        let kubectl = plane.as_ref().and_then(|plane| plane.kubectl());
+        kubectl
+            .map(|kubectl| folder.link_kubectl(kubectl))
+            .transpose()?;
+        let kubectl = kubectl.map(PathBuf::from);
+        let kubeconfig = match &options.target {
+            Target::Up { .. } => plane.as_ref().map(|plane| plane.kubeconfig().to_owned()),
+            Target::Existing { kubeconfig, .. } => kubeconfig.clone(),
+        };
+        let journal = Arc::new(Journal::default());
+        let core = Arc::new(Core {
+            host: shared(&options, &folder, &cluster, journal.clone()),
+            name: options.fleet.name,
+            seed: options.seed,
+            cluster,
+            journal,
+            roster: Default::default(),
+            saved: saved.clone().into(),
+            open_files,
+            faults: Default::default(),
+            admission: Default::default(),
+            holds: Default::default(),
+            component_started: Default::default(),
+            readiness: watch::Sender::default(),
+            stopping: Default::default(),
+            plane: plane.map(Arc::new).into(),
+            folder,
+        });
+        let running = Self {
+            core,
+            kubeconfig,
+            kubectl,
+        };
+        running.populate(pools, &saved).await?;
+        Ok(running)
+    }
+
+    async fn populate(&self, pools: Vec<Pool>, saved: &Saved) -> Result<(), Error> {
+        let core = self.core.clone();
+        let growths = pools.iter().map(|pool| Growth {
+            pool,
+            indexes: 0..pool.count,
+        });
+        let transports = core.admit(&growths.collect::<Vec<_>>())?;
+        core.folder.save(saved)?;
+        let nodes: u32 = pools.iter().map(|pool| pool.count).sum();
+        let (name, version) = (&core.name, self.kubernetes());
+        let message = format!("the fleet {name} starts {nodes} nodes on Kubernetes {version}");
+        core.journal.record(Entry::new("fleet-started", message));
+        for (pool, in_memory) in pools.into_iter().map(Arc::new).zip(transports) {
+            let mut members = Vec::new();
+            let spawned = core.spawn_nodes(&pool, 0, in_memory, &mut members);
+            core.regroup(&pool.name, Some(pool.clone()), members);
+            if let Err(refusal) = spawned {
+                let left_over = self
+                    .shutdown()
+                    .await
+                    .err()
+                    .map(|error| format!("\n{error}"));
+                return Err(Error::Environment(
+                    refusal.message + &left_over.unwrap_or_default(),
+                ));
+            }
+        }
+        core.readiness.send_modify(|now| now.nodes = nodes as usize);
+        let members = core.members();
+        tokio::spawn(async move {
+            let work = futures::future::join(core.become_ready(members), core.keep_sweeping());
+            core.stopping.run_until_cancelled(work).await;
+        });
+        Ok(())
+    }
+}
+
+impl Core {
+    async fn become_ready(&self, members: Vec<Arc<Member>>) {
+        let mut settling: FuturesUnordered<_> =
+            members.iter().map(|member| member.settled()).collect();
+        while settling.next().await.is_some() {
+            self.readiness.send_modify(|now| now.ready_nodes += 1);
+        }
+        if let Some(plane) = self.plane()
+            && let Err(error) = plane.wait_usable().await
+        {
+            return self
+                .readiness
+                .send_modify(|now| now.failure = Some(error.to_string()));
+        }
+        self.journal
+            .record(Entry::new("fleet-ready", "every node is Ready".to_owned()));
+        self.readiness.send_modify(|now| now.ready = true);
+    }
+}
+
+/// Marks an empty folder as this fleet's, or checks that it is.
+fn claim(folder: &Folder, options: &Options) -> Result<Saved, Error> {
+    let command = match options.target {
+        Target::Up { .. } => "up",
+        Target::Existing { .. } => "run",
+    };
+    let (name, dir) = (&options.fleet.name, folder.path().display());
+    match folder.load()? {
+        Some(saved) if saved.fleet != *name => Err(Error::Input(format!(
+            "{dir} belongs to the fleet {0}, not to {name}; pass --name {0}, or choose another --dir",
+            saved.fleet
+        ))),
+        Some(saved) if saved.command != command => Err(Error::Input(format!(
+            "{dir} was made by `fauxlet {}`, and `fauxlet {command}` cannot resume from it; choose another --dir",
+            saved.command
+        ))),
+        Some(saved) => Ok(saved),
+        None => {
+            let saved = Saved::new(name, command);
+            folder.save(&saved)?;
+            Ok(saved)
+        }
+    }
+}
+
+/// Starts the control plane if there is to be one, and returns a cluster that is being watched.
+async fn reach_cluster(
+    options: &Options,
+    folder: &Folder,
+    pools: &[Pool],
+) -> Result<(Option<ControlPlane>, Cluster), Error> {
+    let settings = &options.fleet.control_plane;
+    let (plane, cluster) = match &options.target {
+        Target::Up {
+            kubernetes,
+            bin_dir,
+        } => {
+            let binaries =
+                Binaries::find(kubernetes.or(settings.kubernetes), bin_dir.as_deref()).await;
+            let leases = pools.iter().map(|pool| pool.kubelet.lease_interval);
+            let plane = ControlPlane::start(control_plane::Options {
+                dir: folder.path().to_owned(),
+                binaries: binaries.map_err(control_plane::Error::from)?,
+                settings: settings.clone(),
+                nodes: pools.iter().map(|pool| pool.count).sum(),
+                lease_interval: leases
+                    .max()
+                    .unwrap_or(config::Kubelet::default().lease_interval),
+            })
+            .await?;
+            let cluster = Cluster::connect(Some(plane.kubeconfig()), None).await?;
+            (Some(plane), cluster)
+        }
+        Target::Existing {
+            kubeconfig,
+            context,
+        } => {
+            let cluster = Cluster::connect(kubeconfig.as_deref(), context.as_deref()).await?;
+            // A pool with drivers may be added later, and an outside driver may register at any time.
+            let dra = true;
+            cluster
+                .check_permissions(Needs {
+                    dra,
+                    create_nodes: true,
+                })
+                .await?;
+            (None, cluster)
+        }
+    };
+    cluster.watch(true).await?;
+    Ok((plane, cluster))
+}
+
+fn shared(
+    options: &Options,
+    folder: &Folder,
+    cluster: &Cluster,
+    journal: Arc<Journal>,
+) -> Arc<host::Shared> {
+    host::Shared::new(host::Settings {
+        cluster: cluster.clone(),
+        fleet: options.fleet.name.clone(),
+        dir: folder.path().to_owned(),
+        persistent: !folder.is_temporary(),
+        behaviors: options.fleet.behaviors.clone(),
+        feature_gates: options.fleet.control_plane.feature_gates.clone(),
+        taint: options.taint,
+        internal_ip: matches!(options.target, Target::Up { .. }),
+        seed: options.seed,
+        journal: Arc::new(move |note: host::Note| {
+            journal.record(Entry {
+                node: Some(note.node),
+                pod: note.pod,
+                ..Entry::new(note.kind, note.message)
+            });
+        }),
+    })
+}
