@@ -1,1 +1,116 @@
-//! The control API.
+//! The control API: nodes, pools, faults, the journal, metrics, and its own description.
+
+mod connections;
+mod extract;
+mod faults;
+mod guard;
+mod journal;
+mod limits;
+mod metrics;
+mod nodes;
+mod openapi;
+mod pools;
+mod problem;
+mod schema;
+mod status;
+
+use std::sync::{Arc, OnceLock};
+
+use axum::Router;
+use http::{Method, StatusCode, Uri};
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub use self::guard::Token;
+use self::problem::Problem;
+use crate::config::{nearest, quoted};
+use crate::fleet::Running;
+
+/// The API of one fleet. It serves before the fleet has started, to say so.
+#[derive(Clone)]
+pub struct Api {
+    fleet: Arc<OnceLock<Arc<Running>>>,
+    followers: Arc<Semaphore>,
+    token: Option<Token>,
+}
+
+impl Api {
+    /// Without a token, it must be served on loopback only.
+    pub fn new(token: Option<Token>) -> Self {
+        Self {
+            fleet: Arc::default(),
+            followers: Arc::new(Semaphore::new(limits::FOLLOWERS)),
+            token,
+        }
+    }
+
+    /// Gives it the fleet, once.
+    pub fn attach(&self, fleet: Arc<Running>) {
+        self.fleet.get_or_init(|| fleet);
+    }
+
+    /// Serves until the future is dropped.
+    pub async fn serve(self, listener: TcpListener) {
+        connections::serve(listener, self.router()).await
+    }
+
+    fn router(self) -> Router {
+        let (router, description) = routes().split_for_parts();
+        let paths: Arc<[String]> = description.paths.paths.keys().cloned().collect();
+        let description = openapi::complete(description, self.token.is_some());
+        router
+            .fallback(|uri: Uri| async move { no_route(uri.path(), &paths) })
+            .method_not_allowed_fallback(no_method)
+            .layer(axum::Extension(description))
+            .layer(axum::middleware::from_fn_with_state(
+                self.token.clone(),
+                guard::guard,
+            ))
+            .with_state(self)
+    }
+}
+
+fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(status::healthz))
+        .routes(routes!(status::readyz))
+        .routes(routes!(status::get_fleet))
+        .routes(routes!(nodes::list_nodes))
+        .routes(routes!(nodes::get_node))
+        .routes(routes!(pools::list_pools))
+        .routes(routes!(
+            pools::get_pool,
+            pools::put_pool,
+            pools::delete_pool
+        ))
+        .routes(routes!(
+            faults::list_faults,
+            faults::add_fault,
+            faults::end_faults
+        ))
+        .routes(routes!(faults::get_fault, faults::end_fault))
+        .routes(routes!(journal::read_journal))
+        .routes(routes!(metrics::metrics))
+        .routes(routes!(openapi::openapi))
+}
+
+fn no_route(path: &str, known: &[String]) -> Problem {
+    let advice = match nearest(path, known.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean {near}?"),
+        None => "/openapi.json lists them".to_owned(),
+    };
+    Problem::new(
+        StatusCode::NOT_FOUND,
+        format!("there is no route {}; {advice}", quoted(path)),
+    )
+}
+
+async fn no_method(method: Method) -> Problem {
+    let detail = format!(
+        "this route does not take {}; the Allow header says what it takes",
+        quoted(method.as_str())
+    );
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail)
+}

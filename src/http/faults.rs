@@ -1,0 +1,96 @@
+//! `/v1/faults`.
+
+use axum::Json;
+use axum::response::IntoResponse;
+use http::{StatusCode, header};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
+use super::problem::Problem;
+use super::schema;
+use crate::config::Fault;
+use crate::fleet::FaultView;
+
+/// Faults.
+#[derive(Serialize, ToSchema)]
+pub struct FaultList {
+    /// The oldest first.
+    items: Vec<FaultView>,
+}
+
+/// Lists the faults under way, and the latest of those that are over.
+#[utoipa::path(get, path = "/v1/faults", responses((status = OK, description = "The faults.", body = FaultList)))]
+pub async fn list_faults(Fleet(fleet): Fleet, _: NoParams) -> Json<FaultList> {
+    Json(FaultList {
+        items: fleet.faults(),
+    })
+}
+
+/// Adds a fault.
+#[utoipa::path(
+    post,
+    path = "/v1/faults",
+    request_body(content = ref("#/components/schemas/Fault"), content_type = "application/json"),
+    responses(
+        (status = CREATED, description = "It is accepted, and has yet to take hold.", body = FaultView,
+            headers(("Location" = String, description = "Its path."))),
+        (status = NOT_FOUND, description = "There is no such node or pool."),
+        (status = CONFLICT, description = "It chooses no node, or cannot work on one that it chooses."),
+    ),
+)]
+pub async fn add_fault(
+    Fleet(fleet): Fleet,
+    _: NoParams,
+    body: JsonBody,
+) -> Result<impl IntoResponse, Problem> {
+    let fault = Fault::parse(&body.bytes)?;
+    schema::check_types(&schema::fault_of_kind(fault.action.kind()), &body.value)?;
+    let view = fleet.inject(fault).await?;
+    let location = [(header::LOCATION, format!("/v1/faults/{}", view.id))];
+    Ok((StatusCode::CREATED, location, Json(view)))
+}
+
+/// Ends every fault.
+#[utoipa::path(delete, path = "/v1/faults", responses((status = NO_CONTENT, description = "They are ending.")))]
+pub async fn end_faults(Fleet(fleet): Fleet, _: NoParams) -> StatusCode {
+    fleet.heal_all();
+    StatusCode::NO_CONTENT
+}
+
+/// Shows how far a fault has come.
+#[utoipa::path(
+    get,
+    path = "/v1/faults/{id}",
+    params(("id" = u64, Path, example = 1)),
+    responses(
+        (status = OK, description = "The fault.", body = FaultView),
+        (status = NOT_FOUND, description = "There is no such fault, or it has been forgotten."),
+    ),
+)]
+pub async fn get_fault(
+    Fleet(fleet): Fleet,
+    Segment(id): Segment,
+    _: NoParams,
+) -> Result<Json<FaultView>, Problem> {
+    Ok(Json(fleet.fault(number("id", &id, 0..=u64::MAX)?)?))
+}
+
+/// Ends a fault. It can still be read, to see its nodes recover.
+#[utoipa::path(
+    delete,
+    path = "/v1/faults/{id}",
+    params(("id" = u64, Path, example = 1)),
+    responses(
+        (status = NO_CONTENT, description = "It is ending, or had ended."),
+        (status = NOT_FOUND, description = "There is no such fault, or it has been forgotten."),
+    ),
+)]
+pub async fn end_fault(
+    Fleet(fleet): Fleet,
+    Segment(id): Segment,
+    _: NoParams,
+) -> Result<StatusCode, Problem> {
+    fleet.heal(number("id", &id, 0..=u64::MAX)?).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,71 @@
+//! `/v1/journal`.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use http::{StatusCode, Uri, header};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::extract::{Fleet, Params};
+use super::problem::Problem;
+use super::{Api, limits};
+use crate::fleet::{Entry, Filter};
+
+/// A page of the journal.
+#[derive(Serialize, ToSchema)]
+struct JournalPage {
+    /// The oldest first.
+    items: Vec<Entry>,
+    /// The `after` that gives what comes next.
+    next: u64,
+}
+
+/// Tells what happened, in order.
+#[utoipa::path(
+    get,
+    path = "/v1/journal",
+    params(
+        ("after" = Option<u64>, Query, nullable = false, description = "Only entries with a higher `seq`."),
+        ("node" = Option<String>, Query, nullable = false, description = "Only the entries of this node."),
+        ("fault" = Option<u64>, Query, nullable = false, description = "Only the steps of this fault."),
+        ("limit" = Option<u32>, Query, nullable = false, minimum = 1, maximum = 5000, description = "The size of the page, by default 500."),
+        ("follow" = Option<bool>, Query, nullable = false, description = "Streams the entries, one a line, and never ends."),
+    ),
+    responses((status = OK, description = "A page, or with `follow` a stream.", content(
+        (JournalPage = "application/json"),
+        (Entry = "application/x-ndjson"),
+    ))),
+)]
+pub async fn read_journal(
+    State(api): State<Api>,
+    Fleet(fleet): Fleet,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let params = Params::read(&uri, &["after", "node", "fault", "limit", "follow"])?;
+    let filter = Filter {
+        after: params.number("after", 0..=u64::MAX)?.unwrap_or(0),
+        node: params.text("node").map(str::to_owned),
+        fault: params.number("fault", 0..=u64::MAX)?,
+    };
+    let limit = params.limit()?;
+    if !params.flag("follow")? {
+        let (items, next) = fleet.journal().page(&filter, limit);
+        return Ok(Json(JournalPage { items, next }).into_response());
+    }
+    let place = api.followers.try_acquire_owned().map_err(|_| {
+        let detail = format!("the journal already has {} followers", limits::FOLLOWERS);
+        Problem::in_field(StatusCode::TOO_MANY_REQUESTS, "follow", detail)
+    })?;
+    let lines = fleet.journal().follow(filter).map(move |entry| {
+        let _held_by_the_stream = &place;
+        serde_json::to_string(&entry).map(|line| line + "\n")
+    });
+    Ok((
+        [(header::CONTENT_TYPE, "application/x-ndjson")],
+        Body::from_stream(lines),
+    )
+        .into_response())
+}

@@ -1,0 +1,82 @@
+//! `/v1/nodes`.
+
+use axum::Json;
+use http::Uri;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::extract::{Fleet, NoParams, Params, Segment};
+use super::problem::Problem;
+use crate::config::quoted;
+use crate::fleet::{NodeDetail, NodeView, split_node_name};
+
+/// A page of nodes.
+#[derive(Serialize, ToSchema)]
+pub struct NodePage {
+    /// By pool, and in a pool by index.
+    items: Vec<NodeView>,
+    /// How many nodes there are on all pages.
+    total: usize,
+    /// The `after` that gives the next page. The last page has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    next: Option<String>,
+}
+
+/// Lists nodes.
+#[utoipa::path(
+    get,
+    path = "/v1/nodes",
+    params(
+        ("pool" = Option<String>, Query, nullable = false, description = "Only the nodes of this pool."),
+        ("after" = Option<String>, Query, nullable = false, pattern = "^[a-z0-9.-]+-(0|[1-9][0-9]{0,8})$", description = "Only nodes that come after this name."),
+        ("limit" = Option<u32>, Query, nullable = false, minimum = 1, maximum = 5000, description = "The size of the page, by default 500."),
+    ),
+    responses(
+        (status = OK, description = "A page.", body = NodePage),
+        (status = NOT_FOUND, description = "There is no such pool."),
+    ),
+)]
+pub async fn list_nodes(Fleet(fleet): Fleet, uri: Uri) -> Result<Json<NodePage>, Problem> {
+    let params = Params::read(&uri, &["pool", "after", "limit"])?;
+    let limit = params.limit()?;
+    let after = params.text("after").map(|name| {
+        split_node_name(name)
+            .ok_or_else(|| Problem::bad("after", format!("{} is not a node's name", quoted(name))))
+    });
+    let after = after.transpose()?;
+    let mut items = fleet.nodes();
+    if let Some(pool) = params.text("pool") {
+        fleet
+            .pool(pool)
+            .map_err(|refusal| refusal.in_field("pool"))?;
+        items.retain(|node| node.pool == pool);
+    }
+    let total = items.len();
+    items.retain(|node| split_node_name(&node.name) > after);
+    let more = items.len() > limit;
+    items.truncate(limit);
+    let next = items
+        .last()
+        .filter(|_| more)
+        .map(|node| node.name.to_string());
+    Ok(Json(NodePage { items, total, next }))
+}
+
+/// Shows a node with its pods, devices, claims, plugins and gRPC calls.
+#[utoipa::path(
+    get,
+    path = "/v1/nodes/{name}",
+    params(("name" = String, Path, example = "node-0")),
+    responses(
+        (status = OK, description = "The node.", body = NodeDetail),
+        (status = NOT_FOUND, description = "There is no such node."),
+    ),
+)]
+pub async fn get_node(
+    Fleet(fleet): Fleet,
+    Segment(name): Segment,
+    _: NoParams,
+) -> Result<Json<NodeDetail>, Problem> {
+    Ok(Json(fleet.node(&name).await?))
+}

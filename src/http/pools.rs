@@ -1,0 +1,103 @@
+//! `/v1/pools`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use http::StatusCode;
+use serde_json::{Value, json};
+
+use super::extract::{Fleet, JsonBody, NoParams, Segment};
+use super::problem::Problem;
+use super::schema;
+use crate::config::Pool;
+
+/// Lists the pools.
+#[utoipa::path(
+    get,
+    path = "/v1/pools",
+    responses((status = OK, description = "The pools.", body = ref("#/components/schemas/PoolList"))),
+)]
+pub async fn list_pools(Fleet(fleet): Fleet, _: NoParams) -> Json<Value> {
+    Json(json!({"items": fleet.pools()}))
+}
+
+/// Shows a pool, with its defaults filled in.
+#[utoipa::path(
+    get,
+    path = "/v1/pools/{name}",
+    params(("name" = String, Path, example = "node")),
+    responses(
+        (status = OK, description = "The pool.", body = ref("#/components/schemas/PoolStatus")),
+        (status = NOT_FOUND, description = "There is no such pool."),
+    ),
+)]
+pub async fn get_pool(
+    Fleet(fleet): Fleet,
+    Segment(name): Segment,
+    _: NoParams,
+) -> Result<Json<Arc<Pool>>, Problem> {
+    Ok(Json(fleet.pool(&name)?))
+}
+
+/// Adds a pool, or scales one.
+///
+/// A body with only `count` scales a pool that exists, and keeps its other settings.
+#[utoipa::path(
+    put,
+    path = "/v1/pools/{name}",
+    params(("name" = String, Path, max_length = 57, example = "spare",
+        pattern = r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$")),
+    request_body(content = ref("#/components/schemas/Pool"), content_type = "application/json"),
+    responses(
+        (status = OK, description = "It is scaled.", body = ref("#/components/schemas/PoolStatus")),
+        (status = CREATED, description = "It is added, and its nodes are starting.", body = ref("#/components/schemas/PoolStatus")),
+        (status = CONFLICT, description = "It exists with other settings, or the cluster or the machine cannot take its nodes."),
+    ),
+)]
+pub async fn put_pool(
+    Fleet(fleet): Fleet,
+    Segment(name): Segment,
+    _: NoParams,
+    body: JsonBody,
+) -> Result<(StatusCode, Json<Pool>), Problem> {
+    let mut pool = Pool::parse_request(&name, &body.bytes)?;
+    schema::check_types(&schema::pool(), &body.value)?;
+    let fields = body.value.as_object().into_iter().flatten();
+    let given = fields.filter(|(field, value)| *field != "name" && !value.is_null());
+    if given.map(|(field, _)| field).eq(["count"])
+        && let Ok(existing) = fleet.pool(&name)
+    {
+        pool = Pool {
+            count: pool.count,
+            ..Pool::clone(&existing)
+        };
+    }
+    let is_new = fleet.put_pool(pool.clone()).await?;
+    Ok((
+        if is_new {
+            StatusCode::CREATED
+        } else {
+            StatusCode::OK
+        },
+        Json(pool),
+    ))
+}
+
+/// Removes a pool, and its nodes and their pods from the cluster.
+#[utoipa::path(
+    delete,
+    path = "/v1/pools/{name}",
+    params(("name" = String, Path, example = "spare")),
+    responses(
+        (status = NO_CONTENT, description = "It is removed."),
+        (status = NOT_FOUND, description = "There is no such pool."),
+    ),
+)]
+pub async fn delete_pool(
+    Fleet(fleet): Fleet,
+    Segment(name): Segment,
+    _: NoParams,
+) -> Result<StatusCode, Problem> {
+    fleet.delete_pool(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

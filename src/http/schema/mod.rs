@@ -1,0 +1,126 @@
+//! JSON Schemas of the bodies that `config` reads.
+//!
+//! `config` reads YAML, where `5` and `"5"` are the same text. JSON has types and the API's
+//! description states them, so [`check_types`] holds a body to them once `config` has accepted it.
+
+mod fault;
+mod pool;
+mod values;
+
+use serde_json::{Value, json};
+
+pub use self::fault::fault_of_kind;
+pub use self::pool::pool;
+use super::problem::Problem;
+
+/// The schemas that routes refer to by name.
+pub fn components() -> Vec<(String, Value)> {
+    let mut components = fault::components();
+    components.extend(pool::components());
+    components
+}
+
+pub fn reference(name: &str) -> Value {
+    json!({"$ref": format!("#/components/schemas/{name}")})
+}
+
+/// Refuses the first value whose JSON type is not the one in `schema`.
+pub fn check_types(schema: &Value, value: &Value) -> Result<(), Problem> {
+    check(schema, value, "")
+}
+
+fn check(schema: &Value, value: &Value, field: &str) -> Result<(), Problem> {
+    let choices = schema["anyOf"]
+        .as_array()
+        .filter(|_| schema["type"].is_null());
+    let choices = choices.map_or(std::slice::from_ref(schema), Vec::as_slice);
+    let Some(schema) = choices
+        .iter()
+        .find(|choice| types(choice).any(|name| is_of_type(value, name)))
+    else {
+        let expected: Vec<_> = choices
+            .iter()
+            .flat_map(types)
+            .filter(|name| *name != "null")
+            .collect();
+        return Err(Problem::bad(
+            field,
+            format!("must be a JSON {}", expected.join(" or ")),
+        ));
+    };
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        check(&schema["items"], item, &format!("{field}[{index}]"))?;
+    }
+    for (name, member) in value.as_object().into_iter().flatten() {
+        let schema = schema["properties"]
+            .get(name)
+            .unwrap_or(&schema["additionalProperties"]);
+        let field = format!("{field}{}{name}", if field.is_empty() { "" } else { "." });
+        if !schema.is_object() {
+            return Err(Problem::bad(&field, "does not belong here; leave it out"));
+        }
+        check(schema, member, &field)?;
+    }
+    Ok(())
+}
+
+fn types(schema: &Value) -> impl Iterator<Item = &str> {
+    let one = std::slice::from_ref(&schema["type"]);
+    schema["type"]
+        .as_array()
+        .map_or(one, Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+}
+
+fn is_of_type(value: &Value, name: &str) -> bool {
+    match value {
+        Value::Null => name == "null",
+        Value::Bool(_) => name == "boolean",
+        Value::Number(number) => name == "number" || (name == "integer" && !number.is_f64()),
+        Value::String(_) => name == "string",
+        Value::Array(_) => name == "array",
+        Value::Object(_) => name == "object",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Fleet, Pool};
+
+    fn refused(schema: &Value, body: Value) -> Option<String> {
+        let problem = json!(check_types(schema, &body).err()?);
+        problem["detail"].as_str().map(str::to_owned)
+    }
+
+    #[test]
+    fn a_wrong_type_is_refused_by_its_path() {
+        let cases = [
+            (json!({"count": "5"}), Some("count: must be a JSON integer")),
+            (
+                json!({"labels": {"a": [1]}}),
+                Some("labels.a[0]: must be a JSON string"),
+            ),
+            (
+                json!({"count": null, "labels": {"a": "b"}, "capacity": {"cpu": 0.5}}),
+                None,
+            ),
+        ];
+        for (body, expected) in cases {
+            assert_eq!(refused(&pool(), body).as_deref(), expected);
+        }
+    }
+
+    #[test]
+    fn the_pool_schema_has_every_field_that_a_pool_prints() {
+        let mut full = Pool {
+            provider_id: Some("a".into()),
+            internal_ip: Some(true),
+            images: Some(vec!["a".into()]),
+            ..Fleet::from_counts(1, 1, 1).pools.remove(0)
+        };
+        full.kubelet.version = "1.34".parse().ok();
+        assert_eq!(refused(&pool(), json!(full)), None);
+    }
+}

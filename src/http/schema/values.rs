@@ -1,0 +1,126 @@
+//! The building blocks of the schemas.
+
+use serde_json::{Map, Value, json};
+
+use crate::config::limits::MAX_TEXT_BYTES;
+
+const DNS_LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+const LABEL_WORD: &str = "[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?";
+const DURATION: &str = r"\+?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)";
+
+/// An object with only these fields. A null counts as absent in those that are not `required`.
+pub fn object<'a>(required: &[&str], fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let fields = fields
+        .into_iter()
+        .map(|(name, schema)| match required.contains(&name) {
+            true => (name.to_owned(), schema),
+            false => (name.to_owned(), or_null(schema)),
+        });
+    let properties: Map<_, _> = fields.collect();
+    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
+}
+
+fn or_null(mut schema: Value) -> Value {
+    if let Some(choices) = schema.get_mut("anyOf").and_then(Value::as_array_mut) {
+        choices.push(json!({"type": "null"}));
+        return schema;
+    }
+    if let Some(words) = schema.get_mut("enum").and_then(Value::as_array_mut) {
+        words.push(Value::Null);
+    }
+    schema["type"] = json!([schema["type"], "null"]);
+    schema
+}
+
+pub fn map(keys: Value, values: Value) -> Value {
+    json!({"type": "object", "propertyNames": keys, "additionalProperties": values})
+}
+
+pub fn list(items: Value) -> Value {
+    json!({"type": "array", "items": items})
+}
+
+pub fn any_of(choices: impl IntoIterator<Item = Value>) -> Value {
+    json!({"anyOf": Vec::from_iter(choices)})
+}
+
+/// One of `choices`, or a list of one or more.
+pub fn one_or_more(choices: &[Value]) -> Value {
+    let items = match choices {
+        [only] => only.clone(),
+        _ => any_of(choices.to_vec()),
+    };
+    let many = json!({"type": "array", "items": items, "minItems": 1});
+    any_of([many].into_iter().chain(choices.to_vec()))
+}
+
+pub fn boolean() -> Value {
+    json!({"type": "boolean"})
+}
+
+pub fn integer(min: u64, max: impl Into<u64>) -> Value {
+    json!({"type": "integer", "minimum": min, "maximum": max.into()})
+}
+
+pub fn text() -> Value {
+    json!({"type": "string", "maxLength": MAX_TEXT_BYTES})
+}
+
+pub fn word(words: &[&str]) -> Value {
+    json!({"type": "string", "enum": words})
+}
+
+pub fn matching(pattern: &str) -> Value {
+    json!({"type": "string", "pattern": format!("^({pattern})$")})
+}
+
+fn at_most(length: usize, mut schema: Value) -> Value {
+    schema["maxLength"] = json!(length);
+    schema
+}
+
+fn subdomain_pattern() -> String {
+    format!(r"{DNS_LABEL}(\.{DNS_LABEL})*")
+}
+
+pub fn dns_label() -> Value {
+    at_most(63, matching(DNS_LABEL))
+}
+
+pub fn subdomain(length: usize) -> Value {
+    at_most(length, matching(&subdomain_pattern()))
+}
+
+/// A word after a domain and a slash, which may be left out.
+pub fn qualified(word: &str) -> Value {
+    matching(&format!("({}/)?{word}", subdomain_pattern()))
+}
+
+pub fn label_key() -> Value {
+    qualified(LABEL_WORD)
+}
+
+pub fn label_value() -> Value {
+    matching(&format!("({LABEL_WORD})?"))
+}
+
+pub fn extended_resource() -> Value {
+    matching(&format!("{}/{LABEL_WORD}", subdomain_pattern()))
+}
+
+pub fn image() -> Value {
+    matching("[!-~]{1,1024}")
+}
+
+pub fn duration() -> Value {
+    matching(DURATION)
+}
+
+pub fn duration_range() -> Value {
+    matching(&format!(r"{DURATION}(\.\.{DURATION})?"))
+}
+
+pub fn quantity() -> Value {
+    let pattern = r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
+    any_of([matching(pattern), json!({"type": "number", "minimum": 0})])
+}
