@@ -11,3 +11,5 @@ mod http;
 mod kubelet;
 mod process;
 mod scenario;
+
+pub use cli::main;

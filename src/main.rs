@@ -1,3 +1,5 @@
 //! The `fauxlet` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    fauxlet::main()
+}

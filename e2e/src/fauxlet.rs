@@ -337,11 +337,13 @@ impl Fauxlet {
         self.delete(&format!("/v1/faults/{id}")).await.expect(204);
     }
 
-    /// Waits until a fault is `pending`, `active`, `recovering` or `recovered`, and returns it.
+    /// Waits until a fault is `active`, `recovering` or `recovered`, or past that, and returns it.
     pub async fn fault_reaches(&self, id: u64, state: &str) -> Value {
         eventually(&format!("fault {id} to be {state}"), || async {
             let fault = self.get(&format!("/v1/faults/{id}")).await.json;
-            ensure!(fault["state"] == state, "{fault}");
+            let states = ["pending", "active", "recovering", "recovered"];
+            let mut from_then_on = states.into_iter().skip_while(|each| *each != state);
+            ensure!(from_then_on.any(|each| fault["state"] == each), "{fault}");
             Ok(fault)
         })
         .await

@@ -1,1 +1,187 @@
-//! Arguments and printing.
+//! The command line: arguments, printing and exit codes.
+
+mod clean;
+mod client;
+mod fault;
+mod faults;
+mod journal;
+mod kubectl;
+mod nodes;
+mod output;
+mod progress;
+mod serve;
+mod signals;
+mod validate;
+mod wait;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::config::Problems;
+use crate::fleet;
+
+/// Where the API listens, and where clients look for it.
+const DEFAULT_ADDRESS: &str = "127.0.0.1:10280";
+
+/// A kubelet without the containers: breakable nodes under a real Kubernetes control plane
+#[derive(Parser)]
+#[command(
+    name = "fauxlet",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  fauxlet up                                  a control plane, and three nodes with eight GPUs each
+  fauxlet kubectl get nodes
+  fauxlet fault reboot node-0 --for 30s
+
+Exit codes: 0 success, 1 a scenario's check failed, 2 bad arguments or file, 3 the environment failed."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a real control plane and a fleet on it
+    Up(serve::UpArgs),
+    /// Start a fleet on an existing cluster, such as kind
+    Run(serve::RunArgs),
+    /// Break nodes of a running fleet
+    #[command(subcommand, after_help = fault::EXAMPLES)]
+    Fault(fault::FaultArgs),
+    /// List faults, or show how far one has come
+    Faults(faults::FaultsArgs),
+    /// End faults
+    Heal(faults::HealArgs),
+    /// List nodes, or show one with its pods, devices and plugins
+    Nodes(nodes::NodesArgs),
+    /// Change the number of nodes in a pool
+    Scale(nodes::ScaleArgs),
+    /// Print what has happened to the fleet
+    Journal(journal::JournalArgs),
+    /// Run the matching kubectl on the cluster of `fauxlet up`
+    Kubectl(kubectl::KubectlArgs),
+    /// Check a file, and print it as JSON with its defaults filled in
+    Validate(validate::ValidateArgs),
+    /// Remove what a killed fleet left in a cluster
+    Clean(clean::CleanArgs),
+}
+
+impl Command {
+    async fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Up(args) => args.run().await,
+            Self::Run(args) => args.run().await,
+            Self::Fault(args) => args.run().await,
+            Self::Faults(args) => args.run().await,
+            Self::Heal(args) => args.run().await,
+            Self::Nodes(args) => args.run().await,
+            Self::Scale(args) => args.run().await,
+            Self::Journal(args) => args.run().await,
+            Self::Kubectl(args) => args.run().await,
+            Self::Validate(args) => args.run(),
+            Self::Clean(args) => args.run().await,
+        }
+    }
+}
+
+/// Why a command ended early.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    /// Bad arguments, or a bad file or request.
+    #[error("fauxlet: {0}")]
+    Input(String),
+    /// Printed bare, since editors look for `FILE:LINE:COLUMN` at the start of a line.
+    #[error(transparent)]
+    File(#[from] Problems),
+    /// The machine, the cluster or the fleet failed.
+    #[error("fauxlet: {0}")]
+    Environment(String),
+    /// The reader has seen enough, as `head` has.
+    #[error("standard output is closed")]
+    OutputClosed,
+}
+
+impl From<fleet::Error> for Failure {
+    fn from(error: fleet::Error) -> Self {
+        match error {
+            fleet::Error::Input(message) => Self::Input(message),
+            fleet::Error::Environment(message) => Self::Environment(message),
+        }
+    }
+}
+
+/// Runs the `fauxlet` command with the arguments of this process.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let Err(failure) = start_log().and_then(|()| run(command)) else {
+        return ExitCode::SUCCESS;
+    };
+    let code = match failure {
+        Failure::OutputClosed => return ExitCode::SUCCESS,
+        Failure::Input(_) | Failure::File(_) => 2,
+        Failure::Environment(_) => 3,
+    };
+    output::remark(failure);
+    ExitCode::from(code)
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Runtime::new();
+    let runtime =
+        runtime.map_err(|error| Failure::Environment(format!("cannot start: {error}")))?;
+    let outcome = runtime.block_on(command.run());
+    // A blocking task, such as unpacking a download, must not hold up the exit.
+    runtime.shutdown_timeout(Duration::from_secs(2));
+    outcome
+}
+
+fn start_log() -> Result<(), Failure> {
+    let directives = std::env::var("FAUXLET_LOG").unwrap_or_else(|_| "fauxlet=info".to_owned());
+    let filter = EnvFilter::try_new(directives);
+    let filter = filter.map_err(|error| Failure::Input(format!("FAUXLET_LOG: {error}")))?;
+    let log = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(|| output::Log);
+    // A program that embeds this command may have a subscriber of its own.
+    let _ = log.with_ansi(false).with_target(false).try_init();
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let cli = Cli::command();
+        for command in cli.get_subcommands().chain([&cli]) {
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let examples: Vec<_> = help
+                .lines()
+                .filter(|line| line.starts_with("  fauxlet "))
+                .collect();
+            assert!(
+                !examples.is_empty(),
+                "{} has no example",
+                command.get_name()
+            );
+            for example in examples {
+                let words = example.trim().split("  ").next().unwrap().split(' ');
+                if let Err(error) = Cli::try_parse_from(words) {
+                    panic!("{example}\n{error}");
+                }
+            }
+        }
+    }
+}

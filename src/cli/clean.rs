@@ -1,0 +1,58 @@
+//! `fauxlet clean`.
+
+use clap::Args;
+
+use super::Failure;
+use super::output::{print, remark};
+use super::serve::{ClusterArgs, fleet_name};
+use crate::fleet::Leftovers;
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fauxlet clean --dry-run
+  fauxlet clean --name ci --context kind-kind")]
+pub struct CleanArgs {
+    /// The fleet whose objects to remove
+    #[arg(long, default_value = "default", value_parser = fleet_name)]
+    name: String,
+    /// Only list them
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
+
+impl CleanArgs {
+    pub async fn run(self) -> Result<(), Failure> {
+        let ClusterArgs {
+            kubeconfig,
+            context,
+        } = self.cluster;
+        let leftovers =
+            Leftovers::find(kubeconfig.as_deref(), context.as_deref(), &self.name).await?;
+        let names = leftovers.names();
+        if names.is_empty() {
+            remark(format_args!(
+                "The fleet {} has left nothing in this cluster.",
+                self.name
+            ));
+            return Ok(());
+        }
+        match print(names.join("\n")) {
+            // Exit code 0 must mean that the cluster is clean.
+            Ok(()) | Err(Failure::OutputClosed) => {}
+            failed => return failed,
+        }
+        let verb = if self.dry_run {
+            "Would remove"
+        } else {
+            leftovers.remove().await?;
+            "Removed"
+        };
+        remark(format_args!(
+            "{verb} these, and the pods, Leases and CSINodes of the nodes among them."
+        ));
+        Ok(())
+    }
+}

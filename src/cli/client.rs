@@ -1,0 +1,257 @@
+//! Finds a running fleet and calls its HTTP API.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytes::Bytes;
+use clap::Args;
+use http::{Method, Request, Response, StatusCode, Uri, header};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper_util::rt::TokioIo;
+use serde_json::Value;
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+
+use super::{DEFAULT_ADDRESS, Failure};
+use crate::http::Token;
+
+/// The file in a fleet's folder that holds the URL of its API while it runs.
+pub const URL_FILE: &str = "url";
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+
+/// Removing a large pool takes a while.
+const ANSWER_TIME: Duration = Duration::from_secs(600);
+
+/// Where the API's token comes from.
+#[derive(Args, Debug)]
+pub struct TokenArgs {
+    /// A file that holds the API's bearer token [default: the value of FAUXLET_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+}
+
+impl TokenArgs {
+    pub fn read(&self) -> Result<Option<Token>, Failure> {
+        let (source, text) = match (&self.token_file, variable("FAUXLET_TOKEN")) {
+            (Some(path), _) => {
+                let source = format!("--token-file {}", path.display());
+                let text = std::fs::read_to_string(path);
+                let text = text.map_err(|error| Failure::Input(format!("{source}: {error}")))?;
+                (source, text)
+            }
+            (None, Some(text)) => ("FAUXLET_TOKEN".to_owned(), text),
+            (None, None) => return Ok(None),
+        };
+        let token = text
+            .parse()
+            .map_err(|why| Failure::Input(format!("{source}: {why}")))?;
+        Ok(Some(token))
+    }
+}
+
+/// A variable of the environment. An empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().into_owned())
+}
+
+/// Which running fleet a command is for.
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Finding the fleet")]
+pub struct ServerArgs {
+    /// The fleet's API [default: the value of FAUXLET_SERVER, else http://127.0.0.1:10280]
+    #[arg(long, value_name = "URL", conflicts_with = "dir")]
+    server: Option<String>,
+    /// The folder of the running fleet, in place of --server
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    token: TokenArgs,
+}
+
+impl ServerArgs {
+    pub fn client(&self) -> Result<Client, Failure> {
+        let url = match (&self.server, &self.dir) {
+            (Some(url), _) => url.clone(),
+            (None, Some(dir)) => url_in(dir)?,
+            (None, None) => variable("FAUXLET_SERVER").unwrap_or(DEFAULT_ADDRESS.to_owned()),
+        };
+        let address = address_of(&url).ok_or_else(|| {
+            Failure::Input(format!(
+                "{url:?} is not a fleet's address; write it as http://{DEFAULT_ADDRESS}"
+            ))
+        })?;
+        let token = self.token.read()?;
+        Ok(Client { address, token })
+    }
+}
+
+fn url_in(dir: &Path) -> Result<String, Failure> {
+    let path = dir.join(URL_FILE);
+    let url = std::fs::read_to_string(&path).map_err(|error| {
+        let (dir, path) = (dir.display(), path.display());
+        Failure::Environment(format!("no fleet is running in {dir}: {path}: {error}"))
+    })?;
+    Ok(url.trim().to_owned())
+}
+
+/// The `HOST:PORT` of a plain HTTP URL, whose scheme may be left out.
+fn address_of(url: &str) -> Option<String> {
+    let uri: Uri = url.trim_end_matches('/').parse().ok()?;
+    let plain = matches!(uri.scheme_str(), None | Some("http")) && matches!(uri.path(), "" | "/");
+    let host = uri.host().filter(|_| plain)?;
+    Some(format!("{host}:{}", uri.port_u16().unwrap_or(80)))
+}
+
+/// Text as one segment of a path or one value of a query.
+pub fn encode(text: &str) -> String {
+    let encode = |byte: u8| match byte {
+        b'-' | b'_' | b'.' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode).collect()
+}
+
+/// The members of a JSON array. Anything else has none.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A client of one fleet.
+pub struct Client {
+    address: String,
+    token: Option<Token>,
+}
+
+impl Client {
+    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
+        self.call(Method::GET, path, None).await
+    }
+
+    /// Sends a request and reads its answer, which is null if it has no body.
+    pub async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Value, Failure> {
+        let exchange = async { self.read(self.open(method, path, body).await?).await };
+        let bytes = timeout(ANSWER_TIME, exchange)
+            .await
+            .map_err(|error| self.lost(error))??;
+        if bytes.is_empty() {
+            return Ok(Value::Null);
+        }
+        serde_json::from_slice(&bytes).map_err(|_| self.stranger("something that is not JSON"))
+    }
+
+    /// Sends a request and returns the body of a successful answer, unread.
+    pub async fn open(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Incoming, Failure> {
+        let mut request = Request::builder()
+            .method(method)
+            .uri(path)
+            .header(header::HOST, &self.address);
+        if let Some(token) = &self.token {
+            request = request.header(header::AUTHORIZATION, token.header());
+        }
+        if body.is_some() {
+            request = request.header(header::CONTENT_TYPE, "application/json");
+        }
+        let request = request.body(body.map(Value::to_string).unwrap_or_default());
+        let request =
+            request.map_err(|error| Failure::Input(format!("cannot ask for {path}: {error}")))?;
+        let (head, body) = self.send(request).await?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        Err(self.refusal(head.status, &self.read(body).await?))
+    }
+
+    async fn send(&self, request: Request<String>) -> Result<Response<Incoming>, Failure> {
+        let stream = timeout(CONNECT_TIME, TcpStream::connect(&self.address)).await;
+        let stream = stream
+            .unwrap_or_else(|late| Err(late.into()))
+            .map_err(|error| {
+                Failure::Environment(format!(
+                    "no fleet answers at http://{}: {error}\n\
+                 Start one with `fauxlet up`, or say where it is with --server or --dir.",
+                    self.address
+                ))
+            })?;
+        let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream));
+        let (mut sender, connection) = handshake.await.map_err(|error| self.lost(error))?;
+        tokio::spawn(connection);
+        sender
+            .send_request(request)
+            .await
+            .map_err(|error| self.lost(error))
+    }
+
+    async fn read(&self, body: Incoming) -> Result<Bytes, Failure> {
+        let body = body.collect().await.map_err(|error| self.lost(error))?;
+        Ok(body.to_bytes())
+    }
+
+    fn refusal(&self, status: StatusCode, body: &[u8]) -> Failure {
+        let problem: Value = serde_json::from_slice(body).unwrap_or_default();
+        let Some(detail) = problem["detail"].as_str() else {
+            return self.stranger(status.as_str());
+        };
+        match status.as_u16() {
+            401 => Failure::Input(format!(
+                "{detail}; give it in FAUXLET_TOKEN or with --token-file"
+            )),
+            429 | 500.. => Failure::Environment(detail.to_owned()),
+            _ => Failure::Input(detail.to_owned()),
+        }
+    }
+
+    pub fn lost(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::Environment(format!(
+            "lost the fleet at http://{}: {cause}",
+            self.address
+        ))
+    }
+
+    fn stranger(&self, answer: &str) -> Failure {
+        Failure::Environment(format!(
+            "http://{} answered with {answer}; is it a fauxlet?",
+            self.address
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_a_plain_http_url_or_a_host_and_port() {
+        for url in ["http://127.0.0.1:1", "http://127.0.0.1:1/", "127.0.0.1:1"] {
+            assert_eq!(address_of(url).as_deref(), Some("127.0.0.1:1"), "{url}");
+        }
+        assert_eq!(address_of("http://[::1]").as_deref(), Some("[::1]:80"));
+        for url in [
+            "",
+            "https://localhost",
+            "http://localhost/v1",
+            "/tmp/fleet",
+            "a b",
+        ] {
+            assert_eq!(address_of(url), None, "{url}");
+        }
+    }
+
+    #[test]
+    fn a_name_stays_one_segment() {
+        assert_eq!(encode("gpu-0/../é?"), "gpu-0%2F..%2F%C3%A9%3F");
+    }
+}

@@ -1,0 +1,237 @@
+//! `fauxlet fault KIND`: a subcommand for each kind, with a flag for each of its fields.
+
+use clap::builder::{
+    BoolValueParser, PossibleValuesParser, StringValueParser, TypedValueParser, ValueParser,
+};
+use clap::error::ErrorKind;
+use clap::{
+    Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum, value_parser,
+};
+use http::Method;
+use serde_json::{Value, json};
+
+use super::Failure;
+use super::client::ServerArgs;
+use super::faults::summary;
+use super::output::{Format, print, print_json};
+use super::wait::Timeout;
+use crate::config::{Fault, FaultField, FaultKind, FieldType};
+use crate::fleet::FaultState;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  fauxlet fault reboot node-0 --for 30s --wait
+  fauxlet fault reboot --pool node --graceful --stagger 1m
+  fauxlet fault partition --selector topology.kubernetes.io/zone=a
+  fauxlet fault device-unhealthy node-1 --resource nvidia.com/gpu --devices 0,1
+  fauxlet fault plugin-error --percent 10 --seed 7 --rpc Allocate --times 2
+  fauxlet fault container-exit --pool node --labels app=train --oom-killed
+
+`fauxlet fault KIND --help` shows a kind's flags.";
+
+/// The ID of the node names that stand without a flag.
+const BARE_NODES: &str = "NODE";
+
+pub struct FaultArgs {
+    /// The body for `POST /v1/faults`.
+    request: Value,
+    options: Options,
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None, next_help_heading = "Waiting and printing")]
+struct Options {
+    /// Wait for a state [default: recovered if the fault ends by itself, else active]
+    #[arg(long, value_name = "STATE", require_equals = true)]
+    wait: Option<Option<Goal>>,
+    #[command(flatten)]
+    timeout: Timeout,
+    /// How to print
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Format,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Goal {
+    Active,
+    Recovered,
+}
+
+impl FaultArgs {
+    pub async fn run(self) -> Result<(), Failure> {
+        // Also checked here, so that a mistake is told as such when no fleet runs.
+        let fault = Fault::parse(self.request.to_string().as_bytes()).map_err(|mut problems| {
+            problems
+                .list
+                .iter_mut()
+                .for_each(|problem| problem.line = 0);
+            Failure::Input(problems.to_string())
+        })?;
+        let client = self.options.server.client()?;
+        let mut view = client
+            .call(Method::POST, "/v1/faults", Some(&self.request))
+            .await?;
+        if let Some(goal) = self.options.wait {
+            let goal = match goal {
+                Some(Goal::Recovered) => FaultState::Recovered,
+                None if fault.lasts.is_some() || fault.action.ends_by_itself() => {
+                    FaultState::Recovered
+                }
+                None | Some(Goal::Active) => FaultState::Active,
+            };
+            view = self
+                .options
+                .timeout
+                .start(&client)
+                .fault(&view["id"], goal)
+                .await?;
+        }
+        match self.options.output {
+            Format::Json => print_json(&view),
+            Format::Text => print(summary(&view)),
+        }
+    }
+}
+
+impl Subcommand for FaultArgs {
+    fn augment_subcommands(command: Command) -> Command {
+        let command = command
+            .subcommand_value_name("KIND")
+            .subcommand_help_heading("Kinds");
+        command.subcommands(Fault::KINDS.iter().map(subcommand))
+    }
+
+    fn augment_subcommands_for_update(command: Command) -> Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Fault::KINDS.iter().any(|kind| kind.name == name)
+    }
+}
+
+impl FromArgMatches for FaultArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let chosen =
+            |kind: &'static FaultKind| Some((kind, matches.subcommand_matches(kind.name)?));
+        let chosen = Fault::KINDS.iter().find_map(chosen);
+        let (kind, matches) =
+            chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
+        let given = |id: &str| matches.get_many::<Value>(id).into_iter().flatten().cloned();
+        let mut request = json!({"kind": kind.name});
+        for field in kind.fields() {
+            let mut values: Vec<_> = given(field.name).collect();
+            if field.takes == FieldType::Names {
+                values.splice(..0, given(BARE_NODES));
+            }
+            request[field.name] = match field.takes {
+                _ if values.is_empty() => continue,
+                FieldType::Names | FieldType::Devices => values.into(),
+                _ => values.swap_remove(0),
+            };
+        }
+        let options = Options::from_arg_matches(matches)?;
+        Ok(Self { request, options })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+fn subcommand(kind: &FaultKind) -> Command {
+    let mut command = Command::new(kind.name).args(kind.fields().map(flag));
+    if kind.has_nodes() {
+        let nodes = Arg::new(BARE_NODES).num_args(1..).value_delimiter(',');
+        command = command.arg(
+            nodes
+                .value_parser(parser(FieldType::Names))
+                .help("The same as --nodes."),
+        );
+    }
+    Options::augment_args(command).about(kind.description)
+}
+
+fn flag(field: &FaultField) -> Arg {
+    let flag = Arg::new(field.name)
+        .help(field.description)
+        .required(field.required);
+    let flag = match field.name {
+        "exitCode" => flag.long("exit-code").alias(field.name),
+        "oomKilled" => flag.long("oom-killed").alias(field.name),
+        "selector" => flag.long(field.name).short('l'),
+        name => flag.long(name),
+    };
+    let flag = flag.value_parser(parser(field.takes));
+    let many = |flag: Arg| flag.action(ArgAction::Append).value_delimiter(',');
+    match field.takes {
+        FieldType::Bool => flag.num_args(0).default_missing_value("true"),
+        FieldType::Integer { .. } | FieldType::Percent => flag.value_name("N"),
+        FieldType::Text => flag.value_name("TEXT"),
+        FieldType::Choice(_) => flag.value_name("NAME"),
+        FieldType::Duration | FieldType::DurationRange => flag.value_name("DURATION"),
+        FieldType::Selector => flag.value_name("SELECTOR"),
+        FieldType::Names => many(flag).value_name("NODE,..."),
+        FieldType::Devices => many(flag).value_name("DEVICE,..."),
+    }
+}
+
+/// Gives a value its JSON type. The rest is checked as in any other fault.
+fn parser(takes: FieldType) -> ValueParser {
+    match takes {
+        FieldType::Bool => BoolValueParser::new().map(Value::from).into(),
+        FieldType::Integer { min, max } => {
+            value_parser!(u64).range(min..=max).map(Value::from).into()
+        }
+        FieldType::Percent => ValueParser::new(|text: &str| {
+            let number = text.trim_end_matches('%').parse::<f64>().ok();
+            number
+                .filter(|number| number.is_finite())
+                .map(Value::from)
+                .ok_or("it is not a number")
+        }),
+        FieldType::Choice(words) => PossibleValuesParser::new(words).map(Value::from).into(),
+        FieldType::Devices => StringValueParser::new()
+            .map(|text| text.parse::<u64>().map_or(Value::from(text), Value::from))
+            .into(),
+        _ => StringValueParser::new().map(Value::from).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn request(line: &str) -> Value {
+        let command = FaultArgs::augment_subcommands(Command::new("fault"));
+        let matches = command.try_get_matches_from(line.split(' ')).unwrap();
+        FaultArgs::from_arg_matches(&matches).unwrap().request
+    }
+
+    #[test]
+    fn flags_become_the_fields_of_a_request() {
+        assert_eq!(
+            request("fault reboot --graceful a-0 a-1 --nodes a-2,a-3 --for 3s --wait"),
+            json!({"kind": "reboot", "graceful": true, "nodes": ["a-0", "a-1", "a-2", "a-3"], "for": "3s"})
+        );
+        assert_eq!(
+            request("fault device-removed --percent 2.5% --devices 0,gpu-1"),
+            json!({"kind": "device-removed", "percent": 2.5, "devices": [0, "gpu-1"]})
+        );
+        assert_eq!(
+            request("fault container-exit --pool 7 --exit-code 3"),
+            json!({"kind": "container-exit", "pool": "7", "exitCode": 3})
+        );
+    }
+
+    #[test]
+    fn no_flag_is_in_camel_case() {
+        for field in Fault::KINDS.iter().flat_map(FaultKind::fields) {
+            let long = flag(field).get_long().unwrap().to_owned();
+            assert_eq!(long, long.to_lowercase());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! What `up` and `run` say while a fleet starts, and once it is ready.
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::DEFAULT_ADDRESS;
+use super::output::{one_line, print, remark, shell_word};
+use crate::fleet::{KUBECONFIG_FILE, Running};
+
+const REDRAW: Duration = Duration::from_millis(200);
+
+/// How long a start may stand still before it says what it waits for.
+const STALL: Duration = Duration::from_secs(15);
+
+/// Waits for the fleet, with a bar if standard error is a terminal.
+pub async fn until_ready(fleet: &Running) {
+    let bar =
+        ProgressBar::new(fleet.readiness().nodes as u64).with_finish(ProgressFinish::AndClear);
+    if let Ok(style) = ProgressStyle::with_template("Starting nodes {bar:40} {pos}/{len}") {
+        bar.set_style(style);
+    }
+    let (mut moved, mut said) = (Instant::now(), None);
+    while tokio::time::timeout(REDRAW, fleet.ready()).await.is_err() {
+        let ready = fleet.readiness().ready_nodes as u64;
+        if ready != bar.position() {
+            moved = Instant::now();
+        }
+        bar.set_position(ready);
+        if moved.elapsed() > STALL {
+            moved = Instant::now();
+            let reason = obstacle(fleet);
+            if said.as_ref() != Some(&reason) {
+                bar.suspend(|| remark(said.insert(reason)));
+            }
+        }
+    }
+}
+
+fn obstacle(fleet: &Running) -> String {
+    let mut waiting = fleet.nodes();
+    waiting.retain(|node| !node.state.settled);
+    let Some(node) = waiting
+        .iter()
+        .min_by_key(|node| node.state.problem.is_none())
+    else {
+        return "Still waiting for the control plane.".to_owned();
+    };
+    let cause = node
+        .state
+        .problem
+        .as_deref()
+        .map_or(".".to_owned(), |why| format!(": {}", one_line(why)));
+    format!(
+        "Still waiting for {} of the nodes, such as {}{cause}",
+        waiting.len(),
+        node.name
+    )
+}
+
+/// Says that the fleet is ready, and what to try next.
+pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Duration) {
+    let (nodes, version) = (fleet.nodes(), fleet.kubernetes());
+    let count = match nodes.len() {
+        1 => "1 node is".to_owned(),
+        count => format!("{count} nodes are"),
+    };
+    let mut lines = vec![
+        format!(
+            "{count} ready on Kubernetes {version}, after {:.1}s.",
+            took.as_secs_f64()
+        ),
+        format!(
+            "The API is at http://{address} and the fleet's folder is {}.",
+            fleet.dir().display()
+        ),
+    ];
+    if tainted {
+        lines.push("Pods need a toleration for fauxlet.dev/node=fake:NoSchedule.".to_owned());
+    }
+    lines.push("\nTry, in another terminal:".to_owned());
+    if address.to_string() != DEFAULT_ADDRESS {
+        lines.push(format!("  export FAUXLET_SERVER=http://{address}"));
+    }
+    let program = program();
+    if fleet.kubectl().is_some() {
+        lines.push(format!(
+            "  {program} kubectl create deployment web --image nginx --replicas 3"
+        ));
+        lines.push(format!("  {program} kubectl get pods -o wide"));
+    }
+    lines.push(format!("  {program} nodes"));
+    if let Some(node) = nodes.first() {
+        lines.push(format!(
+            "  {program} fault reboot {} --for 10s --wait",
+            node.name
+        ));
+    }
+    let kubeconfig = fleet.dir().join(KUBECONFIG_FILE);
+    if fleet.kubeconfig() == Some(&kubeconfig) {
+        let kubeconfig = shell_word(&kubeconfig.to_string_lossy());
+        lines.push(format!(
+            "  export KUBECONFIG={kubeconfig}   # for your own tools"
+        ));
+    }
+    lines.push("\nCtrl-C stops it.".to_owned());
+    // The fleet is of use even if no one reads this.
+    let _ = print(lines.join("\n"));
+}
+
+/// This program, as another terminal can call it.
+fn program() -> String {
+    let called = std::env::args_os().next().unwrap_or_default();
+    match std::env::current_exe() {
+        Ok(path) if called.to_string_lossy().contains('/') => shell_word(&path.to_string_lossy()),
+        _ => "fauxlet".to_owned(),
+    }
+}

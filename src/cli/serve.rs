@@ -1,0 +1,267 @@
+//! `fauxlet up` and `fauxlet run`: a fleet and its API, in the foreground until a signal.
+
+use std::fs;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::{Args, value_parser};
+use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::client::{TokenArgs, URL_FILE};
+use super::output::remark;
+use super::signals::Signals;
+use super::{DEFAULT_ADDRESS, Failure, progress};
+use crate::config::limits::{MAX_DEVICES, MAX_NODES};
+use crate::config::{Fleet, Version, names};
+use crate::fleet::{self, Options, Running, Target};
+use crate::http::Api;
+
+/// The fleet of a start with no arguments.
+const DEFAULT_NODES: u32 = 3;
+const DEFAULT_GPUS: u32 = 8;
+
+/// A second signal gives up on a clean stop, unless it comes within this time of the first.
+const ECHO_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fauxlet up                                    three nodes with eight GPUs each
+  fauxlet up --nodes 100 --dra-gpus 8
+  fauxlet up -f fleet.yaml --dir ./cluster      a second start resumes
+  fauxlet up --kubernetes 1.29.4 --listen 127.0.0.1:0")]
+pub struct UpArgs {
+    #[command(flatten)]
+    fleet: FleetArgs,
+    /// The control plane's version, from 1.18 on [default: the fleet file's, else 1.34]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes: Option<Version>,
+    /// A folder with etcd and the Kubernetes binaries [default: installed into the cache]
+    #[arg(long, value_name = "DIR")]
+    bin_dir: Option<PathBuf>,
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  fauxlet run --nodes 50 --gpus 8               on the current context
+  fauxlet run -f fleet.yaml --context kind-kind --name ci")]
+pub struct RunArgs {
+    #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    /// Leave out the taint fauxlet.dev/node=fake:NoSchedule, so that any pod can land on the nodes
+    #[arg(long)]
+    no_taint: bool,
+}
+
+/// An existing cluster.
+#[derive(Args, Debug)]
+pub struct ClusterArgs {
+    /// The cluster [default: KUBECONFIG, else ~/.kube/config, else the pod's service account]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context [default: its current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+}
+
+#[derive(Args, Debug)]
+struct FleetArgs {
+    /// A fleet file, in YAML or JSON
+    #[arg(short, long, value_name = "FLEET", conflicts_with_all = ["nodes", "gpus", "dra_gpus"])]
+    file: Option<PathBuf>,
+    /// One pool, named node, of so many nodes [default: 3]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_NODES)))]
+    nodes: Option<u32>,
+    /// So many nvidia.com/gpu on each node, behind a device plugin
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_DEVICES)))]
+    gpus: Option<u32>,
+    /// So many GPUs on each node, behind the DRA driver gpu.example.com
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_DEVICES)))]
+    dra_gpus: Option<u32>,
+    /// The fleet's name, which marks the nodes that it owns [default: the fleet file's, else default]
+    #[arg(long, value_parser = fleet_name)]
+    name: Option<String>,
+    /// A folder to keep state in and to resume from [default: a temporary one]
+    #[arg(long, value_name = "DIR")]
+    dir: Option<PathBuf>,
+    /// The API's address. Port 0 takes a free one, and any address but loopback needs a token
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    token: TokenArgs,
+    /// Makes random times and choices repeatable [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub fn fleet_name(text: &str) -> Result<String, String> {
+    names::short_name(text).map(|()| text.to_owned())
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| format!("write it as HOST:PORT, such as {DEFAULT_ADDRESS}"))
+}
+
+impl UpArgs {
+    pub async fn run(self) -> Result<(), Failure> {
+        let signals = Signals::catch()?;
+        let mut fleet = self.fleet.fleet()?;
+        // In the fleet, so that it is checked like the file's and a second start remembers it.
+        fleet.control_plane.kubernetes = self.kubernetes.or(fleet.control_plane.kubernetes);
+        let target = Target::Up {
+            kubernetes: None,
+            bin_dir: self.bin_dir,
+        };
+        self.fleet.serve(signals, fleet, target, false).await
+    }
+}
+
+impl RunArgs {
+    pub async fn run(self) -> Result<(), Failure> {
+        let signals = Signals::catch()?;
+        let fleet = self.fleet.fleet()?;
+        let ClusterArgs {
+            kubeconfig,
+            context,
+        } = self.cluster;
+        let target = Target::Existing {
+            kubeconfig,
+            context,
+        };
+        self.fleet
+            .serve(signals, fleet, target, !self.no_taint)
+            .await
+    }
+}
+
+impl FleetArgs {
+    fn fleet(&self) -> Result<Fleet, Failure> {
+        let mut fleet = match (&self.file, [self.nodes, self.gpus, self.dra_gpus]) {
+            (Some(file), _) => Fleet::load(file)?,
+            (None, [None, None, None]) => {
+                let last = self.dir.as_deref().map(fleet::last_fleet).transpose()?;
+                last.flatten()
+                    .unwrap_or_else(|| Fleet::from_counts(DEFAULT_NODES, DEFAULT_GPUS, 0))
+            }
+            (None, [nodes, gpus, dra_gpus]) => Fleet::from_counts(
+                nodes.unwrap_or(DEFAULT_NODES),
+                gpus.unwrap_or(0),
+                dra_gpus.unwrap_or(0),
+            ),
+        };
+        fleet.name = self.name.clone().unwrap_or(fleet.name);
+        Ok(fleet)
+    }
+
+    async fn serve(
+        self,
+        mut signals: Signals,
+        fleet: Fleet,
+        target: Target,
+        taint: bool,
+    ) -> Result<(), Failure> {
+        let began = Instant::now();
+        let (api, listener, address) = self.listen().await?;
+        let _server = AbortOnDropHandle::new(tokio::spawn(api.clone().serve(listener)));
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let start = Running::start(Options {
+            fleet,
+            target,
+            dir: self.dir,
+            taint,
+            seed,
+        });
+        let fleet = tokio::select! {
+            biased;
+            () = signals.next() => return Ok(()),
+            started = start => Arc::new(started?),
+        };
+        api.attach(fleet.clone());
+        let live = async {
+            publish(fleet.dir(), address)?;
+            progress::until_ready(&fleet).await;
+            progress::welcome(&fleet, address, taint, began.elapsed());
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            biased;
+            () = signals.next() => Ok(()),
+            error = fleet.failed() => Err(error.into()),
+            outcome = live => outcome,
+        };
+        outcome.and(stop(&fleet, &mut signals).await)
+    }
+
+    /// Binds the API's port, and says where a client on this machine finds it.
+    async fn listen(&self) -> Result<(Api, TcpListener, SocketAddr), Failure> {
+        let (token, wanted) = (self.token.read()?, self.listen);
+        if token.is_none() && !wanted.ip().is_loopback() {
+            return Err(Failure::Input(format!(
+                "--listen {wanted} lets other machines break the fleet, so it needs a token; \
+                 set FAUXLET_TOKEN or pass --token-file"
+            )));
+        }
+        let failed = |error: std::io::Error| {
+            let advice = match error.kind() {
+                std::io::ErrorKind::AddrInUse => {
+                    "another fauxlet may be running; stop it, or choose"
+                }
+                _ => "choose",
+            };
+            Failure::Environment(format!(
+                "cannot listen on {wanted}: {error}; {advice} another address with --listen (port 0 takes a free one)"
+            ))
+        };
+        let listener = TcpListener::bind(wanted).await.map_err(failed)?;
+        let mut address = listener.local_addr().map_err(failed)?;
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
+        }
+        Ok((Api::new(token), listener, address))
+    }
+}
+
+/// Writes the API's URL into the fleet's folder in one step, since a script may be polling for it.
+fn publish(dir: &Path, address: SocketAddr) -> Result<(), Failure> {
+    let path = dir.join(URL_FILE);
+    let new = path.with_extension("new");
+    fs::write(&new, format!("http://{address}\n"))
+        .and_then(|()| fs::rename(&new, &path))
+        .map_err(|error| Failure::Environment(format!("cannot write {}: {error}", path.display())))
+}
+
+async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), Failure> {
+    let _ = fs::remove_file(fleet.dir().join(URL_FILE));
+    remark("Stopping.");
+    let impatience = async {
+        // `make`, `timeout` and shells pass one signal on at once, so a quick second is an echo.
+        let _ = tokio::time::timeout(ECHO_TIME, async {
+            loop {
+                signals.next().await
+            }
+        })
+        .await;
+        signals.next().await;
+    };
+    tokio::select! {
+        stopped = fleet.shutdown() => Ok(stopped?),
+        () = impatience => Err(Failure::Environment(format!(
+            "stopped before it had cleaned up; `fauxlet clean --name {}` removes what is left in a cluster",
+            fleet.name()
+        ))),
+    }
+}
