@@ -2,11 +2,13 @@
 
 mod eventually;
 mod fauxlet;
+mod objects;
 mod programs;
 mod request;
 
 pub use self::eventually::{PATIENCE, eventually, eventually_within};
 pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir, turn};
+pub use self::objects::{Objects, pod};
 pub use self::programs::{binary, go_program};
 pub use self::request::{Reply, json_request, send};
 pub use nix::sys::signal::Signal;
