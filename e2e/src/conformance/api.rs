@@ -48,6 +48,12 @@ struct Kind {
     objects: Arc<Mutex<Objects>>,
 }
 
+impl Kind {
+    fn scope<'a>(&self, namespace: &'a str) -> &'a str {
+        if self.namespaced { namespace } else { "" }
+    }
+}
+
 pub struct Api {
     client: kube::Client,
     kinds: HashMap<String, Kind>,
@@ -81,12 +87,18 @@ impl Api {
         }
     }
 
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
     /// The object as last seen, or null.
     pub fn get(&self, key: Key) -> Result<Value> {
-        let found = self.select(key.kind, key.namespace, |object| {
-            object["metadata"]["name"] == key.name
-        });
-        Ok(found?.pop().unwrap_or_default())
+        let kind = self.kind(key.kind)?;
+        let objects = kind.objects.lock();
+        let object = objects
+            .get(kind.scope(key.namespace))
+            .and_then(|objects| objects.get(key.name));
+        Ok(object.cloned().unwrap_or_default())
     }
 
     /// The objects of a kind in a namespace that pass a test, by name.
@@ -98,7 +110,7 @@ impl Api {
     ) -> Result<Vec<Value>> {
         let kind = self.kind(kind)?;
         let objects = kind.objects.lock();
-        let objects = objects.get(if kind.namespaced { namespace } else { "" });
+        let objects = objects.get(kind.scope(namespace));
         Ok(objects
             .into_iter()
             .flat_map(BTreeMap::values)

@@ -7,17 +7,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::condition::Condition;
-use super::target::Outage;
+use super::step::Step;
+use super::target::Place;
 use crate::real_kubelet::{IMAGE, NodeSettings, VERSION};
 
 /// What one `observe` step saw, by subject.
 pub type Observation = BTreeMap<String, Value>;
 
-/// A file with the keys `about`, `steps` and optionally `node`. In its steps, `$NODE`,
-/// `$NAMESPACE` and `$IMAGE` stand for the case's node, its namespace and the node's one image.
+/// A file with the keys `about`, `steps` and optionally `node`. In its steps, `$NODE`, `$NAMESPACE`,
+/// `$IMAGE`, `$ROOT` and `$KUBECONFIG` stand for its node, its namespace, the node's one image, the
+/// kubelet's root folder and the cluster's kubeconfig.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
@@ -32,105 +33,6 @@ pub struct Case {
     steps: Vec<Value>,
 }
 
-/// One thing that a case does. Objects are named as `pod/a`, or `node` for the case's Node.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub enum Step {
-    /// Creates a pod.
-    Pod(Pod),
-    /// Creates or updates any object.
-    Apply(Value),
-    /// Sends a strategic merge patch.
-    Patch {
-        /// What to patch.
-        object: String,
-        /// Such as `status`, `resize` or `ephemeralcontainers`.
-        subresource: Option<String>,
-        /// The patch.
-        with: Value,
-    },
-    /// Changes an annotation, so that a kubelet syncs the pod now and not within a minute.
-    Touch(String),
-    /// Deletes an object.
-    Delete(String),
-    /// Deletes a pod with a grace period other than its own.
-    DeleteWithin {
-        /// What to delete.
-        object: String,
-        /// The grace period; 0 forces the deletion.
-        seconds: u32,
-    },
-    /// Waits until each subject meets its condition.
-    Wait(BTreeMap<String, Condition>),
-    /// Waits likewise, and until the subjects stop changing; then records them.
-    Observe(BTreeMap<String, Condition>),
-    /// Lets so many seconds pass, to show that nothing happens in them.
-    Sleep(u64),
-    /// Starts an outage.
-    Begin(Outage),
-    /// Ends an outage.
-    End(Outage),
-    /// Kills the kubelet and starts it again.
-    RestartKubelet,
-    /// Cuts the power and boots again.
-    Reboot,
-}
-
-/// A pod in short. Its other keys are those of a pod's spec. It is bound to the case's node and
-/// mounts no token; containers have the node's image, and by default there is one, named `main`.
-#[derive(Debug, Deserialize)]
-pub struct Pod {
-    name: String,
-    #[serde(default)]
-    metadata: Map<String, Value>,
-    /// What fauxlet cannot tell from the commands. A real kubelet ignores it.
-    behavior: Option<Value>,
-    /// Leaves the binding to the scheduler.
-    #[serde(default)]
-    scheduled: bool,
-    /// Adds a finalizer, so that the last status of a deleted pod stays to be seen.
-    #[serde(default)]
-    kept: bool,
-    #[serde(flatten)]
-    spec: Map<String, Value>,
-}
-
-impl Pod {
-    /// The whole object.
-    pub fn manifest(self, node: &str) -> Value {
-        let mut spec = self.spec;
-        spec.entry("automountServiceAccountToken")
-            .or_insert(json!(false));
-        spec.entry("containers")
-            .or_insert(json!([{"name": "main"}]));
-        for list in ["initContainers", "containers"] {
-            let containers = spec.get_mut(list).and_then(Value::as_array_mut);
-            for container in containers
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_object_mut)
-            {
-                container.entry("image").or_insert(json!(IMAGE));
-            }
-        }
-        let mut pod =
-            json!({"apiVersion": "v1", "kind": "Pod", "metadata": self.metadata, "spec": spec});
-        pod["metadata"]["name"] = json!(self.name);
-        if self.scheduled {
-            pod["spec"]["nodeSelector"]["kubernetes.io/hostname"] = json!(node);
-        } else {
-            pod["spec"]["nodeName"] = json!(node);
-        }
-        if let Some(behavior) = self.behavior {
-            pod["metadata"]["annotations"]["fauxlet.dev/behavior"] = json!(behavior.to_string());
-        }
-        if self.kept {
-            pod["metadata"]["finalizers"] = json!(["example.com/keep"]);
-        }
-        pod
-    }
-}
-
 impl Case {
     /// The cases whose names contain any of `filters`, or with no filters all of them.
     pub fn load(filters: &[String]) -> Result<Vec<Self>> {
@@ -141,7 +43,7 @@ impl Case {
                     name: name.clone(),
                     ..read(&path("cases", &name))?
                 };
-                case.steps("node")
+                case.steps(&Place::default())
                     .with_context(|| format!("in the case {name}"))?;
                 cases.push(case);
             }
@@ -159,14 +61,20 @@ impl Case {
         format!("case-{}", self.name.replace('/', "-"))
     }
 
-    pub(super) fn steps(&self, node: &str) -> Result<Vec<Step>> {
-        let namespace = self.namespace();
+    pub(super) fn steps(&self, place: &Place) -> Result<Vec<Step>> {
+        let variables = [
+            ("$NODE", place.node.clone()),
+            ("$NAMESPACE", self.namespace()),
+            ("$IMAGE", IMAGE.to_owned()),
+            ("$ROOT", place.kubelet_root.display().to_string()),
+            ("$KUBECONFIG", place.kubeconfig.display().to_string()),
+        ];
         let parse = |(index, step): (usize, &Value)| {
-            let text = step
-                .to_string()
-                .replace("$NODE", node)
-                .replace("$NAMESPACE", &namespace)
-                .replace("$IMAGE", IMAGE);
+            let text = variables
+                .iter()
+                .fold(step.to_string(), |text, (name, value)| {
+                    text.replace(name, value)
+                });
             serde_json::from_str(&text).with_context(|| format!("step {}", index + 1))
         };
         self.steps.iter().enumerate().map(parse).collect()

@@ -27,6 +27,9 @@ pub enum Condition {
     /// Has an event whose line contains this text.
     #[serde(rename = "event")]
     Event(String),
+    /// A plugin has logged a line that contains this text.
+    #[serde(rename = "call")]
+    Call(String),
     /// Contains this value: each key of a map, and each item of a list in any order. A null stands
     /// for a key that is absent.
     #[serde(rename = "has")]
@@ -64,14 +67,23 @@ impl Condition {
             Self::Restarted(count) => {
                 container(json!({"restartCount": count, "state": {"running": {}}}))
             }
-            Self::Event(text) => {
-                let mut events = subject["events"].as_array().into_iter().flatten();
-                events.any(|event| event.as_str().is_some_and(|line| line.contains(text)))
+            Self::Event(text) => has_line(&subject["events"], text),
+            Self::Call(text) => {
+                has_line(&subject["calls"], text) || has_line(&subject["registration"], text)
             }
             Self::Has(pattern) => contains(subject, pattern),
             Self::All(conditions) => conditions.iter().all(|each| each.holds(subject)),
         }
     }
+}
+
+fn has_line(lines: &Value, text: &str) -> bool {
+    let mut lines = lines
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    lines.any(|line| line.contains(text))
 }
 
 fn contains(value: &Value, pattern: &Value) -> bool {

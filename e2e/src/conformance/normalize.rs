@@ -3,11 +3,15 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use fauxlet_proto::paths::DEFAULT_ROOT;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::case::Observation;
+use super::target::Place;
+
 /// Replacements in every string, in order.
-const TEXT: [(&str, &str); 11] = [
+const TEXT: [(&str, &str); 12] = [
     // The start of 1970 stays: it is how a runtime says "never".
     (
         r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z",
@@ -16,7 +20,12 @@ const TEXT: [(&str, &str); 11] = [
     (r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "<time>"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
     (r"sha256:[0-9a-f]{64}", "<digest>"),
-    (r"kube-api-access-\w{5}", "kube-api-access-<suffix>"),
+    (
+        r"(kube-api-access|generated|extended-resources)-\w{5}",
+        "$1-<suffix>",
+    ),
+    // Devices among which the kubelet chooses at random.
+    (r"\bany-\d+", "<any device>"),
     // The rest are measurements, and free text from the runtime.
     (
         r" in \S+ \(\S+ including waiting\)\. Image size: \d+ bytes",
@@ -49,11 +58,18 @@ const HOST_FIELDS: [&str; 6] = [
 ];
 
 /// Lists whose order means nothing.
-const SETS: [&str; 1] = ["events"];
+const SETS: [&str; 6] = [
+    "events",
+    "podResources",
+    "devices",
+    "deviceIds",
+    "resources",
+    "allocatedResourcesStatus",
+];
 
 /// Normalises the observations of one case. IDs are numbered as they appear, so a recording shows
 /// whether a container is still the same one.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Normalizer {
     /// Text to replace, and its placeholder.
     names: Vec<(String, &'static str)>,
@@ -62,19 +78,24 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    pub fn new(node: &str, namespace: &str, host_ip: &str) -> Self {
+    pub fn new(place: &Place, namespace: &str, host_ip: &str) -> Self {
         Self {
             names: vec![
+                (place.kubelet_root.display().to_string(), "<root>"),
+                (DEFAULT_ROOT.to_owned(), "<root>"),
                 (namespace.to_owned(), "<namespace>"),
-                (node.to_owned(), "<node>"),
+                (place.node.clone(), "<node>"),
             ],
             host_ip: host_ip.to_owned(),
             seen: HashMap::new(),
         }
     }
 
-    pub fn normalize(&mut self, subject: &Value) -> Value {
-        self.field("", subject)
+    pub fn normalize(&mut self, views: &Observation) -> Observation {
+        views
+            .iter()
+            .map(|(subject, view)| (subject.clone(), self.field("", view)))
+            .collect()
     }
 
     /// The items of a list count as values of the list's field.
@@ -151,8 +172,13 @@ mod tests {
             "b": {"containerID": "<container 2>", "startedAt": "<time>", "podIP": "<pod ip>"},
             "c": {"containerID": "<container 1>", "message": "back-off 20s in <namespace> on <node>", "imageID": ""},
         });
+        let place = Place {
+            node: "n-0".to_owned(),
+            kubelet_root: "/nodes/n-0".into(),
+            ..Place::default()
+        };
         assert_eq!(
-            Normalizer::new("n-0", "ns", "10.0.0.1").normalize(&seen),
+            Normalizer::new(&place, "ns", "10.0.0.1").field("", &seen),
             normal
         );
     }

@@ -9,7 +9,7 @@ use tokio::sync::{Mutex, Semaphore};
 use super::api::Api;
 use super::case::Case;
 use super::runner;
-use super::target::{Outage, Target};
+use super::target::{Outage, Place, Target};
 use crate::real_kubelet::{Cluster, Machine, NodeSettings};
 
 /// How many kubelets run at once.
@@ -18,18 +18,13 @@ const MACHINES: usize = 3;
 const SHARING: usize = 6;
 
 struct RealNode {
-    name: String,
-    root: PathBuf,
+    place: Place,
     machine: Mutex<Machine>,
 }
 
 impl Target for RealNode {
-    fn node(&self) -> &str {
-        &self.name
-    }
-
-    fn kubelet_root(&self) -> PathBuf {
-        self.root.clone()
+    fn place(&self) -> &Place {
+        &self.place
     }
 
     async fn begin(&self, outage: Outage) -> Result<()> {
@@ -102,9 +97,13 @@ impl Recorder {
             .cluster
             .add_machine(&name, &settings.cloned().unwrap_or_default())
             .await?;
+        let place = Place {
+            node: name,
+            kubelet_root: machine.kubelet_root(),
+            kubeconfig: self.cluster.kubeconfig().to_owned(),
+        };
         let node = RealNode {
-            name,
-            root: machine.kubelet_root(),
+            place,
             machine: Mutex::new(machine),
         };
         let results = stream::iter(cases)
@@ -122,7 +121,7 @@ impl Recorder {
         match &saved {
             Ok(true) => println!("changed    {}", case.name),
             Ok(false) => println!("unchanged  {}", case.name),
-            Err(error) => println!("FAILED     {} on {}: {error:#}", case.name, node.name),
+            Err(error) => println!("FAILED     {} on {}: {error:#}", case.name, node.place.node),
         }
         saved.is_ok()
     }

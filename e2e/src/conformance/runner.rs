@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::Api;
-use super::case::{Case, Observation, Step};
+use super::case::{Case, Observation};
 use super::condition::Condition;
 use super::diff;
 use super::normalize::Normalizer;
+use super::plugins::Plugins;
+use super::step::Step;
 use super::subject::Scope;
 use super::target::Target;
 
@@ -36,20 +38,21 @@ pub async fn run(
     let namespace = case.namespace();
     let scope = Scope {
         api,
-        node: target.node(),
+        node: &target.place().node,
         namespace: &namespace,
     };
     let mut run = Run {
         scope,
         target,
         recording,
-        normalizer: Normalizer::new(scope.node, &namespace, ""),
+        normalizer: Normalizer::default(),
         observations: Vec::new(),
         touches: 0,
+        plugins: Plugins::new(&target.place().kubelet_root),
     };
     run.prepare().await.context("before the first step")?;
     let mut stopped = None;
-    for (index, step) in case.steps(scope.node)?.into_iter().enumerate() {
+    for (index, step) in case.steps(target.place())?.into_iter().enumerate() {
         if let Err(error) = run.step(step).await {
             stopped = Some(format!("step {}: {error:#}", index + 1));
             break;
@@ -73,16 +76,13 @@ struct Run<'a, T> {
     normalizer: Normalizer,
     observations: Vec<Observation>,
     touches: u32,
+    plugins: Plugins,
 }
 
 impl<T: Target> Run<'_, T> {
     /// Makes the namespace, and waits until pods can be created in it and run on the node.
     async fn prepare(&mut self) -> Result<()> {
-        let Scope {
-            api,
-            node,
-            namespace,
-        } = self.scope;
+        let Scope { api, namespace, .. } = self.scope;
         api.apply(
             "",
             &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}),
@@ -91,7 +91,7 @@ impl<T: Target> Run<'_, T> {
         let needs = [
             ("serviceaccount/default", Condition::Exists),
             ("configmap/kube-root-ca.crt", Condition::Exists),
-            ("conditions", Condition::Ready),
+            ("node", Condition::Ready),
         ];
         self.wait(
             &needs
@@ -100,7 +100,11 @@ impl<T: Target> Run<'_, T> {
         )
         .await?;
         let address = &api.get(self.scope.key("node"))?["status"]["addresses"][0]["address"];
-        self.normalizer = Normalizer::new(node, namespace, address.as_str().unwrap_or_default());
+        self.normalizer = Normalizer::new(
+            self.target.place(),
+            namespace,
+            address.as_str().unwrap_or_default(),
+        );
         Ok(())
     }
 
@@ -109,6 +113,7 @@ impl<T: Target> Run<'_, T> {
         let api = scope.api;
         match step {
             Step::Pod(pod) => api.apply(scope.namespace, &pod.manifest(scope.node)).await,
+            Step::Claim(claim) => api.apply(scope.namespace, &claim.manifest()).await,
             Step::Apply(object) => api.apply(scope.namespace, &object).await,
             Step::Patch {
                 object,
@@ -133,6 +138,10 @@ impl<T: Target> Run<'_, T> {
                 sleep(Duration::from_secs(seconds)).await;
                 Ok(())
             }
+            Step::DevicePlugin(script) => self.plugins.set_device_plugin(script).await,
+            Step::DraDriver(script) => self.plugins.set_dra_driver(script, scope).await,
+            Step::StopPlugin(name) => self.plugins.stop(&name),
+            Step::Run(command) => self.plugins.run(&command),
             Step::Begin(outage) => self.target.begin(outage).await,
             Step::End(outage) => self.target.end(outage).await,
             Step::RestartKubelet => self.target.restart_kubelet().await,
@@ -141,7 +150,10 @@ impl<T: Target> Run<'_, T> {
     }
 
     async fn view(&self, subject: &str) -> Result<Value> {
-        self.scope.view(subject)
+        match self.plugins.view(subject, self.scope.namespace).await? {
+            Some(view) => Ok(view),
+            None => self.scope.view(subject),
+        }
     }
 
     async fn wait(&self, conditions: &Conditions) -> Result<()> {
@@ -168,33 +180,38 @@ impl<T: Target> Run<'_, T> {
             .and_then(|recording| recording.get(self.observations.len()));
         self.wait(conditions).await?;
         let start = Instant::now();
-        let (mut last, mut since) = (Observation::new(), start);
+        let (mut last_views, mut seen, mut since) = (Observation::new(), Observation::new(), start);
         loop {
-            // States on the way must not use up numbers.
-            let mut normalizer = self.normalizer.clone();
-            let (mut seen, mut met) = (Observation::new(), true);
-            for (subject, condition) in conditions {
-                let view = self.view(subject).await?;
-                met &= condition.holds(&view);
-                seen.insert(subject.clone(), normalizer.normalize(&view));
+            let mut views = Observation::new();
+            for subject in conditions.keys() {
+                views.insert(subject.clone(), self.view(subject).await?);
             }
-            if seen != last {
-                (last, since) = (seen, Instant::now());
+            if views != last_views {
+                // On a copy, so that states on the way use up no numbers.
+                let normal = self.normalizer.clone().normalize(&views);
+                if normal != seen {
+                    (seen, since) = (normal, Instant::now());
+                }
+                last_views = views;
             }
-            let late = start.elapsed() > MATCH_LIMIT;
-            let lasted = met && since.elapsed() >= QUIET;
+            let met = conditions
+                .values()
+                .zip(last_views.values())
+                .all(|(condition, view)| condition.holds(view));
             let done = match expected {
-                Some(expected) if *expected != last => late,
-                _ => lasted,
+                Some(expected) if *expected != seen => start.elapsed() > MATCH_LIMIT,
+                _ => met && since.elapsed() >= QUIET,
             };
             if done {
-                self.normalizer = normalizer;
-                self.observations.push(last);
+                self.observations
+                    .push(self.normalizer.normalize(&last_views));
                 return Ok(());
             }
-            if start.elapsed() > WAIT_LIMIT {
-                bail!("the state did not last; now it is {}", json!(last));
-            }
+            ensure!(
+                start.elapsed() < WAIT_LIMIT,
+                "the state did not last; now it is {}",
+                json!(seen)
+            );
             sleep(POLL).await;
         }
     }

@@ -4,10 +4,13 @@
 //! |---|---|
 //! | `pod/NAME` | the whole status, finalizers and the kubelet's events; of a deleted pod, the events |
 //! | `node` | labels, annotations, spec, status and the kubelet's events |
-//! | `conditions` | the Node's conditions alone |
+//! | `events/POD` | a pod's events alone, for when its status never settles |
 //! | `resources` | the Node's capacity and allocatable, for extended resources |
 //! | `lease`, `csinode` | the node's own, with their owners |
 //! | `slices` | the drivers that have a ResourceSlice on the node |
+//! | `plugin/NAME` | the calls that a scripted plugin has had |
+//! | `retried/NAME` | the same without repeats, for when their number depends on timing |
+//! | `podresources/CALL` | the answer to `list`, `allocatable` or `get/POD` |
 //! | `KIND/NAME` | any other object as it is, to wait on |
 
 use anyhow::Result;
@@ -47,7 +50,6 @@ impl<'a> Scope<'a> {
         let node = || self.api.get(self.key("node"));
         match subject {
             "node" => self.node_view(node()?),
-            "conditions" => Ok(json!({"status": {"conditions": node()?["status"]["conditions"]}})),
             "resources" => Ok(extended_resources(&node()?["status"])),
             "lease" | "csinode" => Ok(owned_view(&self.api.get(self.key(subject))?)),
             "slices" => {
@@ -57,6 +59,9 @@ impl<'a> Scope<'a> {
                 Ok(
                     json!({"count": slices.len(), "drivers": slices.iter().map(|slice| &slice["spec"]["driver"]).collect::<Vec<_>>()}),
                 )
+            }
+            _ if subject.starts_with("events/") => {
+                Ok(json!({"events": self.events(self.namespace, "Pod", self.key(subject).name)?}))
             }
             _ if subject.starts_with("pod/") => self.pod_view(self.key(subject)),
             _ => self.api.get(self.key(subject)),

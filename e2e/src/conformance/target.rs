@@ -5,13 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
+/// Where a node is.
+#[derive(Default)]
+pub struct Place {
+    /// The name of its Node.
+    pub node: String,
+    /// The folder in which plugins find its kubelet.
+    pub kubelet_root: PathBuf,
+    /// Leads to its cluster.
+    pub kubeconfig: PathBuf,
+}
+
 /// A real kubelet, or one of fauxlet's nodes.
 pub trait Target {
-    /// The name of its Node.
-    fn node(&self) -> &str;
-
-    /// The folder in which plugins find the kubelet.
-    fn kubelet_root(&self) -> PathBuf;
+    fn place(&self) -> &Place;
 
     /// Returns once the outage has taken hold.
     async fn begin(&self, outage: Outage) -> Result<()>;

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{NODE_IP, cgroups, programs};
 
@@ -42,6 +43,7 @@ async fn run_inside() -> Result<ExitCode> {
     );
     programs::prepare().await?;
     let dir = tempfile::Builder::new().prefix("kubelets-").tempdir()?;
+    let mut terminated = signal(SignalKind::terminate())?;
     let mut inside = Command::new("unshare")
         .args(["--net", "--mount", "--pid", "--mount-proc", "--kill-child"])
         .arg(env::current_exe()?)
@@ -51,6 +53,7 @@ async fn run_inside() -> Result<ExitCode> {
         .context("cannot run unshare")?;
     let succeeded = tokio::select! {
         status = inside.wait() => status?.success(),
+        _ = terminated.recv() => inside.kill().await.map(|()| false)?,
         _ = tokio::signal::ctrl_c() => inside.kill().await.map(|()| false)?,
     };
     cgroups::remove_all(dir.path()).await?;

@@ -14,10 +14,10 @@ mod programs;
 mod registry;
 mod settings;
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use control_plane::ControlPlane;
 pub use isolation::{Side, isolate};
@@ -38,7 +38,7 @@ pub struct Cluster {
     dir: PathBuf,
     binaries: PathBuf,
     control_plane: ControlPlane,
-    machines: AtomicU8,
+    machines: AtomicUsize,
 }
 
 impl Cluster {
@@ -51,7 +51,7 @@ impl Cluster {
             dir,
             binaries,
             control_plane,
-            machines: AtomicU8::new(0),
+            machines: AtomicUsize::new(0),
         })
     }
 
@@ -60,9 +60,15 @@ impl Cluster {
         self.control_plane.client.clone()
     }
 
+    /// An administrator's kubeconfig.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.control_plane.kubeconfig
+    }
+
     /// Boots a new machine, whose kubelet registers the Node `name`.
     pub async fn add_machine(&self, name: &str, settings: &NodeSettings) -> Result<Machine> {
         let index = self.machines.fetch_add(1, Ordering::Relaxed);
+        let index = u8::try_from(index).context("no pod subnet is left")?;
         let mut machine = Machine::build(self, index, name, settings).await?;
         machine.power_on().await?;
         Ok(machine)

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 /// A machine's hardware and its kubelet's settings. The default is the kubelet's.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,8 +26,8 @@ pub struct NodeSettings {
     pub topology_scope: Option<String>,
     /// Unsafe sysctls that pods may set.
     pub allowed_unsafe_sysctls: Vec<String>,
-    /// Whether the kubelet has the `DRAExtendedResource` gate on.
-    pub dra_extended_resource: bool,
+    /// Overrides of [`Self::gates`].
+    feature_gates: BTreeMap<String, bool>,
 }
 
 /// A taint of a Node.
@@ -52,8 +51,16 @@ impl NodeSettings {
     /// The hard eviction threshold, which allocatable memory lacks.
     pub const MEMORY_THRESHOLD: &str = "100Mi";
 
-    /// The kubelet's feature gates.
-    pub fn gates(&self) -> Value {
-        json!({"ResourceHealthStatus": true, "DRAExtendedResource": self.dra_extended_resource})
+    /// The kubelet's feature gates. By default it reports the health of devices.
+    pub fn gates(&self) -> BTreeMap<&str, bool> {
+        let defaults = [
+            ("ResourceHealthStatus", true),
+            ("DRAExtendedResource", false),
+        ];
+        let overrides = self
+            .feature_gates
+            .iter()
+            .map(|(gate, on)| (gate.as_str(), *on));
+        defaults.into_iter().chain(overrides).collect()
     }
 }

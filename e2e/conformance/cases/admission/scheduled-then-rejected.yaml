@@ -1,4 +1,4 @@
-about: A rejection shows what becomes of the conditions that a pod came with.
+about: A rejection drops the condition that the scheduler set.
 steps:
 - pod: {name: a, scheduled: true, securityContext: {sysctls: [{name: net.core.somaxconn, value: "1024"}]}}
 - observe: {pod/a: Failed}

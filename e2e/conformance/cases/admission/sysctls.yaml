@@ -1,4 +1,4 @@
-about: Safe sysctls pass, unless they would act on the host; others are forbidden.
+about: Safe sysctls pass and others are forbidden, whether written with dots or slashes.
 steps:
 - pod: {name: safe, securityContext: {sysctls: [{name: kernel.shm_rmid_forced, value: "1"}]}}
 - pod: {name: unsafe, securityContext: {sysctls: [{name: net.core.somaxconn, value: "1024"}]}}

@@ -1,4 +1,4 @@
-about: Sidecars stop after the containers and in reverse order, so one behind a stubborn one is left running.
+about: While sidecars stop, the status stands still; one that ignores SIGTERM is killed, and the pod still succeeds.
 steps:
 - pod:
     name: a

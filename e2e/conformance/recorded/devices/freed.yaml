@@ -1,0 +1,160 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/finishes:
+    events:
+    - "Normal Created spec.containers{main} | Created container: main"
+    - Normal Pulled spec.containers{main} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.containers{main} | Started container main
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "False"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - allocatedResources:
+          example.com/gpu: "1"
+        allocatedResourcesStatus:
+        - name: example.com/gpu
+          resources:
+          - health: Healthy
+            resourceID: d0
+        containerID: <container 1>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState: {}
+        name: main
+        ready: false
+        resources:
+          limits:
+            example.com/gpu: "1"
+          requests:
+            example.com/gpu: "1"
+        restartCount: 0
+        started: false
+        state:
+          terminated:
+            containerID: <container 1>
+            exitCode: 0
+            finishedAt: <time>
+            reason: Completed
+            startedAt: <time>
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Succeeded
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>
+- plugin/gpu:
+    calls:
+    - Allocate [d0]
+    - Allocate [d0]
+    - Allocate [d0]
+    - Allocate [d0]
+    registration:
+    - GetDevicePluginOptions
+    - ListAndWatch
+    - Register accepted
+  pod/last:
+    events:
+    - "Normal Created spec.containers{main} | Created container: main"
+    - Normal Pulled spec.containers{main} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.containers{main} | Started container main
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - allocatedResources:
+          example.com/gpu: "1"
+        allocatedResourcesStatus:
+        - name: example.com/gpu
+          resources:
+          - health: Healthy
+            resourceID: d0
+        containerID: <container 2>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState: {}
+        name: main
+        ready: true
+        resources:
+          limits:
+            example.com/gpu: "1"
+          requests:
+            example.com/gpu: "1"
+        restartCount: 0
+        started: true
+        state:
+          running:
+            startedAt: <time>
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Running
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>
+  pod/rejected:
+    events:
+    - "Warning NodeAffinity | Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
+    status:
+      message: "Pod was rejected: Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
+      observedGeneration: 1
+      phase: Failed
+      qosClass: BestEffort
+      reason: NodeAffinity
+      startTime: <time>
