@@ -20,6 +20,9 @@ use crate::config::{Quirk, Rpc};
 /// How many different resources and drivers may ever register on a node.
 const MAX_NAMES: usize = 256;
 
+/// How long a plugin stays away after a fault that fails only some of its calls.
+const RECOVERY_PAUSE: Duration = Duration::from_secs(1);
+
 /// The IDs of a plugin's devices, each with its place among them.
 pub type Places = BTreeMap<String, usize>;
 
@@ -85,6 +88,15 @@ impl Context {
         }
         known.entry(name.clone()).or_default();
         Ok(())
+    }
+
+    /// Waits until a plugin whose registration a fault has failed may try again.
+    pub async fn outwait_faults(&self, name: &Name) {
+        let (faults, names) = (&self.faults, std::slice::from_ref(name));
+        if faults.disturbs(name) && !faults.obstructs(names) {
+            faults.pause(self.scaled(RECOVERY_PAUSE)).await;
+        }
+        faults.until(|faults| !faults.obstructs(names)).await;
     }
 
     /// Lets the faults act on a call that is about to be made, and gives what they leave of its

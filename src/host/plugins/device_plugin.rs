@@ -24,9 +24,6 @@ use crate::kubelet::{ListedDevice, PluginEvent, Reply};
 
 const PRE_START_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// How long a plugin stays away after a fault that fails only some of its calls.
-const RECOVERY_PAUSE: Duration = Duration::from_secs(1);
-
 /// Serves `kubelet.sock`.
 pub fn serve(session: &Arc<Session>) -> Result<(), Error> {
     let listener = session.context.sockets.listen(paths::KUBELET_SOCKET)?;
@@ -238,14 +235,7 @@ fn recover(session: &Arc<Session>, endpoint: &Endpoint) {
 }
 
 async fn bring_back(session: Arc<Session>, name: Name, socket: PathBuf, owner: Option<Run>) {
-    let (context, names) = (&session.context, std::slice::from_ref(&name));
-    if !context.faults.obstructs(names) {
-        context.faults.pause(context.scaled(RECOVERY_PAUSE)).await;
-    }
-    context
-        .faults
-        .until(|faults| !faults.obstructs(names))
-        .await;
+    session.context.outwait_faults(&name).await;
     let is_back = {
         let mut registry = session.registry.lock();
         registry.recovering.remove(&name);

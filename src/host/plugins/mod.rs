@@ -22,6 +22,8 @@ mod refusal;
 mod report;
 mod session;
 mod status;
+#[cfg(test)]
+mod tests;
 mod watcher;
 
 use std::collections::BTreeMap;

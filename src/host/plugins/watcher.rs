@@ -162,8 +162,13 @@ impl Registration {
             message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
             ..failure
         });
-        let notified = self.notify(connection, &name, outcome.as_ref().err()).await;
+        let mut notified = (self.notify(&connection, &name, outcome.as_ref().err())).await;
         outcome?;
+        // An older kubelet never repeats the call, but a plugin that waits for it must recover.
+        while notified.is_err() && !retry && context.faults.disturbs(&name) {
+            context.outwait_faults(&name).await;
+            notified = self.notify(&connection, &name, None).await;
+        }
         notified.map_err(|error| {
             let error = status::text(&error);
             let message = format!("RegisterPlugin error -- failed to send registration status at socket {socket}, err: {error}");
@@ -252,7 +257,7 @@ impl Registration {
 
     async fn notify(
         &self,
-        connection: Connection,
+        connection: &Connection,
         name: &Name,
         failure: Option<&Failure>,
     ) -> Result<(), tonic::Status> {
@@ -260,7 +265,7 @@ impl Registration {
             plugin_registered: failure.is_none(),
             error: failure.map(|f| f.message.clone()).unwrap_or_default(),
         };
-        let mut client = RegistrationClient::new(connection);
+        let mut client = RegistrationClient::new(connection.clone());
         let call = self.session.context.invoke(
             (name, Rpc::NotifyRegistrationStatus),
             message,
