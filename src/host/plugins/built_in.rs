@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
 use fauxlet_plugins::{DevicePlugin, DraDriver, device_plugin};
@@ -11,15 +10,12 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::Setup;
-use super::context::{Context, multiply};
+use super::context::Context;
 use super::faults::Name;
 use super::managed::{Managed, Program};
 use crate::api::FLEET_LABEL;
 use crate::cluster::{Link, Slice};
 use crate::config::{self, Attribute};
-
-/// However fast the node's time runs, health is reported no more often than this.
-const SHORTEST_HEALTH_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn device_plugin(settings: &config::DevicePlugin) -> DevicePlugin {
     DevicePlugin::new(device_plugin::Config {
@@ -41,14 +37,12 @@ pub fn driver(setup: &Setup, settings: &config::DraDriver) -> DraDriver {
         Attribute::Version(value) => dra::Attribute::Version(value),
     };
     let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
-    let interval = multiply(base.health_interval, setup.pool.kubelet.time_scale.recip());
     DraDriver::new(dra::Config {
         attributes: attributes.map(|(k, v)| (k.clone(), attribute(v))).collect(),
         capacity: capacity.map(|(k, v)| (k.clone(), v.to_string())).collect(),
         extended_resource: settings.extended_resource.clone(),
         labels: [(FLEET_LABEL.to_owned(), setup.fleet.clone())].into(),
         rewrite_cdi: settings.rewrite_cdi,
-        health_interval: interval.clamp(SHORTEST_HEALTH_INTERVAL, base.health_interval),
         ..base
     })
 }

@@ -169,7 +169,7 @@ async fn within<T>(limit: Option<Duration>, work: impl Future<Output = T>) -> Re
     finished.map_err(|_| status::deadline_exceeded())
 }
 
-pub fn multiply(time: Duration, factor: f64) -> Duration {
+fn multiply(time: Duration, factor: f64) -> Duration {
     Duration::try_from_secs_f64(time.as_secs_f64() * factor).unwrap_or(Duration::MAX)
 }
 

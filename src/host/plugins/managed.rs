@@ -10,7 +10,7 @@ use nix::unistd::{Pid, getpgid};
 use parking_lot::Mutex;
 use tokio::net::UnixStream;
 use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::context::{BackOff, Context, Places, Shared, places};
@@ -20,6 +20,10 @@ use super::{Setup, Which, built_in, command};
 use crate::config::{Plugin, PluginCommand, PluginSource};
 
 const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
+
+/// The least real time between two runs of a command, as no container restarts faster.
+/// generic-device-plugin names its socket after the second, and cannot bind a stale one.
+const COMMAND_REST: Duration = Duration::from_secs(1);
 
 /// A process that has run for this long starts with a fresh back-off.
 const STABLE_AFTER: Duration = Duration::from_secs(60);
@@ -179,11 +183,19 @@ impl Managed {
             if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
                 back_off.reset();
             }
-            let Some(trouble) = trouble else { continue };
-            context.note("plugin-exited", format!("{}: {trouble}", this.label()));
+            let wait = async {
+                let rest = sleep(COMMAND_REST);
+                if let Some(trouble) = trouble {
+                    context.note("plugin-exited", format!("{}: {trouble}", this.label()));
+                    back_off.wait(&context).await;
+                }
+                if this.is_command() {
+                    rest.await;
+                }
+            };
             tokio::select! {
                 _ = stop.grace() => return,
-                () = back_off.wait(&context) => {}
+                () = Box::pin(wait) => {}
             }
         }
     }
