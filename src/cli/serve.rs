@@ -15,7 +15,7 @@ use super::output::remark;
 use super::signals::Signals;
 use super::{DEFAULT_ADDRESS, Failure, progress};
 use crate::config::limits::{MAX_DEVICES, MAX_NODES};
-use crate::config::{Fleet, Version, names};
+use crate::config::{Fleet, Shard, Version, names};
 use crate::fleet::{self, Options, Running, Target};
 use crate::http::Api;
 
@@ -57,6 +57,9 @@ pub struct RunArgs {
     /// Leave out the taint fauxlet.dev/node=fake:NoSchedule, so that any pod can land on the nodes
     #[arg(long)]
     no_taint: bool,
+    /// Play only part I, counted from 0, of a fleet that N processes share
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 }
 
 /// An existing cluster.
@@ -137,6 +140,7 @@ impl RunArgs {
         let target = Target::Existing {
             kubeconfig,
             context,
+            shard: self.shard.unwrap_or_default(),
         };
         self.fleet
             .serve(signals, fleet, target, !self.no_taint)

@@ -20,6 +20,8 @@ pub const MAX_POOLS: usize = 1_000;
 pub const MAX_BEHAVIORS: usize = 1_000;
 /// The nodes of a fleet, over all its pools.
 pub const MAX_NODES: u32 = 100_000;
+/// The processes that share a fleet.
+pub const MAX_SHARDS: u32 = 100;
 /// The device plugins of a pool, and likewise its DRA drivers.
 pub const MAX_PLUGINS: usize = 32;
 /// The devices of one built-in plugin on one node.

@@ -15,6 +15,7 @@ mod quantity;
 mod quirks;
 mod read;
 mod selector;
+mod shard;
 mod version;
 
 pub use behavior::*;
@@ -27,6 +28,7 @@ pub use quantity::*;
 pub use quirks::*;
 pub use read::*;
 pub use selector::*;
+pub use shard::*;
 pub use version::*;
 
 #[cfg(test)]

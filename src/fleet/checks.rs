@@ -1,7 +1,5 @@
 //! Whether this cluster and this machine can carry more nodes, and over which transport.
 
-use std::ops::Range;
-
 use super::Refusal;
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
@@ -12,7 +10,7 @@ use crate::host::plugins::{check_mount_namespace, open_files_per_node};
 /// Nodes that are about to join a pool.
 pub struct Growth<'a> {
     pub pool: &'a Pool,
-    pub indexes: Range<u32>,
+    pub indexes: Vec<u32>,
 }
 
 impl Growth<'_> {
@@ -65,7 +63,7 @@ impl Core {
     pub fn admit(&self, growths: &[Growth]) -> Result<Vec<bool>, Refusal> {
         for Growth { pool, indexes } in growths {
             self.check_needs(pool)?;
-            for name in indexes.clone().map(|index| pool.node_name(index)) {
+            for name in indexes.iter().map(|index| pool.node_name(*index)) {
                 let node = self.cluster.node(&name);
                 let owner = match node
                     .as_ref()
@@ -165,7 +163,7 @@ mod tests {
             .iter()
             .map(|pool| Growth {
                 pool,
-                indexes: 0..10,
+                indexes: (0..10).collect(),
             })
             .collect();
         let unix = growths[0].open_files(false);

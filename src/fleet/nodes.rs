@@ -56,6 +56,7 @@ pub struct NodeDetail {
 /// A running node.
 pub struct Member {
     pub name: Arc<str>,
+    pub index: u32,
     pub pool: Arc<Pool>,
     pub in_memory: bool,
     pub handle: host::NodeHandle,
@@ -109,8 +110,10 @@ impl Roster {
     }
 
     pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {
-        let found = split_node_name(name)
-            .and_then(|(pool, index)| self.0.get(pool)?.members.get(index as usize));
+        let found = split_node_name(name).and_then(|(pool, index)| {
+            let members = &self.0.get(pool)?.members;
+            members.get(members.binary_search_by_key(&index, |it| it.index).ok()?)
+        });
         let unknown = || Refusal::unknown("node", name, self.members().map(|member| &*member.name));
         found.cloned().ok_or_else(unknown)
     }

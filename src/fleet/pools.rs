@@ -126,7 +126,7 @@ impl Core {
         self.check_limits(pool)?;
         let growth = [Growth {
             pool,
-            indexes: from..pool.count,
+            indexes: self.own_indexes(pool, from),
         }];
         let in_memory = self.admit(&growth)?.contains(&true);
         self.folder.save(next)?;
@@ -140,6 +140,12 @@ impl Core {
             .extend(joined.iter().map(|member| member.name.to_string()));
         self.folder.save(saved)?;
         Err(refusal)
+    }
+
+    /// The indexes of a pool's nodes that this shard plays, from `from` on.
+    pub fn own_indexes(&self, pool: &Pool, from: u32) -> Vec<u32> {
+        let own = |index: &u32| self.shard.owns(&pool.node_name(*index));
+        (from..pool.count).filter(own).collect()
     }
 
     /// Starts the nodes from index `from` on, into `members`.
@@ -158,7 +164,7 @@ impl Core {
             );
             self.warn("transport-memory", message);
         }
-        for index in from..pool.count {
+        for index in self.own_indexes(pool, from) {
             let name = pool.node_name(index);
             let spec = host::NodeSpec {
                 name: name.clone(),
@@ -171,6 +177,7 @@ impl Core {
             })?;
             members.push(Arc::new(Member {
                 name: name.into(),
+                index,
                 pool: pool.clone(),
                 in_memory,
                 handle,
@@ -198,13 +205,14 @@ impl Core {
         let Some(pool) = pool else {
             return members;
         };
-        let left = members.split_off(members.len().min(pool.count as usize));
+        let left = members.split_off(members.partition_point(|it| it.index < pool.count));
         roster.0.insert(name.to_owned(), Group { pool, members });
         left
     }
 
     /// Removes the nodes that have left from the cluster and from the disk.
     async fn sweep(&self, saved: &mut Saved) -> Result<(), Error> {
+        saved.leaving.retain(|name| self.shard.owns(name));
         if saved.leaving.is_empty() {
             return Ok(());
         }

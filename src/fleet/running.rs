@@ -16,13 +16,15 @@ use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Refusal, removal};
 use crate::cluster::{self, Cluster};
-use crate::config::Version;
+use crate::config::{Shard, Version};
 use crate::control_plane::ControlPlane;
 use crate::host;
 
 /// What a fleet shares with its background tasks.
 pub struct Core {
     pub name: String,
+    /// The part of the fleet that this process plays.
+    pub shard: Shard,
     pub seed: u64,
     pub cluster: Cluster,
     pub host: Arc<host::Shared>,
@@ -131,7 +133,8 @@ impl Running {
             }
             None if core.folder.is_temporary() => {
                 let names = members.iter().map(|member| member.name.to_string());
-                let nodes = names.chain(saved.leaving.clone()).collect();
+                let nodes = names.chain(saved.leaving.clone());
+                let nodes = nodes.filter(|name| core.shard.owns(name)).collect();
                 removal::leave(&core.cluster, &core.name, &nodes).await
             }
             None => Ok(()),

@@ -15,7 +15,7 @@ use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Running, open_files};
 use crate::cluster::{Cluster, Needs};
-use crate::config::{self, Pool, Version};
+use crate::config::{self, Pool, Shard, Version};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
 
@@ -50,7 +50,18 @@ pub enum Target {
         kubeconfig: Option<PathBuf>,
         /// Without one, the current context.
         context: Option<String>,
+        /// The part of the fleet to play.
+        shard: Shard,
     },
+}
+
+impl Target {
+    fn shard(&self) -> Shard {
+        match self {
+            Self::Up { .. } => Shard::WHOLE,
+            Self::Existing { shard, .. } => *shard,
+        }
+    }
 }
 
 impl Running {
@@ -81,6 +92,7 @@ impl Running {
         let core = Arc::new(Core {
             host: shared(&options, &folder, &cluster, journal.clone()),
             name: options.fleet.name,
+            shard: options.target.shard(),
             seed: options.seed,
             cluster,
             journal,
@@ -109,11 +121,12 @@ impl Running {
         let core = self.core.clone();
         let growths = pools.iter().map(|pool| Growth {
             pool,
-            indexes: 0..pool.count,
+            indexes: core.own_indexes(pool, 0),
         });
         let transports = core.admit(&growths.collect::<Vec<_>>())?;
         core.folder.save(saved)?;
-        let nodes: u32 = pools.iter().map(|pool| pool.count).sum();
+        let own = |pool: &Pool| core.own_indexes(pool, 0).len();
+        let nodes: usize = pools.iter().map(own).sum();
         let (name, version) = (&core.name, self.kubernetes());
         let message = format!("the fleet {name} starts {nodes} nodes on Kubernetes {version}");
         core.journal.record(Entry::new("fleet-started", message));
@@ -132,7 +145,7 @@ impl Running {
                 ));
             }
         }
-        core.readiness.send_modify(|now| now.nodes = nodes as usize);
+        core.readiness.send_modify(|now| now.nodes = nodes);
         let members = core.members();
         tokio::spawn(async move {
             let work = futures::future::join(core.become_ready(members), core.keep_sweeping());
@@ -218,6 +231,7 @@ async fn reach_cluster(
         Target::Existing {
             kubeconfig,
             context,
+            ..
         } => {
             let cluster = Cluster::connect(kubeconfig.as_deref(), context.as_deref()).await?;
             // A pool with drivers may be added later, and an outside driver may register at any time.
@@ -244,6 +258,7 @@ fn shared(
     host::Shared::new(host::Settings {
         cluster: cluster.clone(),
         fleet: options.fleet.name.clone(),
+        shard: options.target.shard(),
         dir: folder.path().to_owned(),
         persistent: !folder.is_temporary(),
         behaviors: options.fleet.behaviors.clone(),

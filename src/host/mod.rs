@@ -14,7 +14,7 @@ pub use handle::{NodeHandle, NodeReport, NodeState, Power};
 pub use plugins::Error;
 
 use crate::cluster::Cluster;
-use crate::config::{BehaviorRule, Pool, Quirks};
+use crate::config::{BehaviorRule, Pool, Quirks, Shard};
 use crate::kubelet::{Addresses, Config, Origin};
 
 /// What all nodes of a fleet have in common.
@@ -22,6 +22,7 @@ pub struct Settings {
     /// Its watches must be running.
     pub cluster: Cluster,
     pub fleet: String,
+    pub shard: Shard,
     /// An absolute path; each node's root is `nodes/NAME` below it.
     pub dir: PathBuf,
     /// Whether a later start may resume from that folder.
@@ -63,7 +64,7 @@ pub struct Shared {
 impl Shared {
     pub fn new(mut settings: Settings) -> Arc<Self> {
         // Nodes start in any order, so what each will claim is set aside before the first begins.
-        let addresses = Arc::new(Addresses::default());
+        let addresses = Arc::new(Addresses::of(settings.shard));
         let (nodes, pods) = (settings.cluster.nodes(), settings.cluster.pods());
         let live = pods.iter().filter(|pod| !pod.status.phase.is_terminal());
         let of_pods = live.filter_map(|pod| pod.status.pod_ip.as_deref());

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use ipnet::{IpNet, Ipv4Net};
 use parking_lot::Mutex;
 
+use crate::config::Shard;
+
 /// For the pods of nodes that have no podCIDR, or have used it up: shared address space, RFC 6598.
 const SPARE_PODS: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(100, 64, 0, 0), 10));
 /// For nodes: the range that RFC 2544 keeps for benchmarks, which nothing routes.
@@ -17,6 +19,8 @@ const RESERVED: u128 = 2;
 /// The addresses in use. It is the only state that nodes share.
 #[derive(Default)]
 pub struct Addresses {
+    /// Shards take turns in the ranges that they all draw on.
+    shard: Shard,
     state: Mutex<State>,
 }
 
@@ -40,6 +44,14 @@ impl Drop for Address {
 }
 
 impl Addresses {
+    /// Addresses that no other shard of the fleet hands out.
+    pub fn of(shard: Shard) -> Self {
+        Self {
+            shard,
+            ..Self::default()
+        }
+    }
+
     /// Keeps an address that the cluster already has in use from being handed out.
     pub fn reserve(&self, ip: IpAddr) {
         self.state.lock().used.insert(ip);
@@ -59,8 +71,9 @@ impl Addresses {
         let State {
             used, spare_cursor, ..
         } = &mut *self.state.lock();
-        let own = cidr.parse().ok().and_then(|cidr| take(used, cidr, cursor));
-        let ip = own.or_else(|| take(used, SPARE_PODS, spare_cursor))?;
+        let own = cidr.parse().ok();
+        let own = own.and_then(|cidr| take(used, cidr, Shard::WHOLE, cursor));
+        let ip = own.or_else(|| take(used, SPARE_PODS, self.shard, spare_cursor))?;
         Some(Address {
             ip,
             owner: self.clone(),
@@ -71,7 +84,7 @@ impl Addresses {
         let State {
             used, node_cursor, ..
         } = &mut *self.state.lock();
-        let ip = take(used, NODES, node_cursor)?;
+        let ip = take(used, NODES, self.shard, node_cursor)?;
         Some(Address {
             ip,
             owner: self.clone(),
@@ -79,12 +92,18 @@ impl Addresses {
     }
 }
 
-fn take(used: &mut BTreeSet<IpAddr>, net: IpNet, cursor: &mut u128) -> Option<IpAddr> {
+fn take(
+    used: &mut BTreeSet<IpAddr>,
+    net: IpNet,
+    shard: Shard,
+    cursor: &mut u128,
+) -> Option<IpAddr> {
     let host_bits = (net.max_prefix_len() - net.prefix_len()).min(32);
+    let (first, step) = (u128::from(shard.index()), u128::from(shard.count()));
     // The last address is for broadcasts.
-    let usable = (1u128 << host_bits).saturating_sub(RESERVED + 1);
+    let usable = (1u128 << host_bits).saturating_sub(RESERVED + 1) / step;
     (0..usable).find_map(|_| {
-        let offset = RESERVED + *cursor % usable;
+        let offset = RESERVED + first + *cursor % usable * step;
         *cursor += 1;
         let ip = match net.network() {
             IpAddr::V4(base) => IpAddr::V4((base.to_bits() + offset as u32).into()),
