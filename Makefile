@@ -1,17 +1,21 @@
 # Each target does its own set-up, and none needs root.
 
 CARGO ?= cargo
+JOBS ?= 4
 WITH_GO := scripts/with-go.sh
 FAUXLET := $(CARGO) run --release --locked --quiet --
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
 
-.PHONY: help build run test check interop record catalog test-programs
+.PHONY: help build demo run test check interop record catalog test-programs
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 build: ## build target/release/fauxlet
 	$(CARGO) build --release --locked
+
+demo: build ## run GPU pods, reboot their node, and tell what happened
+	@$(FAUXLET) test --verbose scenarios/demo.yaml
 
 run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
 	@$(FAUXLET) up $(ARGS)
@@ -33,8 +37,8 @@ interop: test-programs ## test against third-party programs, named in environmen
 record: test-programs ## record what a real kubelet does, for the conformance tests
 	$(WITH_GO) $(CARGO) run --locked -p fauxlet-e2e --bin record -- $(ARGS)
 
-catalog: build ## run every scenario in scenarios/
-	@$(FAUXLET) test scenarios/ $(ARGS)
+catalog: build ## run every scenario in scenarios/, JOBS cases at once
+	@$(FAUXLET) test scenarios/ --jobs $(JOBS) $(ARGS)
 
 # The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
 test-programs:

@@ -11,5 +11,8 @@ mod http;
 mod kubelet;
 mod process;
 mod scenario;
+mod testing;
 
 pub use cli::main;
+pub use testing::{Cluster, Error, FaultId};
+pub use {k8s_openapi, kube};

@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod serve;
 mod signals;
+mod test;
 mod validate;
 mod wait;
 
@@ -51,6 +52,8 @@ enum Command {
     Up(serve::UpArgs),
     /// Start a fleet on an existing cluster, such as kind
     Run(serve::RunArgs),
+    /// Run scenario files
+    Test(test::TestArgs),
     /// Break nodes of a running fleet
     #[command(subcommand, after_help = fault::EXAMPLES)]
     Fault(fault::FaultArgs),
@@ -77,6 +80,7 @@ impl Command {
         match self {
             Self::Up(args) => args.run().await,
             Self::Run(args) => args.run().await,
+            Self::Test(args) => args.run().await,
             Self::Fault(args) => args.run().await,
             Self::Faults(args) => args.run().await,
             Self::Heal(args) => args.run().await,
@@ -105,6 +109,9 @@ enum Failure {
     /// The reader has seen enough, as `head` has.
     #[error("standard output is closed")]
     OutputClosed,
+    /// The command has said why, and asks for this exit code.
+    #[error("exit code {0}")]
+    Reported(u8),
 }
 
 impl From<fleet::Error> for Failure {
@@ -124,6 +131,7 @@ pub fn main() -> ExitCode {
     };
     let code = match failure {
         Failure::OutputClosed => return ExitCode::SUCCESS,
+        Failure::Reported(code) => return ExitCode::from(code),
         Failure::Input(_) | Failure::File(_) => 2,
         Failure::Environment(_) => 3,
     };

@@ -6,7 +6,8 @@ use clap::Args;
 
 use super::Failure;
 use super::output::print_json;
-use crate::config::Fleet;
+use crate::config::{Fleet, Tree};
+use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]
 #[command(after_help = "\
@@ -19,6 +20,9 @@ pub struct ValidateArgs {
 
 impl ValidateArgs {
     pub fn run(self) -> Result<(), Failure> {
+        if Scenario::is_meant_by(&Tree::read(&self.file)?) {
+            return print_json(&Scenario::load(&self.file)?.to_json());
+        }
         print_json(&Fleet::load(&self.file)?)
     }
 }

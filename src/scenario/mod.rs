@@ -1,1 +1,16 @@
 //! The scripted-test runner.
+//!
+//! [`Scenario::load`] checks a file with no cluster. [`run_case`] gives one of its cases a cluster
+//! and a fleet, carries out the steps and cleans up.
+
+mod expect;
+mod file;
+mod jsonpath;
+mod junit;
+mod outcome;
+mod run;
+
+pub use file::{Case, Scenario, find};
+pub use junit::junit;
+pub use outcome::{Cause, Outcome, Verdict};
+pub use run::{Settings, run_case};

@@ -1,0 +1,232 @@
+//! What one step does.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::check::{Check, Span};
+use super::manifest;
+use super::target::Target;
+use super::values::{Values, value_name};
+use crate::config::{Content, Fault, Field, Object, limits, names};
+
+/// The keys of which a step has one.
+pub const VERBS: [&str; 12] = [
+    "apply", "patch", "delete", "evict", "fault", "heal", "scale", "wait", "hold", "sleep", "run",
+    "start",
+];
+
+/// How long `wait` and `evict` try, unless `within` says otherwise.
+pub const WITHIN: Duration = Duration::from_secs(60);
+/// The same for `run`.
+pub const RUN_WITHIN: Duration = Duration::from_secs(300);
+
+#[derive(Debug)]
+pub enum Action {
+    Apply(Vec<Value>),
+    Patch(Patch),
+    Delete {
+        target: Target,
+        grace: Option<u64>,
+    },
+    Evict(Evict),
+    Fault(Fault),
+    /// Ends the fault of the step with this name.
+    Heal(String),
+    Scale {
+        pool: String,
+        count: u32,
+    },
+    Wait {
+        check: Check,
+        within: Duration,
+    },
+    Hold {
+        check: Check,
+        span: Span,
+    },
+    Sleep(Duration),
+    Run(Run),
+    Start(Program),
+}
+
+#[derive(Debug)]
+pub struct Patch {
+    pub target: Target,
+    pub subresource: Option<String>,
+    pub content_type: &'static str,
+    pub body: Value,
+}
+
+#[derive(Debug)]
+pub struct Evict {
+    pub target: Target,
+    pub within: Duration,
+    /// Expects a disruption budget to forbid it.
+    pub refused: bool,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub program: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub program: Program,
+    pub within: Duration,
+    pub exit_code: i32,
+    /// The name under which to keep its output.
+    pub save: Option<String>,
+}
+
+impl Action {
+    /// Reads the value of a step's `verb`.
+    pub fn decode(verb: &str, field: &Field, folder: &Path, values: &Values) -> Option<Self> {
+        match verb {
+            "apply" => manifest::objects(field, folder, values).map(Self::Apply),
+            "patch" => patch(field).map(Self::Patch),
+            "delete" => delete(field),
+            "evict" => evict(field).map(Self::Evict),
+            "fault" => field.decode().map(Self::Fault),
+            "heal" => field.decode().map(Self::Heal),
+            "scale" => scale(field),
+            "wait" => Check::wait(field).map(|(check, within)| Self::Wait { check, within }),
+            "hold" => Check::hold(field).map(|(check, span)| Self::Hold { check, span }),
+            "sleep" => field.decode().map(Self::Sleep),
+            "run" => run(field).map(Self::Run),
+            _ => Some(Self::Start(program(field, &[])?.0)),
+        }
+    }
+}
+
+/// The one of `names` that an object has.
+pub fn one_of<'n>(object: &Object, names: &[&'n str]) -> Option<&'n str> {
+    let mut present = names.iter().filter(|name| object.has(name));
+    let Some(first) = present.next() else {
+        return object
+            .whole()
+            .fail(format!("needs one of {}", names.join(", ")));
+    };
+    present.for_each(|other| object.report(other, format!("cannot go with `{first}`")));
+    Some(first)
+}
+
+/// Reads `kind/name`, or a map with `target` and these further fields.
+fn targeted<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Target, Option<Object<'a>>)> {
+    let (target, object) = match field.tree().content {
+        Content::Scalar(_) => (Target::short(field)?, None),
+        _ => {
+            let object = field.object(&[&["target"], &Target::FIELDS[..], more].concat())?;
+            (Target::within(&object, "target")?, Some(object))
+        }
+    };
+    let narrowed = object
+        .as_ref()
+        .is_some_and(|object| object.has("selector") || object.has("fields"));
+    if target.name.is_none() && !narrowed {
+        return field.fail("needs kind/name, or a kind with `selector` or `fields`");
+    }
+    Some((target, object))
+}
+
+fn patch(field: &Field) -> Option<Patch> {
+    const FORMATS: [&str; 3] = ["merge", "strategic", "json"];
+    let (target, object) = targeted(field, &[&FORMATS[..], &["subresource"]].concat())?;
+    let object = object.or_else(|| field.expected("a map, as {target: pod/web, merge: {...}}"))?;
+    let subresource = object.with("subresource", |field| field.name(names::dns_label));
+    let format = one_of(&object, &FORMATS)?;
+    let body = object.get(format)?;
+    let content_type = match format {
+        "json" => body.items().and(Some("application/json-patch+json")),
+        "merge" => body.entries().and(Some("application/merge-patch+json")),
+        _ => body
+            .entries()
+            .and(Some("application/strategic-merge-patch+json")),
+    };
+    Some(Patch {
+        target,
+        subresource,
+        content_type: content_type?,
+        body: body.json()?,
+    })
+}
+
+fn delete(field: &Field) -> Option<Action> {
+    let (target, object) = targeted(field, &["force", "grace"])?;
+    let grace = object.and_then(|object| {
+        if object.or("force", false) {
+            object.forbid(&["grace"], "cannot go with `force`, which allows none");
+            return Some(0);
+        }
+        object.with("grace", |field| match field.decode::<Duration>()? {
+            grace if grace.subsec_nanos() == 0 && !grace.is_zero() => Some(grace.as_secs()),
+            _ => field.expected("whole seconds, from 1s; for none, write `force: true`"),
+        })
+    });
+    Some(Action::Delete { target, grace })
+}
+
+fn evict(field: &Field) -> Option<Evict> {
+    let (target, object) = targeted(field, &["within", "refused"])?;
+    if !["po", "pod", "pods"].contains(&target.kind.to_lowercase().as_str()) {
+        return field.fail("only pods can be evicted");
+    }
+    Some(Evict {
+        target,
+        within: object
+            .as_ref()
+            .map_or(WITHIN, |object| object.or("within", WITHIN)),
+        refused: object.is_some_and(|object| object.or("refused", false)),
+    })
+}
+
+fn scale(field: &Field) -> Option<Action> {
+    let object = field.object(&["pool", "count"])?;
+    let pool = object.required("pool");
+    let count = object.require("count")?.integer(0..=limits::MAX_NODES)?;
+    Some(Action::Scale { pool: pool?, count })
+}
+
+fn run(field: &Field) -> Option<Run> {
+    let (program, object) = program(field, &["within", "exitCode", "save"])?;
+    let get = |name| object.as_ref().and_then(|object| object.get(name));
+    Some(Run {
+        program,
+        within: get("within").and_then(Field::decode).unwrap_or(RUN_WITHIN),
+        exit_code: get("exitCode")
+            .and_then(|code| code.integer(0..=255))
+            .unwrap_or(0),
+        save: get("save").and_then(|name| name.name(value_name)),
+    })
+}
+
+/// Reads a command, or a map with `command`, `env` and these further fields.
+fn program<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Program, Option<Object<'a>>)> {
+    let object = match field.tree().content {
+        Content::Map(_) => Some(field.object(&[&["command", "env"], more].concat())?),
+        _ => None,
+    };
+    let env = object.as_ref().and_then(|object| object.get("env"));
+    let env = env.and_then(|env| env.map(names::variable, |_, value| value.decode()));
+    let command = object
+        .as_ref()
+        .map_or(Some(field), |object| object.require("command"))?;
+    let words: Vec<String> = match &command.tree().content {
+        Content::Scalar(script) => ["sh", "-c", &script.text].map(str::to_owned).into(),
+        _ => command.decode()?,
+    };
+    let Some((program, args)) = words.split_first() else {
+        return command.fail("names no program");
+    };
+    let program = Program {
+        program: program.clone(),
+        args: args.to_vec(),
+        env: env.unwrap_or_default(),
+    };
+    Some((program, object))
+}

@@ -1,0 +1,181 @@
+//! One run of a scenario's steps, with its own fleet and values.
+
+use std::collections::BTreeSet;
+
+use super::step::Step;
+use super::values::{Values, value_name};
+use super::{MAX_CASES, Scenario, bounded_items, collect};
+use crate::config::{
+    Content, Entry, Field, Fleet, Object, Problem, Tree, Version, quoted, suggestion,
+};
+
+/// The values that each run supplies, unless the file has its own of that name.
+const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
+
+#[derive(Debug, Default)]
+pub struct Case {
+    pub name: Option<String>,
+    /// The control plane that it insists on.
+    pub kubernetes: Option<Version>,
+    /// The name of the step whose check must fail.
+    pub fails_at: Option<String>,
+    /// Unset only while a required environment variable is.
+    pub fleet: Option<Fleet>,
+    pub values: Values,
+}
+
+impl Case {
+    /// Reads the cases of `file`, and checks the fleet and the steps with the values of each.
+    pub(super) fn decode_all(
+        file: &Object,
+        scenario: &Scenario,
+        env: &Values,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Self> {
+        let shared = with_vars(file, env, problems);
+        let objects: Vec<_> = match file.with("cases", |list| bounded_items(list, MAX_CASES)) {
+            Some(items) => {
+                let known = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
+                items
+                    .iter()
+                    .filter_map(|item| item.object(&known))
+                    .map(Some)
+                    .collect()
+            }
+            None => vec![None],
+        };
+        let mut names = BTreeSet::new();
+        let decode = |object: Option<Object>| {
+            let mut case = Self {
+                values: shared.clone(),
+                ..Self::default()
+            };
+            if let Some(object) = &object {
+                case.read(object, &scenario.steps, problems);
+                if case.name.is_some() && !names.insert(case.name.clone()) {
+                    object.report("name", "another case has this name");
+                }
+            }
+            let kubelet = object.as_ref().and_then(|object| object.get("kubelet"));
+            case.check(file, kubelet.map(Field::tree), scenario, problems);
+            case
+        };
+        objects.into_iter().map(decode).collect()
+    }
+
+    fn read(&mut self, object: &Object, steps: &[Step], problems: &mut Vec<Problem>) {
+        self.name = object.require("name").and_then(Field::short_text);
+        self.kubernetes = object.optional("kubernetes");
+        self.fails_at = object.with("failsAt", |field| fails_at(field, steps));
+        self.values = with_vars(object, &self.values, problems);
+    }
+
+    fn check(
+        &mut self,
+        file: &Object,
+        kubelet: Option<&Tree>,
+        scenario: &Scenario,
+        problems: &mut Vec<Problem>,
+    ) {
+        if let Some(field) = file.require("fleet") {
+            let filled = self.values.fill(&with_kubelet(field.tree(), kubelet));
+            let fleet = filled.decode(|tree| {
+                tree.decode_at("fleet", |field| Fleet::decode(field, scenario.folder()))
+            });
+            self.fleet = collect(fleet, problems);
+        }
+        for name in BUILT_IN {
+            if !self.values.has(name) {
+                self.values.promise(name);
+            }
+        }
+        // A pool's name may be one of the values that are missing.
+        let fleet = self.fleet.as_ref().filter(|_| scenario.missing.is_empty());
+        let mut values = self.values.clone();
+        for step in &scenario.steps {
+            collect(step.check(scenario, fleet, &values), problems);
+            step.saves().inspect(|name| values.promise(name));
+        }
+    }
+}
+
+/// `values` and the `vars` of `object`, which may use them.
+fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> Values {
+    let mut all = values.clone();
+    let add = |name: &str, field: &Field| {
+        let filled = values.fill(field.tree());
+        let complete = filled.is_complete();
+        match collect(filled.decode(|tree| Ok(tree.clone())), problems) {
+            Some(tree) if complete => all.set(name, tree),
+            _ => all.promise(name),
+        }
+        Some(())
+    };
+    object.with("vars", |vars| vars.map(value_name, add));
+    all
+}
+
+fn fails_at(field: &Field, steps: &[Step]) -> Option<String> {
+    let name = field.text()?;
+    match steps.iter().find(|step| step.name.as_deref() == Some(name)) {
+        Some(step) if ["wait", "hold", "run", "evict"].contains(&step.verb) => {
+            Some(name.to_owned())
+        }
+        Some(step) => field.fail(format!(
+            "`{}` checks nothing; name a wait, hold, run or evict",
+            step.verb
+        )),
+        None => {
+            let names: Vec<_> = steps
+                .iter()
+                .filter_map(|step| step.name.as_deref())
+                .collect();
+            field.fail(format!(
+                "no step has the name {}; {}",
+                quoted(name),
+                suggestion(name, &names)
+            ))
+        }
+    }
+}
+
+/// The fleet with a case's `kubelet` laid over that of each pool.
+fn with_kubelet(fleet: &Tree, kubelet: Option<&Tree>) -> Tree {
+    let mut fleet = fleet.clone();
+    if let Some(kubelet) = kubelet
+        && let Content::Map(entries) = &mut fleet.content
+        && let Some(pools) = entries.iter_mut().find(|entry| entry.key == "pools")
+        && let Content::List(pools) = &mut pools.value.content
+    {
+        let place = kubelet.place;
+        let entry = Entry {
+            key: "kubelet".to_owned(),
+            place,
+            value: kubelet.clone(),
+        };
+        let patch = Tree {
+            place,
+            content: Content::Map(vec![entry]),
+        };
+        pools.iter_mut().for_each(|pool| overlay(pool, &patch));
+    }
+    fleet
+}
+
+fn overlay(base: &mut Tree, patch: &Tree) {
+    let (Content::Map(entries), Content::Map(changes)) = (&mut base.content, &patch.content) else {
+        *base = patch.clone();
+        return;
+    };
+    let own = entries.len();
+    for change in changes {
+        match entries
+            .iter_mut()
+            .take(own)
+            .find(|entry| entry.key == change.key)
+        {
+            Some(entry) => overlay(&mut entry.value, &change.value),
+            None => entries.push(change.clone()),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The scenario file.
+
+mod action;
+mod case;
+mod check;
+mod find;
+mod manifest;
+mod print;
+mod script;
+mod step;
+mod target;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+pub use action::{Action, Evict, Patch, Program, Run};
+pub use case::Case;
+pub use check::{Calls, Check, Events, Span, Subject};
+pub use find::find;
+pub use script::EXPORTED;
+pub use step::Step;
+pub use target::Target;
+pub use values::Values;
+
+use self::values::value_name;
+use crate::config::{Field, Object, Problem, Problems, Tree};
+
+const FIELDS: [&str; 7] = [
+    "name",
+    "description",
+    "env",
+    "vars",
+    "fleet",
+    "steps",
+    "cases",
+];
+const MAX_STEPS: usize = 2000;
+const MAX_CASES: usize = 200;
+
+/// A file whose every step has been checked for every case.
+#[derive(Debug)]
+pub struct Scenario {
+    pub path: PathBuf,
+    pub name: String,
+    pub steps: Vec<Step>,
+    /// Never empty: a file without `cases` has one with no name.
+    pub cases: Vec<Case>,
+    /// The required environment variables that are not set. With any, every case is skipped.
+    pub missing: Vec<String>,
+    tree: Tree,
+}
+
+impl Scenario {
+    /// Whether a document is meant as a scenario, rather than as a fleet or a manifest.
+    pub fn is_meant_by(tree: &Tree) -> bool {
+        let has = |key| tree.get(key).is_some();
+        (has("steps") || has("fleet") || has("cases")) && !(has("kind") && has("metadata"))
+    }
+
+    pub fn load(path: &Path) -> Result<Self, Problems> {
+        Self::decode(Tree::read(path)?, path, &|name| std::env::var(name).ok())
+    }
+
+    fn decode(
+        tree: Tree,
+        path: &Path,
+        environment: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Problems> {
+        let mut problems = Vec::new();
+        let outline = tree.decode(|field| {
+            let file = field.open_object()?;
+            file.allow(&FIELDS, |name| name == "$schema" || name.starts_with("x-"));
+            let mut scenario = Self {
+                path: path.to_owned(),
+                name: file
+                    .with("name", Field::short_text)
+                    .unwrap_or_else(|| path.display().to_string()),
+                steps: file
+                    .require("steps")
+                    .and_then(Step::outline)
+                    .unwrap_or_default(),
+                cases: Vec::new(),
+                missing: Vec::new(),
+                tree: tree.clone(),
+            };
+            file.optional::<String>("description");
+            let values = scenario.read_env(&file, environment);
+            scenario.cases = Case::decode_all(&file, &scenario, &values, &mut problems);
+            Some(scenario)
+        });
+        let outline = outline.map_err(|all| problems.extend(all.list));
+        problems.sort();
+        problems.dedup();
+        outline
+            .ok()
+            .filter(|_| problems.is_empty())
+            .ok_or_else(|| Problems {
+                file: Some(path.to_owned()),
+                list: problems,
+            })
+    }
+
+    fn read_env(&mut self, file: &Object, environment: &dyn Fn(&str) -> Option<String>) -> Values {
+        let mut values = Values::default();
+        let names = file.with("env", |field| {
+            field.one_or_more(|name| name.name(value_name))
+        });
+        for name in names.unwrap_or_default() {
+            match environment(&name).filter(|value| !value.is_empty()) {
+                Some(value) => values.set_json(&name, value),
+                None => {
+                    values.promise(&name);
+                    self.missing.push(name);
+                }
+            }
+        }
+        values
+    }
+
+    /// Where its relative paths start, and its commands run.
+    pub fn folder(&self) -> &Path {
+        let parent = self.path.parent();
+        parent
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."))
+    }
+
+    /// Its name, with the case's.
+    pub fn title(&self, case: &Case) -> String {
+        match &case.name {
+            Some(name) => format!("{} [{name}]", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+/// Gives the value of a part that was decoded by itself, or adds its problems to the file's.
+fn collect<T>(part: Result<Option<T>, Problems>, problems: &mut Vec<Problem>) -> Option<T> {
+    part.map_err(|all| problems.extend(all.list)).ok().flatten()
+}
+
+/// The items of a list that has from one to `limit`.
+fn bounded_items<'a>(field: &Field<'a>, limit: usize) -> Option<Vec<Field<'a>>> {
+    match field.items()? {
+        items if (1..=limit).contains(&items.len()) => Some(items),
+        items => field.fail(format!(
+            "has {} entries, and needs from 1 to {limit}",
+            items.len()
+        )),
+    }
+}

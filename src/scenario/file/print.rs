@@ -1,0 +1,50 @@
+//! A scenario as JSON, for `fauxlet validate`.
+
+use serde_json::{Value, json};
+
+use super::Scenario;
+use super::action::{RUN_WITHIN, WITHIN};
+use super::values::Values;
+use crate::config::{Content, Fleet, Tree, format_duration};
+
+impl Scenario {
+    /// The same scenario with its defaults filled in. A fleet that uses `${NAME}` stays as written.
+    pub fn to_json(&self) -> Value {
+        let mut file = as_written(&self.tree);
+        file["name"] = json!(self.name);
+        let filled = self
+            .tree
+            .get("fleet")
+            .map(|fleet| Values::default().fill(fleet));
+        let decode = |tree: &Tree| tree.decode(|field| Fleet::decode(field, self.folder()));
+        if let Some(Ok(Some(fleet))) = filled.map(|filled| filled.decode(decode)) {
+            file["fleet"] = json!(fleet);
+        }
+        for step in file["steps"].as_array_mut().into_iter().flatten() {
+            for (verb, within) in [("wait", WITHIN), ("evict", WITHIN), ("run", RUN_WITHIN)] {
+                if let Some(Value::Object(fields)) = step.get_mut(verb) {
+                    fields
+                        .entry("within")
+                        .or_insert(format_duration(within).into());
+                }
+            }
+        }
+        file
+    }
+}
+
+fn as_written(tree: &Tree) -> Value {
+    match &tree.content {
+        Content::Null => Value::Null,
+        // As a number, the version 1.30 would come out as 1.3.
+        Content::Scalar(scalar) if scalar.text.contains('.') && scalar.text.ends_with('0') => {
+            json!(scalar.text)
+        }
+        Content::Scalar(scalar) => scalar.json(),
+        Content::List(items) => items.iter().map(as_written).collect(),
+        Content::Map(entries) => entries
+            .iter()
+            .map(|entry| (entry.key.clone(), as_written(&entry.value)))
+            .collect(),
+    }
+}

@@ -1,0 +1,189 @@
+use std::fs;
+
+use super::*;
+
+const FLEET: &str =
+    "fleet: {pools: [{name: gpu, kubelet: {timeScale: 5, featureGates: {A: true}}}]}\n";
+
+fn load(text: &str) -> Result<Scenario, Problems> {
+    let environment = |name: &str| (name == "SET").then(|| "7".to_owned());
+    Scenario::decode(
+        Tree::parse(text.as_bytes())?,
+        Path::new("s.yaml"),
+        &environment,
+    )
+}
+
+#[test]
+fn each_mistake_in_a_step_is_one_problem_on_its_line() {
+    let cases = [
+        ("wiat: {get: pod/a, exists: true}", "did you mean wait?"),
+        ("{sleep: 1s, run: ls}", "cannot go with `sleep`"),
+        ("name: idle", "needs one of apply"),
+        ("sleep: 5", "unit"),
+        ("wait: {get: pod/a}", "checks nothing"),
+        (
+            "wait: {get: pod/a, exists: true, withn: 3s}",
+            "did you mean within?",
+        ),
+        ("wait: {get: pod/a, equals: Running}", "needs a `path`"),
+        ("wait: {get: pods, notEquals: Failed}", "how many there are"),
+        ("wait: {get: pods, count: {atLeast: 0}}", "any number"),
+        (
+            "wait: {get: pod/a, selector: a=b, exists: true}",
+            "not with kind/name",
+        ),
+        (
+            "wait: {get: pod/a/b, exists: true}",
+            "not the name of an object",
+        ),
+        (
+            "wait: {get: pod/a, path: '.a[', exists: true}",
+            "bad JSONPath",
+        ),
+        (
+            "wait: {get: pod/a, path: .a, matches: '('}",
+            "unclosed group",
+        ),
+        (
+            "wait: {get: 'pod/${pod}', exists: true}",
+            "nor saved by an earlier step",
+        ),
+        (
+            "wait: {calls: Alocate, equals: 1}",
+            "did you mean Allocate?",
+        ),
+        (
+            "wait: {calls: Allocate, node: cpu-0, equals: 1}",
+            "the pools are gpu",
+        ),
+        ("wait: {fault: outage, state: active}", "no earlier `fault`"),
+        ("wait: {output: app, matches: a}", "no earlier `start`"),
+        (
+            "hold: {get: pod/a, exists: true}",
+            "needs one of for, until",
+        ),
+        (
+            "hold: {get: pod/a, exists: true, until: end}",
+            "no later step",
+        ),
+        ("fault: {kind: rebot, pool: gpu}", "did you mean reboot?"),
+        ("heal: outage", "no earlier `fault`"),
+        ("scale: {pool: gpus, count: 2}", "did you mean gpu?"),
+        ("apply: absent.yaml", "absent.yaml"),
+        (
+            "apply: {apiVersion: v1, metadata: {name: a}}",
+            "kind: is required",
+        ),
+        ("delete: pods", "needs kind/name"),
+        (
+            "delete: {target: pod/a, force: true, grace: 5s}",
+            "cannot go with `force`",
+        ),
+        ("evict: node/gpu-0", "only pods"),
+        ("patch: {target: pod/a, json: {a: b}}", "expected a list"),
+        ("run: []", "names no program"),
+        ("run: echo ${HOME}", "`$${` is a plain `${`"),
+    ];
+    for (step, want) in cases {
+        let error = load(&format!("{FLEET}steps:\n- {step}")).unwrap_err();
+        let text = error.to_string();
+        assert!(
+            text.starts_with("s.yaml:3:") && text.contains(want),
+            "{step}: {text}"
+        );
+        assert_eq!(error.list.len(), 1, "{step}: {text}");
+    }
+}
+
+#[test]
+fn cases_are_checked_with_their_own_values() {
+    let steps = "vars: {pause: 1s}\nsteps: [{name: nap, sleep: '${pause}'}]";
+    for (cases, want) in [
+        (
+            "{name: a}, {name: b, vars: {pause: soon}}",
+            "steps[0].sleep",
+        ),
+        ("{name: a}, {name: a}", "another case"),
+        ("{name: a, failsAt: nop}", "did you mean nap?"),
+        ("{name: a, failsAt: nap}", "checks nothing"),
+        (
+            "{name: a, kubelet: {verison: 1.30}}",
+            "did you mean version?",
+        ),
+    ] {
+        let error = load(&format!("{FLEET}{steps}\ncases: [{cases}]"))
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(want), "{cases}: {error}");
+    }
+}
+
+#[test]
+fn a_cases_kubelet_is_laid_over_the_pools() {
+    let cases = "cases: [{name: a, kubelet: {version: 1.30, featureGates: {B: false}}}]";
+    let scenario = load(&format!("{FLEET}steps: [sleep: 1s]\n{cases}")).unwrap();
+    let kubelet = &scenario.cases[0].fleet.as_ref().unwrap().pools[0].kubelet;
+    assert_eq!(kubelet.version.unwrap().to_string(), "1.30");
+    assert_eq!((kubelet.time_scale, kubelet.feature_gates.len()), (5.0, 2));
+}
+
+#[test]
+fn a_saved_value_may_stand_where_a_number_will() {
+    let steps = "steps:\n- wait: {get: pods, save: n}\n- scale: {pool: '${n}', count: '${n}'}\n";
+    assert_eq!(load(&format!("{FLEET}{steps}")).unwrap().steps.len(), 2);
+}
+
+#[test]
+fn required_variables_are_used_or_reported_as_missing() {
+    let file = |name| {
+        let fleet = "fleet: {pools: [{name: a, count: '${n}'}]}";
+        load(&format!(
+            "env: [{name}]\nvars: {{n: '${{{name}}}'}}\n{fleet}\nsteps: [sleep: '${{n}}s']"
+        ))
+        .unwrap()
+    };
+    assert_eq!(
+        file("SET").cases[0].fleet.as_ref().unwrap().pools[0].count,
+        7
+    );
+    assert_eq!(file("UNSET").missing, ["UNSET"]);
+}
+
+#[test]
+fn a_folder_yields_scenarios_even_broken_ones_and_nothing_else() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::create_dir(dir.path().join("sub")).unwrap();
+    std::os::unix::fs::symlink("..", dir.path().join("sub/loop")).unwrap();
+    for (name, text) in [
+        ("broken.yaml", "name: [\nsteps:\n"),
+        ("chart.yaml", "{{- if .Values.a }}\nkind: Pod\n"),
+        ("fleet.yaml", "pools: []"),
+        (
+            "pods.yaml",
+            "kind: Pod\n---\n{kind: Task, metadata: {}, steps: []}",
+        ),
+        ("sub/typo.yml", "fleet: {}\nstpes: []"),
+    ] {
+        fs::write(dir.path().join(name), text).unwrap();
+    }
+    assert_eq!(
+        find(dir.path()).unwrap(),
+        ["broken.yaml", "sub/typo.yml"].map(|name| dir.path().join(name))
+    );
+}
+
+#[test]
+fn the_catalog_loads_prints_as_itself_and_is_in_the_manual() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manual = fs::read_to_string(root.join("docs/catalog.md")).unwrap();
+    for path in find(&root.join("scenarios")).unwrap() {
+        let printed = Scenario::load(&path)
+            .unwrap_or_else(|all| panic!("{all}"))
+            .to_json();
+        let again = Scenario::decode(Tree::from(&printed), &path, &|_| None).unwrap();
+        assert_eq!(again.to_json(), printed);
+        let link = path.strip_prefix(root).unwrap().to_str().unwrap();
+        assert!(manual.contains(link), "docs/catalog.md lacks {link}");
+    }
+}

@@ -1,0 +1,71 @@
+//! The step `fault`.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::stage::Stage;
+use crate::config::{Action, Fault};
+use crate::fleet::{FaultState, FaultView};
+use crate::scenario::outcome::{Cause, Failure};
+
+const POLL: Duration = Duration::from_millis(10);
+/// The longest that the step waits for a fault to take hold.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+impl Stage<'_> {
+    /// Sets a fault going. Unless it is delayed or spread out, it has taken hold on return, so that
+    /// the next step cannot overtake it.
+    pub async fn inject(&self, name: Option<&String>, mut fault: Fault) -> Result<(), Failure> {
+        let fence = &self.fence;
+        fault
+            .nodes
+            .iter_mut()
+            .chain(&mut fault.pool)
+            .for_each(|name| *name = fence.name(name));
+        if let Some(selector) = &mut fault.selector {
+            *selector = fence
+                .selector(&selector.to_string())
+                .parse()
+                .map_err(|error| Cause::File.because(error))?;
+        }
+        if let Action::ContainerExit(exit) = &mut fault.action {
+            fence.move_from_default(&mut exit.pods.namespace);
+        }
+        // A graceful shutdown takes as long as its pods do, and steps may want to watch that.
+        let is_slow = matches!(
+            fault.action,
+            Action::Reboot { graceful: true } | Action::PowerOff { graceful: true }
+        );
+        let is_prompt = !is_slow && fault.after.is_zero() && fault.stagger.is_zero();
+        let id = self.fleet.inject(fault).await?.id;
+        self.faults
+            .lock()
+            .extend(name.map(|name| (name.clone(), id)));
+        let deadline = Instant::now() + PATIENCE;
+        while is_prompt && self.fault(id)?.state == FaultState::Pending {
+            if Instant::now() >= deadline {
+                return Err(
+                    Cause::Step.because(format!("the fault did not take hold within {PATIENCE:?}"))
+                );
+            }
+            sleep(POLL).await;
+        }
+        Ok(())
+    }
+
+    /// A fault as it is now, unless it could not be carried out.
+    pub fn fault(&self, id: u64) -> Result<FaultView, Failure> {
+        let view = self.fleet.fault(id)?;
+        let problem = view
+            .progress
+            .iter()
+            .find_map(|progress| Some((&progress.target, progress.error.as_ref()?)));
+        match problem {
+            Some((target, error)) => {
+                Err(Cause::Step.because(format!("the fault failed on {target}: {error}")))
+            }
+            None => Ok(view),
+        }
+    }
+}

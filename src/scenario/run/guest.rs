@@ -1,0 +1,170 @@
+//! Arriving on a cluster that is not the case's own, and leaving it as it was.
+
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+use http::Method;
+use kube::config::Kubeconfig;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
+use super::stage::{Created, Stage, name_of};
+use crate::scenario::outcome::{Cause, Failure};
+
+/// The namespace controller alone waits five seconds before it starts.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+impl Stage<'_> {
+    /// Makes the case's namespace, and a copy of `kubeconfig` that leads to it.
+    pub async fn arrive(&self, kubeconfig: &Path) -> Result<(), Failure> {
+        let namespace = &self.fence.namespace;
+        let copy = || -> Result<(), Box<dyn std::error::Error>> {
+            let mut config = Kubeconfig::read_from(kubeconfig)?;
+            let contexts = config
+                .contexts
+                .iter_mut()
+                .filter_map(|named| named.context.as_mut());
+            contexts.for_each(|context| context.namespace = Some(namespace.clone()));
+            let mut file = File::options()
+                .write(true)
+                .create_new(true)
+                .mode(0o600)
+                .open(&self.kubeconfig)?;
+            Ok(file.write_all(&serde_json::to_vec(&config)?)?)
+        };
+        copy().map_err(|error| {
+            Cause::Environment.because(format!("cannot copy the kubeconfig: {error}"))
+        })?;
+        let labels = json!({"fauxlet.dev/fleet": namespace});
+        self.apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}})).await
+    }
+
+    /// Deletes what the case has made, and waits until it is gone.
+    pub async fn leave(&self) -> Result<(), Failure> {
+        let deadline = Instant::now() + PATIENCE;
+        let mut left = self.created.lock().clone();
+        left.reverse();
+        loop {
+            let problem = match self.sweep(&mut left).await {
+                Ok(()) if left.is_empty() => return Ok(()),
+                Ok(()) => format!("it is still there after {PATIENCE:?}"),
+                Err(Refused {
+                    code: Some(409 | 429 | 500..),
+                    message,
+                }) => message,
+                Err(refusal) => return Err(not_removed(&left, &refusal.message)),
+            };
+            if Instant::now() >= deadline {
+                return Err(not_removed(&left, &problem));
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    async fn sweep(&self, left: &mut Vec<Created>) -> Result<(), Refused> {
+        let mut first_error = Ok(());
+        for object in std::mem::take(left) {
+            match self.remove(&object).await {
+                Ok(true) => continue,
+                still_there => first_error = first_error.and(still_there.map(drop)),
+            }
+            left.push(object);
+        }
+        first_error.and(self.remove_pods().await)
+    }
+
+    /// Whether the object is gone. If not, it is asked to go.
+    async fn remove(&self, object: &Created) -> Result<bool, Refused> {
+        let Some(current) = found(self.api.get::<Value>(&object.path).await)? else {
+            return Ok(true);
+        };
+        if current["metadata"]["deletionTimestamp"].is_null() {
+            let options = json!({"propagationPolicy": "Background"});
+            found(
+                self.api
+                    .send(Method::DELETE, &object.path, JSON, &options)
+                    .await,
+            )?;
+        } else if object.has_finalizers {
+            found(
+                self.api
+                    .send(
+                        Method::PATCH,
+                        &object.path,
+                        MERGE,
+                        &json!({"metadata": {"finalizers": null}}),
+                    )
+                    .await,
+            )?;
+        }
+        Ok(false)
+    }
+
+    /// Pods that are being deleted on the case's nodes need not wait for a node that may be down,
+    /// for a long grace period, or for a finalizer.
+    async fn remove_pods(&self) -> Result<(), Refused> {
+        let collection = format!("/api/v1/namespaces/{}/pods", self.fence.namespace);
+        let pods: Value = self.api.get(&collection).await?;
+        for pod in pods["items"].as_array().into_iter().flatten() {
+            let is_ours = pod["spec"]["nodeName"]
+                .as_str()
+                .is_none_or(|node| node.starts_with(&self.fence.prefix));
+            if is_ours && !pod["metadata"]["deletionTimestamp"].is_null() {
+                let path = format!("{collection}/{}", name_of(pod));
+                found(
+                    self.api
+                        .send(
+                            Method::DELETE,
+                            &path,
+                            JSON,
+                            &json!({"gracePeriodSeconds": 0}),
+                        )
+                        .await,
+                )?;
+                self.remove(&Created {
+                    path,
+                    has_finalizers: true,
+                })
+                .await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Events about nodes are not in the case's namespace. Any that stay expire by themselves.
+    pub async fn remove_node_events(&self) {
+        let collection = "/api/v1/namespaces/default/events";
+        let events = self
+            .api
+            .get::<Value>(&format!(
+                "{collection}?fieldSelector=involvedObject.kind%3DNode"
+            ))
+            .await;
+        let events = events.unwrap_or_default();
+        for event in events["items"].as_array().into_iter().flatten() {
+            if event["involvedObject"]["name"]
+                .as_str()
+                .is_some_and(|node| node.starts_with(&self.fence.prefix))
+            {
+                let _ = self
+                    .api
+                    .send(
+                        Method::DELETE,
+                        &format!("{collection}/{}", name_of(event)),
+                        JSON,
+                        &json!({}),
+                    )
+                    .await;
+            }
+        }
+    }
+}
+
+fn not_removed(left: &[Created], why: &str) -> Failure {
+    let paths: Vec<_> = left.iter().map(|object| object.path.as_str()).collect();
+    Cause::Environment.because(format!("could not remove {}: {why}", paths.join(", ")))
+}

@@ -1,0 +1,314 @@
+//! Runs one case, from its cluster's start to its removal.
+
+mod api;
+mod checks;
+mod explain;
+mod faults;
+mod fence;
+mod guest;
+mod memory;
+mod objects;
+mod observe;
+mod play;
+mod programs;
+mod stage;
+mod watch;
+
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use self::fence::Fence;
+use self::play::{Play, StepFailure};
+use self::stage::Stage;
+use super::outcome::{Cause, Failure, Outcome, Verdict};
+use super::{Case, Scenario};
+use crate::config::{ControlPlane, Fleet, Shard, Version};
+use crate::fleet::{self, Running, Target};
+
+/// How long the nodes of a started fleet may take to be Ready.
+const READY_WITHIN: Duration = Duration::from_secs(600);
+
+/// What holds for every case of a run.
+pub struct Settings {
+    /// The control plane of the cases that name none.
+    pub kubernetes: Option<Version>,
+    pub bin_dir: Option<PathBuf>,
+    /// A cluster to use instead of a control plane for each case.
+    pub kubeconfig: Option<PathBuf>,
+    pub seed: u64,
+    /// Leaves each case's folder, and on a given cluster its namespace and nodes.
+    pub keep: bool,
+    /// Cancelled to stop and clean up.
+    pub interrupt: CancellationToken,
+}
+
+/// Runs a case. Unless it is to be kept, nothing of it is left on return.
+/// `narrate` is told the name of each step that has one, once it is done.
+pub async fn run_case(
+    scenario: &Scenario,
+    case: &Case,
+    settings: &Settings,
+    narrate: &dyn Fn(&str),
+) -> Outcome {
+    let began = Instant::now();
+    let mut trial = Trial {
+        scenario,
+        case,
+        settings,
+        narrate,
+        notes: Vec::new(),
+        kept: None,
+    };
+    let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
+        _ if settings.interrupt.is_cancelled() => {
+            Verdict::Skipped("the run was interrupted".to_owned())
+        }
+        Some(fleet) => trial.run(fleet).await.unwrap_or_else(Verdict::Failed),
+        None => Verdict::Skipped(format!(
+            "the environment lacks {}",
+            scenario.missing.join(" and ")
+        )),
+    };
+    Outcome {
+        file: scenario.path.clone(),
+        title: scenario.title(case),
+        verdict,
+        notes: trial.notes,
+        took: began.elapsed(),
+        kept: trial.kept,
+    }
+}
+
+struct Trial<'a> {
+    scenario: &'a Scenario,
+    case: &'a Case,
+    settings: &'a Settings,
+    narrate: &'a dyn Fn(&str),
+    notes: Vec<String>,
+    kept: Option<PathBuf>,
+}
+
+impl Trial<'_> {
+    async fn run(&mut self, mut fleet: Fleet) -> Result<Verdict, Failure> {
+        let fence = self.place(&mut fleet);
+        let scratch = self.scratch(&fleet).map_err(|error| {
+            Cause::Environment.because(format!("cannot make a folder: {error}"))
+        })?;
+        self.kept = self.settings.keep.then(|| scratch.path().to_owned());
+        let start = self
+            .settings
+            .interrupt
+            .run_until_cancelled(Running::start(self.options(fleet)));
+        let running = start.await.ok_or_else(interrupted)??;
+        let stage = Stage::new(&running, fence, scratch.path());
+        let verdict = self.perform(&stage).await;
+        let left_over = self.tear_down(&stage).await;
+        self.notes.append(&mut stage.notes.lock());
+        match (verdict, left_over) {
+            (verdict, Ok(())) => verdict,
+            (Ok(_), Err(left_over)) => Err(left_over),
+            (Err(failure), Err(left_over)) => Err(failure
+                .cause
+                .max(left_over.cause)
+                .because(format!("{failure}\n{left_over}"))),
+        }
+    }
+
+    /// Fits the fleet to its cluster.
+    fn place(&mut self, fleet: &mut Fleet) -> Fence {
+        let plane = &mut fleet.control_plane;
+        if self.settings.kubeconfig.is_none() {
+            plane.kubernetes = self
+                .case
+                .kubernetes
+                .or(self.settings.kubernetes)
+                .or(plane.kubernetes);
+            return Fence::open();
+        }
+        if *plane != ControlPlane::default() {
+            self.notes.push(
+                "the fleet's `controlPlane` has no effect on the cluster of --kubeconfig"
+                    .to_owned(),
+            );
+        }
+        Fence::around(fleet)
+    }
+
+    /// A folder for logs. One that is kept also gets the fleet, from which `up` or `run` resumes.
+    fn scratch(&self, fleet: &Fleet) -> std::io::Result<tempfile::TempDir> {
+        let mut builder = tempfile::Builder::new();
+        builder
+            .prefix("fauxlet-")
+            .permissions(Permissions::from_mode(0o700));
+        let folder = builder.disable_cleanup(self.settings.keep).tempdir()?;
+        if self.settings.keep {
+            std::fs::write(
+                folder.path().join("fleet.json"),
+                serde_json::to_vec_pretty(fleet)?,
+            )?;
+        }
+        Ok(folder)
+    }
+
+    fn options(&self, fleet: Fleet) -> fleet::Options {
+        let Settings {
+            bin_dir,
+            kubeconfig,
+            seed,
+            ..
+        } = self.settings;
+        fleet::Options {
+            fleet,
+            target: match kubeconfig {
+                Some(_) => Target::Existing {
+                    kubeconfig: kubeconfig.clone(),
+                    context: None,
+                    shard: Shard::WHOLE,
+                },
+                None => Target::Up {
+                    kubernetes: None,
+                    bin_dir: bin_dir.clone(),
+                },
+            },
+            dir: self.kept.as_ref().map(|folder| folder.join("fleet")),
+            taint: kubeconfig.is_some(),
+            seed: *seed,
+        }
+    }
+
+    async fn perform(&mut self, stage: &Stage<'_>) -> Result<Verdict, Failure> {
+        let actual = stage.fleet.kubernetes();
+        if let Some(wanted) = self
+            .case
+            .kubernetes
+            .filter(|wanted| !is_release_of(actual, *wanted))
+        {
+            return Ok(Verdict::Skipped(format!(
+                "it is for Kubernetes {wanted}, and the cluster has {actual}"
+            )));
+        }
+        self.unless_stopped(stage, prepare(stage, self.settings.kubeconfig.as_deref()))
+            .await??;
+        let mut values = self.case.values.clone();
+        values.fulfil("kubeconfig", stage.kubeconfig.to_string_lossy());
+        values.fulfil("namespace", stage.fence.namespace.as_str());
+        values.fulfil("prefix", stage.fence.prefix.as_str());
+        values.fulfil("seed", self.settings.seed);
+        let mut play = Play::new(stage, self.scenario, values);
+        let ended = self.unless_stopped(stage, play.run(self.narrate)).await;
+        let mut judged = self.judge(ended.unwrap_or_else(|failure| Err((play.current, failure))));
+        if let Err(failure) = &mut judged
+            && failure.cause != Cause::Interrupted
+        {
+            let context = stage.explain(&failure.message, play.programs()).await;
+            failure.message += &context;
+        }
+        play.stop().await;
+        judged.map(|()| Verdict::Passed)
+    }
+
+    async fn unless_stopped<T>(
+        &self,
+        stage: &Stage<'_>,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Failure> {
+        tokio::select! {
+            biased;
+            () = self.settings.interrupt.cancelled() => Err(interrupted()),
+            error = stage.fleet.failed() => Err(error.into()),
+            done = work => Ok(done),
+        }
+    }
+
+    /// Holds how the steps ended against `failsAt`.
+    fn judge(&mut self, ended: Result<(), StepFailure>) -> Result<(), Failure> {
+        let steps = &self.scenario.steps;
+        let place = |index: usize| {
+            let step = steps
+                .get(index)
+                .map(|step| format!("{}: {step}", step.line()));
+            format!(
+                "{}:{}",
+                self.scenario.path.display(),
+                step.unwrap_or_default()
+            )
+        };
+        let expected = self.case.fails_at.as_ref().and_then(|name| {
+            steps
+                .iter()
+                .position(|step| step.name.as_ref() == Some(name))
+        });
+        match (ended, expected) {
+            (Ok(()), None) => Ok(()),
+            (Ok(()), Some(expected)) => Err(Cause::Check.because(format!(
+                "{} should have failed, but every step passed",
+                place(expected)
+            ))),
+            (Err((index, failure)), _) if failure.cause == Cause::Interrupted => Err(failure
+                .cause
+                .because(format!("{} was interrupted", place(index)))),
+            (Err((index, failure)), Some(expected))
+                if index == expected && failure.cause == Cause::Check =>
+            {
+                self.notes
+                    .push(format!("{} failed, as it should\n{failure}", place(index)));
+                Ok(())
+            }
+            (Err((index, failure)), expected) => {
+                let instead = expected
+                    .and_then(|expected| steps.get(expected))
+                    .map(|step| format!(", but `failsAt` asks for a failed check in {step}"));
+                Err(failure.cause.because(format!(
+                    "{} failed{}\n{failure}",
+                    place(index),
+                    instead.unwrap_or_default()
+                )))
+            }
+        }
+    }
+
+    async fn tear_down(&mut self, stage: &Stage<'_>) -> Result<(), Failure> {
+        let is_guest = stage.fence.is_shared();
+        if is_guest && self.settings.keep {
+            self.notes.push(format!(
+                "the namespace and the fleet {} stay in the cluster",
+                stage.fence.namespace
+            ));
+        }
+        if !is_guest || self.settings.keep {
+            return Ok(stage.fleet.shutdown().await?);
+        }
+        let left = stage.leave().await;
+        let stopped = stage.fleet.shutdown().await;
+        stage.remove_node_events().await;
+        left.and(stopped.map_err(Failure::from))
+    }
+}
+
+async fn prepare(stage: &Stage<'_>, shared: Option<&Path>) -> Result<(), Failure> {
+    if let Some(kubeconfig) = shared {
+        stage.arrive(kubeconfig).await?;
+    }
+    timeout(READY_WITHIN, stage.fleet.ready())
+        .await
+        .map_err(|_| {
+            let now = stage.fleet.readiness();
+            let (nodes, ready_nodes) = (now.nodes, now.ready_nodes);
+            Cause::Environment.because(format!(
+                "{ready_nodes} of {nodes} nodes were Ready after {READY_WITHIN:?}"
+            ))
+        })
+}
+
+fn is_release_of(actual: Version, wanted: Version) -> bool {
+    actual.minor == wanted.minor && wanted.patch.is_none_or(|patch| actual.patch == Some(patch))
+}
+
+fn interrupted() -> Failure {
+    Cause::Interrupted.because("interrupted")
+}

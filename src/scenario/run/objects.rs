@@ -1,0 +1,236 @@
+//! The steps that change objects: `apply`, `patch`, `delete` and `evict`.
+
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use http::Method;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::api::{JSON, RETRY_PAUSE, Refused, found};
+use super::fence::visit;
+use super::stage::{Created, Query, Stage, name_of};
+use crate::config::format_duration;
+use crate::scenario::file::{Evict, Patch, Target};
+use crate::scenario::outcome::{Cause, Failure};
+
+/// How long a new namespace may take to get its service account, or a busy server to make room.
+const SETTLING: Duration = Duration::from_secs(60);
+/// How many objects one step changes at once.
+const CONCURRENCY: usize = 16;
+/// From this minor version on, a server-side apply knows the default of a port's protocol.
+const DEFAULTS_PROTOCOL: u32 = 20;
+
+impl Stage<'_> {
+    /// A server-side apply, so that applying again also removes what the manifest has dropped.
+    pub async fn apply(&self, mut object: Value) -> Result<(), Failure> {
+        let kind = self.api.kind_of(&object).await?;
+        let namespace = self
+            .fence
+            .namespace_for(object["metadata"]["namespace"].as_str())
+            .to_owned();
+        self.fence.manifest(&mut object);
+        if self.fleet.kubernetes().minor < DEFAULTS_PROTOCOL {
+            spell_out_protocols(&mut object);
+        }
+        let name = Some(name_of(&object)).filter(|name| !name.is_empty());
+        let name = name.map(|name| self.object_name(&kind, &namespace, name));
+        if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
+            metadata.remove("namespace");
+            metadata.extend(
+                kind.namespaced
+                    .then(|| ("namespace".to_owned(), json!(namespace))),
+            );
+            metadata.extend(name.iter().map(|name| ("name".to_owned(), json!(name))));
+        }
+        let collection = kind.path(&namespace);
+        let has_finalizers = object["metadata"]["finalizers"].is_array();
+        let made = match name {
+            Some(name) => {
+                let path = format!("{collection}/{name}");
+                // Recorded first, as the step may be interrupted before the answer comes.
+                if self.fence.is_shared() && found(self.api.get::<Value>(&path).await)?.is_none() {
+                    self.created.lock().push(Created {
+                        path: path.clone(),
+                        has_finalizers,
+                    });
+                }
+                let path = format!("{path}?fieldManager=fauxlet-test&force=true");
+                self.write(
+                    Method::PATCH,
+                    &path,
+                    "application/apply-patch+yaml",
+                    &object,
+                )
+                .await?
+            }
+            None => {
+                let made = self
+                    .write(
+                        Method::POST,
+                        &format!("{collection}?fieldValidation=Strict"),
+                        JSON,
+                        &object,
+                    )
+                    .await?;
+                let path = format!("{collection}/{}", name_of(&made));
+                self.created.lock().push(Created {
+                    path,
+                    has_finalizers,
+                });
+                made
+            }
+        };
+        self.memory.lock().saw(&kind, &made);
+        Ok(())
+    }
+
+    pub async fn patch(&self, mut patch: Patch) -> Result<(), Failure> {
+        self.fence.patch(&mut patch.body);
+        let subresource = patch
+            .subresource
+            .as_ref()
+            .map(|name| format!("/{name}"))
+            .unwrap_or_default();
+        let send = async |query: &Query, object: &Value| {
+            let path = format!(
+                "{}{subresource}?fieldValidation=Strict",
+                query.path_of(name_of(object))
+            );
+            self.write(Method::PATCH, &path, patch.content_type, &patch.body)
+                .await?;
+            Ok(())
+        };
+        self.for_each(&patch.target, send).await
+    }
+
+    pub async fn delete(&self, target: &Target, grace: Option<u64>) -> Result<(), Failure> {
+        let options = json!({"gracePeriodSeconds": grace, "propagationPolicy": "Background"});
+        let send = async |query: &Query, object: &Value| {
+            found(
+                self.write(
+                    Method::DELETE,
+                    &query.path_of(name_of(object)),
+                    JSON,
+                    &options,
+                )
+                .await,
+            )?;
+            Ok(())
+        };
+        self.for_each(target, send).await
+    }
+
+    pub async fn evict(&self, evict: &Evict) -> Result<(), Failure> {
+        let deadline = Instant::now() + evict.within;
+        let version = if self.fleet.kubernetes().minor < 22 {
+            "policy/v1beta1"
+        } else {
+            "policy/v1"
+        };
+        let send = async |query: &Query, pod: &Value| {
+            let name = name_of(pod);
+            let path = format!("{}/eviction", query.path_of(name));
+            // A StatefulSet's next pod has the same name.
+            let options = json!({"preconditions": {"uid": pod["metadata"]["uid"]}});
+            let body = json!({"apiVersion": version, "kind": "Eviction", "metadata": {"name": name}, "deleteOptions": options});
+            loop {
+                let problem = match self.write(Method::POST, &path, JSON, &body).await {
+                    Err(refusal) if !is_for_budget(&refusal) => match refusal.code {
+                        Some(404 | 409) if !evict.refused => return Ok(()),
+                        _ => return Err(refusal.into()),
+                    },
+                    Ok(_) if evict.refused => format!(
+                        "expected the eviction of pod/{name} to be refused, but it was allowed"
+                    ),
+                    Ok(_) => return Ok(()),
+                    Err(_) if evict.refused => return Ok(()),
+                    Err(refusal) if Instant::now() >= deadline => {
+                        format!(
+                            "pod/{name} was not evicted within {}: {}",
+                            format_duration(evict.within),
+                            refusal.message
+                        )
+                    }
+                    Err(_) => {
+                        sleep(RETRY_PAUSE).await;
+                        continue;
+                    }
+                };
+                return Err(Cause::Check.because(problem));
+            }
+        };
+        self.for_each(&evict.target, send).await
+    }
+
+    /// Acts on each object of a target, of which there must be some.
+    async fn for_each(
+        &self,
+        target: &Target,
+        act: impl AsyncFn(&Query, &Value) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let query = self.query(target).await?;
+        let objects = self.list(&query).await?;
+        if objects.is_empty() {
+            return Err(Cause::Step.because(format!("found no {target}")));
+        }
+        stream::iter(&objects)
+            .map(Ok)
+            .try_for_each_concurrent(CONCURRENCY, |object| act(&query, object))
+            .await
+    }
+
+    /// Sends a write, and again while the refusal is one that passes by itself.
+    async fn write(
+        &self,
+        method: Method,
+        path: &str,
+        content_type: &str,
+        body: &Value,
+    ) -> Result<Value, Refused> {
+        let deadline = Instant::now() + SETTLING;
+        loop {
+            match self
+                .api
+                .send(method.clone(), path, content_type, body)
+                .await
+            {
+                Err(refusal) if will_pass(&refusal) && Instant::now() < deadline => {
+                    sleep(RETRY_PAUSE).await
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+fn is_for_budget(refusal: &Refused) -> bool {
+    refusal.code == Some(429) && refusal.message.contains("disruption budget")
+}
+
+fn will_pass(refusal: &Refused) -> bool {
+    let signs = ["serviceaccount \"default\" not found", "No API token found"];
+    refusal.code == Some(429) && !is_for_budget(refusal)
+        || signs.iter().any(|sign| refusal.message.contains(sign))
+}
+
+fn spell_out_protocols(object: &mut Value) {
+    let port_key = if object["kind"] == "Service" {
+        "port"
+    } else {
+        "containerPort"
+    };
+    visit(object, &mut |key, value| {
+        let ports = value
+            .as_array_mut()
+            .filter(|_| key == "ports")
+            .into_iter()
+            .flatten();
+        for port in ports
+            .filter_map(Value::as_object_mut)
+            .filter(|port| port.contains_key(port_key))
+        {
+            port.entry("protocol").or_insert("TCP".into());
+        }
+    });
+}

@@ -1,0 +1,164 @@
+//! The steps that run programs: `run` and `start`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use futures::future::{join_all, select_all};
+use tokio::time::timeout;
+
+use super::stage::Stage;
+use crate::config::format_duration;
+use crate::process::{Process, log_tail};
+use crate::scenario::file::{EXPORTED, Program, Run, Step, Values};
+use crate::scenario::outcome::{Cause, Failure};
+
+/// How long a program has between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(5);
+/// The most output that `save` keeps. Linux allows 128 KiB in one environment variable.
+const MAX_SAVED: u64 = 64 * 1024;
+
+/// A program that is running.
+pub struct Started {
+    process: Process,
+    log: PathBuf,
+    /// The index of its step.
+    pub step: usize,
+}
+
+impl Started {
+    pub fn log(&self) -> &Path {
+        &self.log
+    }
+
+    fn failure(&self, cause: Cause, what: &str) -> Failure {
+        match log_tail(&self.log) {
+            tail if tail.is_empty() => cause.because(format!("{what}, and printed nothing")),
+            tail => cause.because(format!(
+                "{what}; its last output:\n  {}",
+                tail.replace('\n', "\n  ")
+            )),
+        }
+    }
+
+    /// Waits for its end, and gives its output if that is to be saved.
+    pub async fn finish(mut self, run: &Run) -> Result<Option<String>, Failure> {
+        let Ok(status) = timeout(run.within, self.process.wait()).await else {
+            let what = format!(
+                "the command did not end within {}",
+                format_duration(run.within)
+            );
+            return Err(self.failure(Cause::Step, &what));
+        };
+        let status = status.map_err(|error| Cause::Environment.because(error))?;
+        if status.code() != Some(run.exit_code) {
+            let what = format!(
+                "expected exit status: {}, but the command ended with {status}",
+                run.exit_code
+            );
+            let otherwise = if status.code().is_some() {
+                Cause::Check
+            } else {
+                Cause::Step
+            };
+            return Err(self.failure(cause_of(status.code(), otherwise), &what));
+        }
+        if run.save.is_none() {
+            return Ok(None);
+        }
+        if self.log.metadata().is_ok_and(|log| log.len() > MAX_SAVED) {
+            return Err(
+                Cause::Step.because(format!("cannot save more than {MAX_SAVED} bytes of output"))
+            );
+        }
+        let output = std::fs::read(&self.log).map_err(|error| Cause::Environment.because(error))?;
+        Ok(Some(String::from_utf8_lossy(&output).trim().to_owned()))
+    }
+}
+
+/// With 126 and 127, a shell says that it could not start a program.
+fn cause_of(code: Option<i32>, otherwise: Cause) -> Cause {
+    match code {
+        Some(126 | 127) => Cause::Environment,
+        _ => otherwise,
+    }
+}
+
+/// Resolves when one of these programs ends, which none should, with the index of its step.
+pub async fn first_to_end(programs: &mut [Started]) -> (usize, Failure) {
+    if programs.is_empty() {
+        return std::future::pending().await;
+    }
+    let ends = programs.iter_mut().map(|started| {
+        Box::pin(async move {
+            let status = started.process.wait().await;
+            let cause = cause_of(
+                status.as_ref().ok().and_then(|status| status.code()),
+                Cause::Step,
+            );
+            let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
+            (
+                started.step,
+                started.failure(cause, &format!("the program ended early, with {status}")),
+            )
+        })
+    });
+    select_all(ends).await.0
+}
+
+pub async fn stop_all(programs: &mut [Started]) {
+    join_all(
+        programs
+            .iter_mut()
+            .map(|started| started.process.stop(GRACE)),
+    )
+    .await;
+}
+
+impl Stage<'_> {
+    /// Starts a program in `folder`, set up for the case's cluster.
+    pub fn spawn(
+        &self,
+        step: &Step,
+        program: &Program,
+        folder: &Path,
+        values: &Values,
+    ) -> Result<Started, Failure> {
+        let failed = |error: &dyn ToString| Cause::Environment.because(error.to_string());
+        let mut command = match program.program.contains('/') {
+            true => Command::new(
+                std::path::absolute(folder.join(&program.program))
+                    .map_err(|error| failed(&error))?,
+            ),
+            false => Command::new(&program.program),
+        };
+        command.args(program.args.iter().map(|word| self.fence.argument(word)));
+        command
+            .current_dir(folder)
+            .env("KUBECONFIG", &self.kubeconfig);
+        if self.fleet.kubectl().is_some() {
+            // The fleet's folder has a link to the kubectl that fits its control plane.
+            let inherited = std::env::var_os("PATH").unwrap_or_default();
+            let folders = std::iter::once(self.fleet.dir().to_owned())
+                .chain(std::env::split_paths(&inherited));
+            command.env(
+                "PATH",
+                std::env::join_paths(folders).map_err(|error| failed(&error))?,
+            );
+        }
+        let is_used = |variable: &String| program.args.iter().any(|word| word.contains(variable));
+        let exported = values
+            .texts()
+            .map(|(name, text)| (format!("{EXPORTED}{name}"), self.fence.argument(text)));
+        command
+            .envs(exported.filter(|(variable, _)| is_used(variable)))
+            .envs(&program.env);
+        let log = self.scratch.join(format!("step-{}.log", step.index + 1));
+        let process = Process::spawn(command, &log).map_err(|error| failed(&error))?;
+        Ok(Started {
+            process,
+            log,
+            step: step.index,
+        })
+    }
+}

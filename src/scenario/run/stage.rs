@@ -1,0 +1,157 @@
+//! What the steps of a case act on, and what they share.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use kube::api::ListParams;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::api::{Api, Kind};
+use super::fence::Fence;
+use super::memory::Memory;
+use crate::fleet::{self, Refusal, RefusalKind, Running};
+use crate::scenario::file::Target;
+use crate::scenario::outcome::{Cause, Failure};
+
+pub struct Stage<'r> {
+    pub fleet: &'r Running,
+    pub api: Api,
+    pub fence: Fence,
+    /// For the logs of commands.
+    pub scratch: &'r Path,
+    /// Leads to the case's namespace.
+    pub kubeconfig: PathBuf,
+    pub memory: Mutex<Memory>,
+    /// The ID of each named `fault`.
+    pub faults: Mutex<BTreeMap<String, u64>>,
+    /// The log of each named `start`.
+    pub logs: Mutex<BTreeMap<String, PathBuf>>,
+    /// What it has made on a shared cluster, the oldest first.
+    pub created: Mutex<Vec<Created>>,
+    pub notes: Mutex<Vec<String>>,
+}
+
+#[derive(Clone)]
+pub struct Created {
+    pub path: String,
+    /// Its manifest has finalizers, which no one is left to remove once the case is over.
+    pub has_finalizers: bool,
+}
+
+/// A [`Target`] in the cluster's own terms.
+#[derive(Clone)]
+pub struct Query {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: Option<String>,
+    pub labels: String,
+    pub fields: String,
+}
+
+impl Query {
+    pub fn path_of(&self, name: &str) -> String {
+        format!("{}/{name}", self.kind.path(&self.namespace))
+    }
+}
+
+pub fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap_or_default()
+}
+
+impl<'r> Stage<'r> {
+    pub fn new(fleet: &'r Running, fence: Fence, scratch: &'r Path) -> Self {
+        let own = fleet.kubeconfig().filter(|_| !fence.is_shared());
+        Self {
+            fleet,
+            api: Api::new(fleet.client()),
+            kubeconfig: own.map_or_else(|| scratch.join("kubeconfig"), Path::to_owned),
+            fence,
+            scratch,
+            memory: Mutex::default(),
+            faults: Mutex::default(),
+            logs: Mutex::default(),
+            created: Mutex::default(),
+            notes: Mutex::default(),
+        }
+    }
+
+    pub async fn query(&self, target: &Target) -> Result<Query, Failure> {
+        let kind = self.api.kind(&target.kind).await?;
+        let namespace = self.fence.namespace_for(target.namespace.as_deref());
+        let name = target
+            .name
+            .as_deref()
+            .map(|name| self.object_name(&kind, namespace, name));
+        let fields = match &name {
+            Some(name) => format!("metadata.name={name}"),
+            None => self
+                .fence
+                .selector(target.fields.as_deref().unwrap_or_default()),
+        };
+        Ok(Query {
+            labels: self.fence.selector(&target.selector.to_string()),
+            namespace: if kind.namespaced { namespace } else { "" }.to_owned(),
+            kind,
+            name,
+            fields,
+        })
+    }
+
+    /// The real name of an object.
+    pub fn object_name(&self, kind: &Kind, namespace: &str, name: &str) -> String {
+        match kind.resource.kind.as_str() {
+            "Namespace" => self.fence.namespace_for(Some(name)).to_owned(),
+            kind if Fence::is_named_after_nodes(kind, namespace) => self.fence.name(name),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// The objects that a query chooses now.
+    pub async fn list(&self, query: &Query) -> Result<Vec<Value>, Failure> {
+        let params = ListParams::default()
+            .labels(&query.labels)
+            .fields(&query.fields);
+        let request = kube::core::Request::new(query.kind.path(&query.namespace)).list(&params);
+        let mut list: Value = self.api.request(request).await?;
+        let mut items = list
+            .get_mut("items")
+            .and_then(Value::as_array_mut)
+            .map(std::mem::take)
+            .unwrap_or_default();
+        items.retain(|object| self.fence.admits(&query.kind.resource.kind, object));
+        items
+            .iter()
+            .for_each(|object| self.memory.lock().saw(&query.kind, object));
+        Ok(items)
+    }
+
+    pub fn fault_id(&self, step: &str) -> Result<u64, Failure> {
+        let id = self.faults.lock().get(step).copied();
+        id.ok_or_else(|| Cause::File.because(format!("no earlier `fault` has the name {step:?}")))
+    }
+
+    pub fn note(&self, note: String) {
+        self.notes.lock().push(note);
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let cause = match refusal.kind {
+            RefusalKind::NotFound | RefusalKind::Unfit => Cause::File,
+            RefusalKind::Conflict => Cause::Step,
+            RefusalKind::Unavailable => Cause::Environment,
+        };
+        cause.because(refusal)
+    }
+}
+
+impl From<fleet::Error> for Failure {
+    fn from(error: fleet::Error) -> Self {
+        match error {
+            fleet::Error::Input(message) => Cause::File.because(message),
+            fleet::Error::Environment(message) => Cause::Environment.because(message),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The objects of a query, one change at a time.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::StreamExt;
+use futures::stream::BoxStream;
+use kube::api::DynamicObject;
+use kube::runtime::watcher::{self, Event};
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::api::{RETRY_PAUSE, Refused};
+use super::stage::{Query, Stage, name_of};
+use crate::scenario::outcome::{Cause, Failure};
+
+type Objects = BTreeMap<String, Arc<Value>>;
+
+pub struct Watch {
+    query: Query,
+    events: BoxStream<'static, watcher::Result<Event<DynamicObject>>>,
+    /// Unset until the first list is complete.
+    objects: Option<Objects>,
+    listing: Objects,
+    /// The watch could not go on from where it had broken off, so changes may have been missed.
+    pub had_gap: bool,
+}
+
+impl Watch {
+    /// With an empty namespace in the query, it watches all.
+    pub fn new(stage: &Stage, query: Query) -> Self {
+        let (client, resource) = (stage.api.client.clone(), &query.kind.resource);
+        let api = match query.namespace.as_str() {
+            "" => kube::Api::all_with(client, resource),
+            namespace => kube::Api::namespaced_with(client, namespace, resource),
+        };
+        let config = watcher::Config::default()
+            .labels(&query.labels)
+            .fields(&query.fields);
+        let pause_after_error = |event: watcher::Result<_>| async {
+            if event.is_err() {
+                sleep(RETRY_PAUSE).await;
+            }
+            event
+        };
+        Self {
+            query,
+            events: watcher::watcher(api, config)
+                .then(pause_after_error)
+                .boxed(),
+            objects: None,
+            listing: Objects::new(),
+            had_gap: false,
+        }
+    }
+
+    /// By name.
+    pub fn objects(&self) -> Vec<Arc<Value>> {
+        self.objects
+            .iter()
+            .flat_map(Objects::values)
+            .cloned()
+            .collect()
+    }
+
+    /// Waits for the first list, or for one change after it. It may be cancelled. A connection that
+    /// fails is made again.
+    pub async fn changed(&mut self, stage: &Stage<'_>) -> Result<(), Failure> {
+        while let Some(event) = self.events.next().await {
+            match event {
+                Ok(Event::Init) => self.listing.clear(),
+                Ok(Event::InitApply(object)) => {
+                    let entry = self.entry(stage, &object);
+                    self.listing.extend(entry);
+                }
+                Ok(Event::InitDone) => {
+                    self.had_gap = self
+                        .objects
+                        .replace(std::mem::take(&mut self.listing))
+                        .is_some();
+                    return Ok(());
+                }
+                Ok(ref event @ (Event::Apply(ref object) | Event::Delete(ref object))) => {
+                    let Some((name, object)) = self.entry(stage, object) else {
+                        continue;
+                    };
+                    let objects = self.objects.get_or_insert_default();
+                    match event {
+                        Event::Delete(_) => objects.remove(&name),
+                        _ => objects.insert(name, object),
+                    };
+                    return Ok(());
+                }
+                Err(
+                    watcher::Error::InitialListFailed(error)
+                    | watcher::Error::WatchStartFailed(error),
+                ) => {
+                    let refusal = Refused::from(error);
+                    if matches!(refusal.code, Some(400 | 405))
+                        || refusal.code == Some(403) && self.objects.is_none()
+                    {
+                        return Err(refusal.into());
+                    }
+                }
+                Err(_) => {}
+            }
+        }
+        Err(Cause::Environment.because("the watch ended"))
+    }
+
+    fn entry(&self, stage: &Stage, object: &DynamicObject) -> Option<(String, Arc<Value>)> {
+        let resource = &self.query.kind.resource;
+        let mut object = serde_json::to_value(object).ok()?;
+        // The items of a list lack these.
+        let types = [
+            ("apiVersion", &resource.api_version),
+            ("kind", &resource.kind),
+        ];
+        object
+            .as_object_mut()?
+            .extend(types.map(|(key, value)| (key.to_owned(), json!(value))));
+        if !stage.fence.admits(&resource.kind, &object) {
+            return None;
+        }
+        stage.memory.lock().saw(&self.query.kind, &object);
+        Some((name_of(&object).to_owned(), Arc::new(object)))
+    }
+}
