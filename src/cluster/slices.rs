@@ -43,7 +43,8 @@ struct Spec {
     node_name: String,
     driver: String,
     pool: Pool,
-    devices: Vec<Named>,
+    /// The API server gives null for none.
+    devices: Option<Vec<Named>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,7 +60,12 @@ impl From<Wire> for Slice {
             node: spec.node_name,
             driver: spec.driver,
             pool_generation: spec.pool.generation,
-            devices: spec.devices.into_iter().map(|it| it.name).collect(),
+            devices: spec
+                .devices
+                .into_iter()
+                .flatten()
+                .map(|it| it.name)
+                .collect(),
         }
     }
 }
