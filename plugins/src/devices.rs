@@ -24,6 +24,11 @@ impl Devices {
         }))
     }
 
+    /// How many there are, removed ones too.
+    pub fn count(&self) -> usize {
+        self.0.borrow().count as usize
+    }
+
     /// Every device's ID in order, removed ones too.
     pub fn ids(&self) -> Vec<String> {
         let inventory = self.0.borrow();

@@ -105,7 +105,6 @@ impl Turn<'_> {
             }
             // A shutdown that has begun goes through.
             Action::Reboot { .. } | Action::PowerOff { .. } => apply.await,
-            _ if self.action.is_one_shot() => apply.await,
             // One that has to show in the Node would wait for as long as the API server is down.
             _ => {
                 return Ok(self

@@ -30,7 +30,7 @@ pub struct NodeState {
     pub kubelet_running: bool,
     /// Whether its kubelet is in touch with the API server and has posted Ready.
     pub ready: bool,
-    /// Whether it is Ready, has published its built-in devices, and has nothing more to tell.
+    /// Whether it is Ready, has published its devices, and has nothing more to tell.
     pub settled: bool,
     /// Empty until it has booted.
     pub boot_id: String,

@@ -15,7 +15,7 @@ use super::plugins::{Plugins, PodResources, Setup, Signal};
 use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints};
 use crate::api::{Time, Update};
 use crate::cluster::Link;
-use crate::config::{Action, Pool};
+use crate::config::{Action, Pool, Rpc};
 use crate::kubelet::{Effect, Input, Model, Origin};
 
 pub struct Host {
@@ -40,6 +40,7 @@ enum Event {
     Command(Option<Command>),
     Signal(Signal),
     Input(Input),
+    PluginsOverdue,
 }
 
 impl Host {
@@ -100,6 +101,7 @@ impl Host {
             match self.next(&mut commands).await {
                 Event::Input(input) => self.feed(input),
                 Event::Signal(signal) => self.signal(signal),
+                Event::PluginsOverdue => self.plugins.stop_waiting(),
                 Event::Command(None) => break None,
                 Event::Command(Some(Command::Stop(reply))) => break Some(reply),
                 Event::Command(Some(command)) => self.obey(command).await,
@@ -136,10 +138,12 @@ impl Host {
                 return pending().await;
             };
             let listens = live.listens_to_api();
+            let expects_plugins = live.is_in_touch && self.life.is_complete();
             tokio::select! {
                 Some(signal) = live.signals.recv() => Event::Signal(signal),
                 Some((id, result)) = live.calls.next() => Event::Input(Input::Reply { id, result }),
                 update = live.session.next(), if listens => Event::Input(Input::Api(update)),
+                () = self.plugins.overdue(), if expects_plugins => Event::PluginsOverdue,
                 else => pending().await,
             }
         };
@@ -295,18 +299,31 @@ impl Host {
                 .map(str::to_owned),
         };
         let cannot_tell = live.is_none() || state.problem.is_some() || !self.model.has_admitted();
+        if state.settled {
+            self.plugins.stop_waiting();
+        }
         self.state
             .send_if_modified(|shown| std::mem::replace(shown, state) != *shown);
         self.waiting.retain(|(action, _)| match **action {
             Action::Reboot { .. } | Action::PowerOff { .. } => {
                 self.life.power == Power::ShuttingDown
             }
-            // These show in the Node, so they have taken hold when it says so.
-            Action::Condition(_)
-            | Action::DeviceUnhealthy(_)
-            | Action::DeviceRemoved(_)
-            | Action::PluginCrash(_) => !is_told && !cannot_tell,
-            _ => false,
+            _ => shows_at_once(action) && !is_told && !cannot_tell,
         });
+    }
+}
+
+/// Whether a fault changes what the API server shows, and so has not taken hold before it does.
+fn shows_at_once(action: &Action) -> bool {
+    match action {
+        Action::Condition(_)
+        | Action::ContainerExit(_)
+        | Action::DeviceUnhealthy(_)
+        | Action::DeviceRemoved(_)
+        | Action::PluginCrash(_) => true,
+        Action::PluginError { calls, .. } => {
+            matches!(calls.rpc, Rpc::ListAndWatch | Rpc::NodeWatchResources)
+        }
+        _ => false,
     }
 }

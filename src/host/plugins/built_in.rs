@@ -52,17 +52,30 @@ pub fn remove_devices(context: &Context, plugin: &Managed) {
     let Program::Driver(driver, name) = &plugin.program else {
         return;
     };
-    let overlay = context.faults.overlay(&Name::Driver(Arc::clone(name)));
-    let numbered = driver.devices().ids().into_iter().enumerate();
-    let removed = numbered.filter(|(index, id)| overlay.is_removed(*index, id));
-    let removed: Vec<_> = removed.map(|(_, id)| id).collect();
+    let removed = removed(context, driver, name);
     // The IDs are the driver's own, so it knows them all.
     let _ = driver.devices().set_removed(&removed);
 }
 
-/// The driver's own word lags behind the cache, so the cache is asked too.
-pub fn is_published(context: &Context, driver: &DraDriver, name: &str) -> bool {
-    *driver.published().borrow() && !context.setup.link.slices(name).is_empty()
+fn removed(context: &Context, driver: &DraDriver, name: &Arc<str>) -> Vec<String> {
+    let overlay = context.faults.overlay(&Name::Driver(Arc::clone(name)));
+    if !overlay.removes_any() {
+        return Vec::new();
+    }
+    let numbered = driver.devices().ids().into_iter().enumerate();
+    let removed = numbered.filter(|(index, id)| overlay.is_removed(*index, id));
+    removed.map(|(_, id)| id).collect()
+}
+
+/// The driver's own word lags behind the faults and the cache, so those are asked too.
+pub fn is_published(context: &Context, driver: &DraDriver, name: &Arc<str>) -> bool {
+    let slices = context.setup.link.slices(name);
+    let removed = removed(context, driver, name);
+    let mut shown = slices.iter().flat_map(|slice| &slice.devices);
+    *driver.published().borrow()
+        && !slices.is_empty()
+        && shown.clone().count() + removed.len() == driver.devices().count()
+        && !shown.any(|id| removed.contains(id))
 }
 
 /// Runs a driver, and shows it its slices as the link has them.

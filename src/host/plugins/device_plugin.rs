@@ -167,7 +167,7 @@ async fn disconnect_if(session: &Session, name: &Name, is_chosen: impl Fn(&Arc<E
 /// Passes on the lists of one ListAndWatch stream. A kubelet never opens a second.
 async fn follow(session: Arc<Session>, endpoint: Arc<Endpoint>) {
     let (context, name) = (&*session.context, &endpoint.name);
-    let mut subscription = Subscription::new(context, name, Rpc::ListAndWatch, &Empty {});
+    let mut subscription = Subscription::new(context, &endpoint, Rpc::ListAndWatch, &Empty {});
     let result = tokio::select! {
         biased;
         error = endpoint.lost(context) => Err(error),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -17,7 +18,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::call_log::{Loggable, OpenCall};
 use super::context::{BackOff, Context};
-use super::faults::{Name, Overlay};
+use super::faults::{Name, Overlay, Verdict};
 use super::managed::{self, Run};
 use super::session::{MAX_ENDPOINTS, Session};
 use super::status;
@@ -39,6 +40,8 @@ pub struct Endpoint {
     connection: Mutex<Result<Connection, Status>>,
     /// Whether the model has all that it needs to use the plugin.
     up: AtomicBool,
+    /// The revision of the faults whose effect its stream has passed on, while it has one.
+    passed_on: Mutex<Option<u64>>,
     _place: OwnedSemaphorePermit,
 }
 
@@ -62,6 +65,7 @@ impl Endpoint {
             closed: session.stopped.child_token(),
             connection: Mutex::new(Err(status::connection_lost())),
             up: AtomicBool::new(false),
+            passed_on: Mutex::default(),
             _place: place,
         })
     }
@@ -102,6 +106,13 @@ impl Endpoint {
 
     pub fn is_crashed(&self, context: &Context) -> bool {
         context.faults.crashes(std::slice::from_ref(&self.name))
+    }
+
+    /// Whether all that the present faults do to it has been sent to the model.
+    pub fn shows_faults(&self, context: &Context) -> bool {
+        let passed_on = *self.passed_on.lock();
+        passed_on.is_none_or(|revision| revision == context.faults.revision())
+            && !(self.is_crashed(context) && self.is_connected())
     }
 
     pub fn close(&self) {
@@ -175,12 +186,14 @@ pub async fn dial(context: &Context, socket: &Path) -> Result<Connection, String
 /// A stream from a plugin, as the faults let it through.
 pub struct Subscription<'a> {
     context: &'a Context,
-    name: &'a Name,
+    endpoint: &'a Endpoint,
     rpc: Rpc,
     entry: OpenCall,
     /// The faults that have counted this call.
     met: BTreeSet<u64>,
-    changes: watch::Receiver<()>,
+    changes: watch::Receiver<u64>,
+    /// The revision of the faults that it has met.
+    revision: u64,
     /// What the latest [`Update`] is to be read with.
     pub overlay: Overlay,
     /// Whether a fault ended it.
@@ -194,15 +207,22 @@ pub enum Update<M> {
 
 impl<'a> Subscription<'a> {
     /// Logs the start of the call.
-    pub fn new(context: &'a Context, name: &'a Name, rpc: Rpc, request: &impl Loggable) -> Self {
+    pub fn new(
+        context: &'a Context,
+        endpoint: &'a Endpoint,
+        rpc: Rpc,
+        request: &impl Loggable,
+    ) -> Self {
+        let name = &endpoint.name;
         Self {
             entry: context.log.open(rpc.name(), Some(name.text()), request),
             met: BTreeSet::new(),
             changes: context.faults.subscribe(),
+            revision: 0,
             overlay: context.faults.overlay(name),
             was_failed: false,
             context,
-            name,
+            endpoint,
             rpc,
         }
     }
@@ -223,12 +243,13 @@ impl<'a> Subscription<'a> {
         }
     }
 
-    /// Waits for something to pass on. `None` is the stream's end.
+    /// Waits for something to pass on, once the last has been. `None` is the stream's end.
     pub async fn next<M: Loggable>(
         &mut self,
         stream: &mut Streaming<M>,
     ) -> Result<Option<Update<M>>, Status> {
         loop {
+            self.show(Some(self.revision));
             tokio::select! {
                 biased;
                 _ = self.changes.changed() => {
@@ -246,18 +267,47 @@ impl<'a> Subscription<'a> {
 
     /// Says whether the overlay has changed.
     async fn meet_faults(&mut self) -> Result<bool, Status> {
-        let faults = &self.context.faults;
-        let verdict = faults.judge(self.name, self.rpc, &mut self.met);
-        Box::pin(faults.hold(&verdict)).await;
+        let (faults, name) = (&self.context.faults, &self.endpoint.name);
+        self.revision = faults.revision();
+        let verdict = faults.judge(name, self.rpc, &mut self.met);
+        if verdict.holds() {
+            Box::pin(self.stay_held(&verdict)).await;
+        }
         if let Some(error) = verdict.error {
             self.was_failed = true;
             return Err(error);
         }
-        let before = std::mem::replace(&mut self.overlay, faults.overlay(self.name));
+        let before = std::mem::replace(&mut self.overlay, faults.overlay(name));
         Ok(before != self.overlay)
+    }
+
+    /// A stream that is held has nothing to pass on, whatever other faults come and go.
+    async fn stay_held(&self, verdict: &Verdict) {
+        let faults = &self.context.faults;
+        let (mut hold, mut changes) = (pin!(faults.hold(verdict)), faults.subscribe());
+        changes.mark_changed();
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut hold => return,
+                _ = changes.changed() => self.show(Some(*changes.borrow())),
+            }
+        }
+    }
+
+    fn show(&self, revision: Option<u64>) {
+        if std::mem::replace(&mut *self.endpoint.passed_on.lock(), revision) != revision {
+            self.context.changed.notify_one();
+        }
     }
 
     pub fn end(&self, result: &Result<(), Status>) {
         self.entry.end(result.as_ref().err());
+    }
+}
+
+impl Drop for Subscription<'_> {
+    fn drop(&mut self) {
+        self.show(None);
     }
 }

@@ -46,7 +46,8 @@ impl fmt::Display for Name {
 #[derive(Default)]
 pub struct Faults {
     active: Mutex<BTreeMap<u64, Active>>,
-    changed: watch::Sender<()>,
+    /// Counts the changes.
+    changed: watch::Sender<u64>,
 }
 
 struct Active {
@@ -82,10 +83,14 @@ impl Faults {
 
     /// Makes everyone who waits on the faults look again.
     pub fn wake(&self) {
-        self.changed.send_replace(());
+        self.changed.send_modify(|revision| *revision += 1);
     }
 
-    pub fn subscribe(&self) -> watch::Receiver<()> {
+    pub fn revision(&self) -> u64 {
+        *self.changed.borrow()
+    }
+
+    pub fn subscribe(&self) -> watch::Receiver<u64> {
         self.changed.subscribe()
     }
 
@@ -255,6 +260,10 @@ pub struct Overlay {
 impl Overlay {
     pub fn is_unhealthy(&self, index: usize, id: &str) -> bool {
         includes(&self.unhealthy, index, id)
+    }
+
+    pub fn removes_any(&self) -> bool {
+        !self.removed.is_empty()
     }
 
     pub fn is_removed(&self, index: usize, id: &str) -> bool {

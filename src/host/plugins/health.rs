@@ -32,7 +32,7 @@ pub async fn watch_until_lost(session: &Session, endpoint: &Endpoint) {
     let mut pause = BackOff::new(REOPEN_AFTER, 1.0, REOPEN_AFTER);
     loop {
         let (rpc, request) = (Rpc::NodeWatchResources, NodeWatchResourcesRequest {});
-        let mut subscription = Subscription::new(context, &endpoint.name, rpc, &request);
+        let mut subscription = Subscription::new(context, endpoint, rpc, &request);
         let mut reports = Reports::new();
         let result = tokio::select! {
             biased;
@@ -47,6 +47,7 @@ pub async fn watch_until_lost(session: &Session, endpoint: &Endpoint) {
         // A kubelet before 1.37 asks such a driver again and again, to no effect.
         let is_hopeless = !subscription.was_failed
             && result.is_err_and(|error| error.code() == Code::Unimplemented);
+        drop(subscription);
         tokio::select! {
             biased;
             _ = endpoint.lost(context) => return,

@@ -120,6 +120,10 @@ impl Managed {
         matches!(self.program, Program::Command(_))
     }
 
+    pub fn is_running(&self) -> bool {
+        self.state.lock().run.is_some()
+    }
+
     pub fn is_among(&self, which: Which) -> bool {
         match which {
             Which::First => self.starts_first,

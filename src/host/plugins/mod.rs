@@ -4,6 +4,7 @@
 //! supervisors of the pool's plugins as long as its power, and a [`Session`] as long as a kubelet.
 
 mod api_gate;
+mod awaited;
 mod built_in;
 mod call_log;
 mod cdi;
@@ -41,6 +42,7 @@ use crate::cluster::{Cluster, Link};
 use crate::config::{Action, Plugin, PluginSource, Pool, Quirks};
 use crate::kubelet::{Call, PluginEvent, Reply};
 use crate::process;
+use awaited::Awaited;
 use context::{Context, Shared};
 use endpoint::Endpoint;
 use managed::{Managed, Program, Stop};
@@ -131,6 +133,7 @@ pub struct Plugins {
     supervisors: BTreeMap<usize, JoinHandle<()>>,
     stop: watch::Sender<Option<Duration>>,
     session: Option<Arc<Session>>,
+    awaited: Awaited,
 }
 
 impl Plugins {
@@ -156,11 +159,13 @@ impl Plugins {
             supervisors: BTreeMap::new(),
             stop: watch::Sender::default(),
             session: None,
+            awaited: Awaited::default(),
         })
     }
 
     /// Starts those of these plugins that are not running yet.
     pub fn start(&mut self, which: Which) {
+        self.expect_back();
         let plugins = self.context.managed.iter().enumerate();
         for (index, _) in plugins.filter(|(_, plugin)| plugin.is_among(which)) {
             self.supervisors.entry(index).or_insert_with(|| {
@@ -208,6 +213,7 @@ impl Plugins {
 
     /// Cuts every connection, and fails the calls under way.
     pub fn stop_kubelet(&mut self) {
+        self.expect_back();
         if let Some(session) = self.session.take() {
             session.stop();
         }
@@ -239,8 +245,32 @@ impl Plugins {
         })
     }
 
-    /// Whether every built-in plugin that runs is up, with its slices in the link's cache.
+    /// Whether the plugins are as the faults leave them, with their events in the kubelet's channel
+    /// and their slices in the link's cache.
     pub fn is_published(&self) -> bool {
+        let (context, endpoints) = (&*self.context, self.endpoints());
+        let is_doomed = |it: &Managed| context.faults.crashes(&it.names()) && it.is_running();
+        endpoints.iter().all(|it| it.shows_faults(context))
+            && !context.managed.iter().any(is_doomed)
+            && self.awaited.are_back(context, &endpoints)
+            && self.built_ins_are_published()
+    }
+
+    fn expect_back(&mut self) {
+        self.awaited.expect(&self.context, &self.endpoints());
+    }
+
+    /// Resolves when the outside plugins that the node had have been waited for long enough.
+    pub async fn overdue(&self) {
+        self.awaited.overdue().await;
+    }
+
+    /// Lets [`Self::is_published`] do without them from now on.
+    pub fn stop_waiting(&mut self) {
+        self.awaited.forget(&self.context);
+    }
+
+    fn built_ins_are_published(&self) -> bool {
         let context = &self.context;
         let runs = |index, plugin: &Managed| {
             !plugin.is_command()
@@ -268,6 +298,7 @@ impl Plugins {
 
     /// Takes all faults that are active on the node.
     pub fn set_faults(&mut self, faults: &BTreeMap<u64, Arc<Action>>) {
+        self.expect_back();
         self.context.faults.set(faults);
         for plugin in &self.context.managed {
             built_in::remove_devices(&self.context, plugin);

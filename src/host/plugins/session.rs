@@ -118,8 +118,12 @@ impl Session {
     }
 
     async fn relay_changes(self: Arc<Self>) {
+        let mut slices = self.context.setup.link.changes();
         loop {
-            self.context.changed.notified().await;
+            tokio::select! {
+                () = self.context.changed.notified() => {}
+                Ok(()) = slices.changed() => {}
+            }
             if self.signals.send(Signal::Changed).await.is_err() {
                 return;
             }

@@ -67,9 +67,11 @@ async fn the_driver_publishes_prepares_and_loses_its_specs_with_the_power() {
     rig.changed_to(Plugins::is_published).await;
 
     let removed = rig.inject("device-removed, devices: [0]");
-    until(|| published(&rig) == "gpu-1").await;
+    rig.changed_to(Plugins::is_published).await;
+    assert_eq!(published(&rig), "gpu-1");
     rig.heal(removed);
-    until(|| published(&rig) == "gpu-0 gpu-1").await;
+    rig.changed_to(Plugins::is_published).await;
+    assert_eq!(published(&rig), "gpu-0 gpu-1");
 
     let uid = allocated_claim(&plane).await;
     let Ok(Reply::Prepared(mut claims)) = rig.prepare(&uid).await else {

@@ -52,6 +52,27 @@ async fn a_hung_call_waits_for_every_fault_that_holds_it() {
 }
 
 #[tokio::test]
+async fn a_fault_is_not_published_before_its_event() {
+    let mut rig = running("memory").await;
+    let faults = [
+        "device-unhealthy",
+        "device-removed",
+        "plugin-crash",
+        "plugin-error, rpc: ListAndWatch",
+    ];
+    for fault in faults {
+        rig.changed_to(Plugins::is_published).await;
+        let id = rig.inject(fault);
+        assert!(!rig.plugins.is_published(), "{fault}");
+        rig.event().await;
+        rig.changed_to(Plugins::is_published).await;
+        rig.heal(id);
+        assert!(!rig.plugins.is_published(), "{fault}");
+        assert_eq!(rig.devices().await, ALL);
+    }
+}
+
+#[tokio::test]
 async fn overlays_overlap_and_end_in_any_order() {
     let mut rig = running("memory").await;
     let removed = rig.inject("device-removed, devices: [0]");

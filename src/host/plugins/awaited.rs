@@ -1,0 +1,69 @@
+//! The plugins that are not built in, and that a node waits for after a fault.
+//!
+//! Nothing says which of them a node should have, so it waits for those that it had, for a while.
+
+use std::collections::BTreeMap;
+use std::future::pending;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::context::Context;
+use super::endpoint::Endpoint;
+use super::faults::Name;
+
+/// A driver on the upstream library takes 30 s to replace the slices that a kubelet has wiped.
+const PATIENCE: Duration = Duration::from_secs(45);
+
+#[derive(Default)]
+pub struct Awaited {
+    /// Each with whether it had ResourceSlices.
+    plugins: BTreeMap<Name, bool>,
+    until: Option<Instant>,
+}
+
+impl Awaited {
+    /// Notes who is there before something that may drive them away, and starts the wait anew.
+    pub fn expect(&mut self, context: &Context, endpoints: &[Arc<Endpoint>]) {
+        let is_outside = |endpoint: &&Arc<Endpoint>| {
+            let owner = endpoint.owner.as_ref();
+            owner.is_none_or(|run| context.managed[run.plugin].is_command())
+        };
+        for endpoint in endpoints.iter().filter(is_outside).filter(|it| it.is_up()) {
+            let had_slices = self.plugins.entry(endpoint.name.clone()).or_default();
+            *had_slices |= has_slices(context, &endpoint.name);
+        }
+        self.until = (!self.plugins.is_empty()).then(|| Instant::now() + PATIENCE);
+    }
+
+    /// Whether all are as they were, but for those that a fault keeps away.
+    pub fn are_back(&self, context: &Context, endpoints: &[Arc<Endpoint>]) -> bool {
+        self.plugins.iter().all(|(name, had_slices)| {
+            let is_up = endpoints.iter().any(|it| it.name == *name && it.is_up());
+            is_obstructed(context, name) || is_up && (!had_slices || has_slices(context, name))
+        })
+    }
+
+    /// Waits no more, but for those that a fault keeps away.
+    pub fn forget(&mut self, context: &Context) {
+        self.plugins.retain(|name, _| is_obstructed(context, name));
+        self.until = None;
+    }
+
+    /// Resolves when the time is up.
+    pub async fn overdue(&self) {
+        match self.until {
+            Some(until) => sleep_until(until).await,
+            None => pending().await,
+        }
+    }
+}
+
+fn is_obstructed(context: &Context, name: &Name) -> bool {
+    context.faults.obstructs(std::slice::from_ref(name))
+}
+
+fn has_slices(context: &Context, name: &Name) -> bool {
+    matches!(name, Name::Driver(driver) if !context.setup.link.slices(driver).is_empty())
+}
