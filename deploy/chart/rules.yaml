@@ -1,0 +1,17 @@
+# All that a shard may do. A test holds this to the table in src/cluster/permissions.rs.
+cluster:
+- {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [nodes/status, pods/status], verbs: [patch]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+# A pod waits for its volumes and environment, as under a real kubelet.
+- {apiGroups: [""], resources: [configmaps, secrets, persistentvolumeclaims, persistentvolumes], verbs: [get]}
+- {apiGroups: [storage.k8s.io], resources: [csinodes], verbs: [get, create, delete]}
+- {apiGroups: [storage.k8s.io], resources: [csidrivers], verbs: [get]}
+- {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get]}
+- apiGroups: [resource.k8s.io]
+  resources: [resourceslices]
+  verbs: [get, list, watch, create, update, delete, deletecollection]
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, create, delete]}
+kube-node-lease:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, update, delete]}

@@ -1,0 +1,11 @@
+#!/bin/sh
+# Creates the kind cluster NAME unless it exists, and prepares it for fake nodes.
+set -eu
+name=${1:?usage: create.sh NAME}
+here=$(dirname "$0")
+tool=$here/../../scripts/tool.sh
+
+clusters=$("$tool" kind get clusters)
+echo "$clusters" | grep -qxF "$name" ||
+  "$tool" kind create cluster --name "$name" --config "$here/../kind.yaml" --wait 5m
+"$here/prepare.sh" --context "kind-$name"

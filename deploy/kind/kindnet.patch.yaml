@@ -1,0 +1,15 @@
+# It tolerates every taint, so it would put a pod on each fake node.
+spec:
+  template:
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - {key: fauxlet.dev/fleet, operator: DoesNotExist}
+      containers:
+      # It caches every pod and Node, which a large fleet takes past the 50Mi that kind may allow it.
+      - name: kindnet-cni
+        resources:
+          limits: null
