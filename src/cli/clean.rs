@@ -31,6 +31,9 @@ impl CleanArgs {
         } = self.cluster;
         let leftovers =
             Leftovers::find(kubeconfig.as_deref(), context.as_deref(), &self.name).await?;
+        for shard in leftovers.live_shards() {
+            remark(format_args!("Shard {shard} is running, so its nodes stay."));
+        }
         let names = leftovers.names();
         if names.is_empty() {
             remark(format_args!(

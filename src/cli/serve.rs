@@ -16,8 +16,8 @@ use super::signals::Signals;
 use super::{DEFAULT_ADDRESS, Failure, progress};
 use crate::config::limits::{MAX_DEVICES, MAX_NODES};
 use crate::config::{Fleet, Shard, Version, names};
-use crate::fleet::{self, Options, Running, Target};
-use crate::http::Api;
+use crate::fleet::{self, Membership, Options, Running, Target};
+use crate::http::{Api, Token};
 
 /// The fleet of a start with no arguments.
 const DEFAULT_NODES: u32 = 3;
@@ -48,7 +48,8 @@ pub struct UpArgs {
 #[command(after_help = "\
 Examples:
   fauxlet run --nodes 50 --gpus 8               on the current context
-  fauxlet run -f fleet.yaml --context kind-kind --name ci")]
+  fauxlet run -f fleet.yaml --context kind-kind --name ci
+  fauxlet run -f fleet.yaml --shard 0/3         a third of the fleet")]
 pub struct RunArgs {
     #[command(flatten)]
     fleet: FleetArgs,
@@ -60,6 +61,9 @@ pub struct RunArgs {
     /// Play only part I, counted from 0, of a fleet that N processes share
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Where other shards reach this one, as IP or IP:PORT [default: from --listen and the route to the cluster]
+    #[arg(long, value_name = "ADDR", requires = "shard", value_parser = advertised)]
+    advertise: Option<SocketAddr>,
 }
 
 /// An existing cluster.
@@ -115,13 +119,21 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     found.ok_or_else(|| format!("write it as HOST:PORT, such as {DEFAULT_ADDRESS}"))
 }
 
+/// Port 0 stands for the port that the API listens on.
+fn advertised(text: &str) -> Result<SocketAddr, String> {
+    let address = text
+        .parse()
+        .or(text.parse().map(|ip| SocketAddr::new(ip, 0)));
+    address.map_err(|_| "write it as IP or IP:PORT, such as 10.0.0.5".to_owned())
+}
+
 impl UpArgs {
     pub async fn run(self) -> Result<(), Failure> {
         let signals = Signals::catch()?;
         let mut fleet = self.fleet.fleet()?;
         // In the fleet, so that it is checked like the file's and a second start remembers it.
         fleet.control_plane.kubernetes = self.kubernetes.or(fleet.control_plane.kubernetes);
-        let target = Target::Up {
+        let target = |_, _| Target::Up {
             kubernetes: None,
             bin_dir: self.bin_dir,
         };
@@ -137,10 +149,17 @@ impl RunArgs {
             kubeconfig,
             context,
         } = self.cluster;
-        let target = Target::Existing {
+        let target = |bound: SocketAddr, token: Option<Token>| Target::Existing {
             kubeconfig,
             context,
-            shard: self.shard.unwrap_or_default(),
+            membership: self.shard.map(|shard| Membership {
+                shard,
+                address: match self.advertise {
+                    Some(given) if given.port() == 0 => SocketAddr::new(given.ip(), bound.port()),
+                    given => given.unwrap_or(bound),
+                },
+                token: token.map(Token::into_secret),
+            }),
         };
         self.fleet
             .serve(signals, fleet, target, !self.no_taint)
@@ -171,11 +190,14 @@ impl FleetArgs {
         self,
         mut signals: Signals,
         fleet: Fleet,
-        target: Target,
+        target: impl FnOnce(SocketAddr, Option<Token>) -> Target,
         taint: bool,
     ) -> Result<(), Failure> {
         let began = Instant::now();
-        let (api, listener, address) = self.listen().await?;
+        let token = self.token.read()?;
+        let (listener, bound) = self.listen(token.is_some()).await?;
+        let (target, address) = (target(bound, token.clone()), on_this_machine(bound));
+        let api = Api::new(token);
         let _server = AbortOnDropHandle::new(tokio::spawn(api.clone().serve(listener)));
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         let start = Running::start(Options {
@@ -206,10 +228,10 @@ impl FleetArgs {
         outcome.and(stop(&fleet, &mut signals).await)
     }
 
-    /// Binds the API's port, and says where a client on this machine finds it.
-    async fn listen(&self) -> Result<(Api, TcpListener, SocketAddr), Failure> {
-        let (token, wanted) = (self.token.read()?, self.listen);
-        if token.is_none() && !wanted.ip().is_loopback() {
+    /// Binds the API's port.
+    async fn listen(&self, has_token: bool) -> Result<(TcpListener, SocketAddr), Failure> {
+        let wanted = self.listen;
+        if !has_token && !wanted.ip().is_loopback() {
             return Err(Failure::Input(format!(
                 "--listen {wanted} lets other machines break the fleet, so it needs a token; \
                  set FAUXLET_TOKEN or pass --token-file"
@@ -227,16 +249,21 @@ impl FleetArgs {
             ))
         };
         let listener = TcpListener::bind(wanted).await.map_err(failed)?;
-        let mut address = listener.local_addr().map_err(failed)?;
-        if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() {
-                Ipv4Addr::LOCALHOST.into()
-            } else {
-                Ipv6Addr::LOCALHOST.into()
-            });
-        }
-        Ok((Api::new(token), listener, address))
+        let bound = listener.local_addr().map_err(failed)?;
+        Ok((listener, bound))
     }
+}
+
+/// Where a client on this machine finds an API.
+fn on_this_machine(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address
 }
 
 /// Writes the API's URL into the fleet's folder in one step, since a script may be polling for it.

@@ -21,6 +21,7 @@ mod permissions;
 mod pod_writes;
 mod reads;
 mod removal;
+mod roll;
 mod session;
 mod slices;
 mod stats;
@@ -43,6 +44,7 @@ pub use gate::Gate;
 pub use link::Link;
 pub use permissions::Needs;
 pub use removal::Owned;
+pub use roll::{SIGN_INTERVAL, shard_lease};
 pub use session::Session;
 pub use slices::Slice;
 pub use stats::{Class, Stats};
@@ -104,6 +106,7 @@ pub struct Cluster {
 /// What handles and background tasks share. Tasks hold no [`Cluster`], so its last drop ends them.
 struct Shared {
     kubeconfig: Kubeconfig,
+    server: String,
     version: Version,
     has_dra: bool,
     writer: Arc<Writer>,
@@ -125,13 +128,14 @@ impl Cluster {
         let discovery = tokio::time::timeout(CONNECT_TIMEOUT, discover(&writer)).await;
         let (version, has_dra) = discovery
             .unwrap_or_else(|_| Err(call::timed_out(CONNECT_TIMEOUT)))
-            .map_err(|cause| match cause.code {
-                Some(401 | 403) => Error::Refused { server, cause },
-                _ => Error::Unreachable { server, cause },
+            .map_err(|cause| match (cause.code, server.clone()) {
+                (Some(401 | 403), server) => Error::Refused { server, cause },
+                (_, server) => Error::Unreachable { server, cause },
             })?;
         let stop = CancellationToken::new();
         let shared = Shared {
             kubeconfig,
+            server,
             version: Version::from_git_version(&version).ok_or(Error::Version(version))?,
             has_dra,
             cache: Cache::default(),
@@ -146,6 +150,11 @@ impl Cluster {
             shared: Arc::new(shared),
             _stop: Arc::new(stop.drop_guard()),
         })
+    }
+
+    /// The API server's URL.
+    pub fn server(&self) -> &str {
+        &self.shared.server
     }
 
     pub fn version(&self) -> Version {

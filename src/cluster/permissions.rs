@@ -36,7 +36,7 @@ const RULES: &[Rule] = {
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
         Rule::new(CreatingNodes, call::NODES, &["create", "delete"]),
         Rule::new(Always, call::LEASES, &["get", "create", "update"]),
-        Rule::new(CreatingNodes, call::LEASES, &["delete"]),
+        Rule::new(CreatingNodes, call::LEASES, &["list", "delete"]),
         Rule::new(Always, call::CSI_NODES, &["get", "create", "delete"]),
         Rule::new(Always, call::PODS, &["list", "watch", "delete"]),
         Rule::new(Always, call::PODS, &["patch"]).of_status(),
@@ -160,4 +160,41 @@ pub(super) fn rbac_rules() -> Vec<Value> {
         })
     };
     RULES.iter().map(rbac).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use k8s_openapi::api::rbac::v1::PolicyRule;
+
+    use super::*;
+
+    /// Each as `SCOPE GROUP RESOURCE VERB`.
+    fn grants(scope: &str, rule: &PolicyRule) -> Vec<String> {
+        let mut grants = Vec::new();
+        for group in rule.api_groups.iter().flatten() {
+            for resource in rule.resources.iter().flatten() {
+                let grant = |verb| format!("{scope} {group} {resource} {verb}");
+                grants.extend(rule.verbs.iter().map(grant));
+            }
+        }
+        grants
+    }
+
+    #[test]
+    fn the_chart_grants_the_table_and_no_more() {
+        let chart = include_str!("../../deploy/chart/rules.yaml");
+        let chart: BTreeMap<String, Vec<PolicyRule>> = serde_saphyr::from_str(chart).unwrap();
+        let (mut granted, mut needed) = (BTreeSet::new(), BTreeSet::new());
+        for (scope, rules) in &chart {
+            granted.extend(rules.iter().flat_map(|rule| grants(scope, rule)));
+        }
+        for (rule, rbac) in RULES.iter().zip(rbac_rules()) {
+            let scope = Some(rule.namespace()).filter(|name| !name.is_empty());
+            let rbac = serde_json::from_value(rbac).unwrap();
+            needed.extend(grants(scope.unwrap_or("cluster"), &rbac));
+        }
+        assert_eq!(granted, needed, "see deploy/chart/rules.yaml");
+    }
 }

@@ -27,6 +27,11 @@ impl Shard {
         self.count
     }
 
+    /// Every shard of the same fleet.
+    pub fn all(self) -> impl Iterator<Item = Self> {
+        (0..self.count).map(move |index| Self { index, ..self })
+    }
+
     /// Whether this shard plays the node of this name.
     pub fn owns(self, node: &str) -> bool {
         self.count == 1 || self.owner(node) == self

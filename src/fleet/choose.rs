@@ -1,6 +1,40 @@
 //! Narrows a fault's nodes by `count` or `percent`.
 
+use std::sync::Arc;
+
 use ring::digest::{Context, SHA256};
+
+use super::Refusal;
+use super::RefusalKind::Unfit;
+use crate::config::Fault;
+
+/// The nodes that a fault takes from those that meet its conditions. There is at least one.
+pub fn choose_nodes(
+    fault: &Fault,
+    mut candidates: Vec<Arc<str>>,
+    seed: u64,
+) -> Result<Vec<Arc<str>>, Refusal> {
+    let total = candidates.len();
+    if total == 0 {
+        let field = match (&fault.selector, &fault.pool) {
+            (Some(_), _) => "selector",
+            (None, Some(_)) => "pool",
+            (None, None) => "nodes",
+        };
+        return Err(Refusal::new(Unfit, field, "chooses no node"));
+    }
+    let count = match (fault.count, fault.percent) {
+        (Some(count), _) => count as usize,
+        (None, Some(percent)) => share(total, percent),
+        (None, None) => total,
+    };
+    if count > total {
+        let message = format!("cannot choose {count} of {total} nodes");
+        return Err(Refusal::new(Unfit, "count", message));
+    }
+    narrow(&mut candidates, |name| name, count, seed);
+    Ok(candidates)
+}
 
 /// Mixes a seed with a name, in a way that is the same on every machine and in every release.
 pub fn mix(seed: u64, name: &[u8]) -> u64 {
@@ -13,7 +47,7 @@ pub fn mix(seed: u64, name: &[u8]) -> u64 {
 }
 
 /// How many of `total` nodes a percentage is. It rounds up, so that a fault always has a node.
-pub fn share(total: usize, percent: f64) -> usize {
+fn share(total: usize, percent: f64) -> usize {
     // Without the allowance, the error of a binary fraction would round a whole number up.
     let exact = total as f64 * percent / 100.0 - 1e-9;
     (exact.ceil() as usize).max(1).min(total)
@@ -21,7 +55,7 @@ pub fn share(total: usize, percent: f64) -> usize {
 
 /// Keeps `count` of the items, in their order. Which ones depends only on the seed and on the
 /// set of names, and a larger count keeps all that a smaller one does.
-pub fn narrow<T>(items: &mut Vec<T>, name: impl Fn(&T) -> &str, count: usize, seed: u64) {
+fn narrow<T>(items: &mut Vec<T>, name: impl Fn(&T) -> &str, count: usize, seed: u64) {
     let rank = |item: &T| mix(seed, name(item).as_bytes());
     let mut ranks: Vec<_> = items.iter().map(rank).collect();
     ranks.sort_unstable();

@@ -1,5 +1,7 @@
 //! Why a fleet did not start or went down, and why it refused a request.
 
+use serde::{Deserialize, Serialize};
+
 use super::folder;
 use crate::config::{nearest, quoted};
 use crate::{cluster, control_plane};
@@ -52,7 +54,7 @@ impl From<Refusal> for Error {
 }
 
 /// Why a running fleet turned a request down. The request has changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{field}{}{message}", if field.is_empty() { "" } else { ": " })]
 pub struct Refusal {
     /// The sort of cause.
@@ -64,7 +66,7 @@ pub struct Refusal {
 }
 
 /// The sort of a [`Refusal`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RefusalKind {
     /// The node, pool or fault that it names does not exist.
     NotFound,
@@ -72,12 +74,12 @@ pub enum RefusalKind {
     Unfit,
     /// Something in the fleet, the cluster or the machine stands in the way.
     Conflict,
-    /// The fleet is stopping, or its disk has failed.
+    /// The fleet is stopping, its disk has failed, or a shard of it is away.
     Unavailable,
 }
 
 impl Refusal {
-    pub(super) fn new(kind: RefusalKind, field: impl Into<String>, message: impl ToString) -> Self {
+    pub(crate) fn new(kind: RefusalKind, field: impl Into<String>, message: impl ToString) -> Self {
         Self {
             kind,
             field: field.into(),
@@ -98,6 +100,10 @@ impl Refusal {
             advice.unwrap_or_default()
         );
         Self::new(RefusalKind::NotFound, "", message)
+    }
+
+    pub(crate) fn no_fault(id: u64) -> Self {
+        Self::new(RefusalKind::NotFound, "", format!("there is no fault {id}"))
     }
 
     pub(super) fn stopping() -> Self {

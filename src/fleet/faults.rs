@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
@@ -19,7 +19,7 @@ const KEPT_FAULTS: usize = 1000;
 const KEPT_TARGETS: usize = 200_000;
 
 /// How far a fault has come. It only ever moves on, and may pass a state in an instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum FaultState {
     /// It has not taken hold yet.
@@ -57,7 +57,7 @@ impl FaultState {
 #[serde(rename_all = "camelCase")]
 #[schema(as = FaultStatus)]
 pub struct FaultView {
-    /// Counts from 1, anew in each start of fauxlet.
+    /// Counts from 1, anew in each start of fauxlet. Shards leave gaps.
     pub id: u64,
     /// The fault's kind.
     pub kind: &'static str,
@@ -84,7 +84,7 @@ pub struct FaultView {
 }
 
 /// How far a fault has come on one target.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = FaultProgress)]
 pub struct Progress {
     /// A node or a component of the control plane.
@@ -102,7 +102,7 @@ pub struct Progress {
 }
 
 /// The moments of a fault. One that was ended before its turn has only the last.
-#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = FaultTimes)]
 pub struct Times {
@@ -171,22 +171,35 @@ impl Record {
     }
 
     pub fn view(&self) -> FaultView {
-        let progress = self.progress.lock().clone();
+        let (fault, progress) = (self.fault.clone(), self.progress.lock().clone());
+        FaultView::new(self.id, fault, self.seed, self.created_at, progress)
+    }
+}
+
+impl FaultView {
+    /// Sums up the progress of a fault's targets.
+    pub fn new(
+        id: u64,
+        fault: Fault,
+        seed: Option<u64>,
+        created_at: Timestamp,
+        progress: Vec<Progress>,
+    ) -> Self {
         let state = least(&progress);
         let last = |reached, time: fn(&Times) -> Option<Timestamp>| {
             let times = progress.iter().filter_map(|each| time(&each.times));
             times.max().filter(|_| state >= reached)
         };
-        let on_nodes = !matches!(self.fault.action, Action::ControlPlaneStop { .. });
+        let on_nodes = !matches!(fault.action, Action::ControlPlaneStop { .. });
         let nodes = progress.iter().filter(|_| on_nodes);
-        FaultView {
-            id: self.id,
-            kind: self.fault.action.kind(),
+        Self {
+            id,
+            kind: fault.action.kind(),
             state,
             nodes: nodes.map(|each| each.target.clone()).collect(),
-            seed: self.seed,
-            request: self.fault.clone(),
-            created_at: self.created_at,
+            seed,
+            request: fault,
+            created_at,
             times: Times {
                 active_at: last(FaultState::Active, |times| times.active_at),
                 ended_at: last(FaultState::Recovering, |times| times.ended_at),
@@ -206,13 +219,14 @@ fn least(progress: &[Progress]) -> FaultState {
 #[derive(Default)]
 pub struct Records {
     by_id: BTreeMap<u64, Arc<Record>>,
+    last_id: u64,
     /// How many of each kind have been accepted.
     totals: BTreeMap<&'static str, u64>,
 }
 
 impl Records {
-    pub fn next_id(&self) -> u64 {
-        self.totals.values().sum::<u64>() + 1
+    pub fn last_id(&self) -> u64 {
+        self.last_id
     }
 
     pub fn get(&self, id: u64) -> Option<Arc<Record>> {
@@ -234,6 +248,7 @@ impl Records {
 
     pub fn insert(&mut self, record: Arc<Record>) {
         *self.totals.entry(record.fault.action.kind()).or_default() += 1;
+        self.last_id = self.last_id.max(record.id);
         self.by_id.insert(record.id, record);
         self.forget_the_oldest();
     }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 
-use super::RefusalKind::{Conflict, NotFound, Unfit};
+use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
 use super::journal::Entry;
-use super::nodes::Member;
 use super::runner::{self, Victim};
 use super::{Refusal, Running, choose};
 use crate::config::{Action, Fault, PluginMatch};
@@ -17,28 +16,104 @@ impl Running {
     /// Chooses a fault's nodes and sets it going. It has not taken hold yet when this returns.
     /// If it cannot work on one of its nodes, it is refused for all.
     pub async fn inject(&self, fault: Fault) -> Result<FaultView, Refusal> {
-        let core = &self.core;
         // One at a time, so that the ID from which a seed is drawn is the fault's own.
-        let _alone = core.admission.lock().await;
-        if core.stopping.is_cancelled() {
-            return Err(Refusal::stopping());
+        let _alone = self.core.admission.lock().await;
+        let id = self.last_fault_id() + 1;
+        let seed = self.fault_seed(id, &fault);
+        let nodes = match fault.action {
+            Action::ControlPlaneStop { .. } => Vec::new(),
+            _ => choose::choose_nodes(&fault, self.candidates(&fault)?, seed)?,
+        };
+        self.check_fault(&fault, &nodes).await?;
+        self.start_fault(id, fault, seed, &nodes)
+    }
+
+    /// The highest ID that a fault has had here, or 0.
+    pub fn last_fault_id(&self) -> u64 {
+        self.core.faults.lock().last_id()
+    }
+
+    /// A fault's own seed, or one drawn from the fleet's.
+    pub fn fault_seed(&self, id: u64, fault: &Fault) -> u64 {
+        // 32 bits are short to type, and exact in JavaScript.
+        let drawn = choose::mix(self.core.seed, &id.to_be_bytes()) >> 32;
+        fault.seed.unwrap_or(drawn)
+    }
+
+    /// This shard's nodes that meet all of `nodes`, `pool` and `selector`.
+    pub fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
+        let roster = self.core.roster.read();
+        let mut members = Vec::new();
+        for (index, name) in fault.nodes.iter().enumerate() {
+            let in_field = |refusal: Refusal| refusal.in_field(format!("nodes[{index}]"));
+            if self.core.shard.owns(name) {
+                members.push(roster.member(name).map_err(in_field)?);
+            }
         }
-        if core.faults.lock().live() >= MAX_LIVE {
+        if fault.nodes.is_empty() {
+            members.extend(roster.members().cloned());
+        }
+        if let Some(pool) = &fault.pool {
+            roster
+                .group(pool)
+                .map_err(|refusal| refusal.in_field("pool"))?;
+            members.retain(|member| member.pool.name == *pool);
+        }
+        if let Some(selector) = &fault.selector {
+            members.retain(|member| {
+                let node = self.core.cluster.node(&member.name);
+                selector.is_empty()
+                    || node.is_some_and(|node| selector.matches(&node.metadata.labels))
+            });
+        }
+        Ok(members.iter().map(|member| member.name.clone()).collect())
+    }
+
+    /// Whether a fault can begin, and can work on each of this shard's among `nodes`.
+    pub async fn check_fault(&self, fault: &Fault, nodes: &[Arc<str>]) -> Result<(), Refusal> {
+        if self.core.faults.lock().live() >= MAX_LIVE {
             let message = format!("{MAX_LIVE} faults are under way; end some first");
             return Err(Refusal::new(Conflict, "", message));
         }
-        let id = core.faults.lock().next_id();
-        let narrowed = fault.count.is_some() || fault.percent.is_some();
-        // 32 bits are short to type, and exact in JavaScript.
-        let drawn = choose::mix(core.seed, &id.to_be_bytes()) >> 32;
-        let seed = fault.seed.unwrap_or(drawn);
-        let victims = self.victims(&fault, seed).await?;
+        let action = Arc::new(fault.action.clone());
+        let mut members = Vec::new();
+        for victim in self.victims(fault, nodes)? {
+            if let Victim::Node(member) = victim {
+                members.push(member);
+            }
+        }
+        let refusals = join_all(
+            members
+                .iter()
+                .map(|member| member.handle.refusal(action.clone())),
+        )
+        .await;
+        for (member, why) in members.iter().zip(refusals) {
+            if let Some(why) = why {
+                let message = format!("{} cannot work on {}: {why}", action.kind(), member.name);
+                return Err(Refusal::new(Unfit, field_at_fault(&action), message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets a checked fault going. The nodes of other shards keep their turns, and are passed over.
+    pub fn start_fault(
+        &self,
+        id: u64,
+        fault: Fault,
+        seed: u64,
+        nodes: &[Arc<str>],
+    ) -> Result<FaultView, Refusal> {
+        let core = &self.core;
+        let victims = self.victims(&fault, nodes)?;
         let names: Vec<_> = victims.iter().map(Victim::name).collect();
         let message = format!(
             "fault {id} ({}) is added for {}",
             fault.action.kind(),
             some_of(&names)
         );
+        let narrowed = fault.count.is_some() || fault.percent.is_some();
         let record = Arc::new(Record::new(id, fault, narrowed.then_some(seed), names));
         core.faults.lock().insert(record.clone());
         core.journal.record(Entry {
@@ -50,7 +125,10 @@ impl Running {
         Ok(view)
     }
 
-    async fn victims(&self, fault: &Fault, seed: u64) -> Result<Vec<Victim>, Refusal> {
+    fn victims(&self, fault: &Fault, nodes: &[Arc<str>]) -> Result<Vec<Victim>, Refusal> {
+        if self.core.stopping.is_cancelled() {
+            return Err(Refusal::stopping());
+        }
         if let Action::ControlPlaneStop { component } = fault.action {
             let message = "only `fauxlet up` can stop a component: this fleet did not start its control plane";
             self.core
@@ -58,67 +136,12 @@ impl Running {
                 .ok_or(Refusal::new(Unfit, "kind", message))?;
             return Ok(vec![Victim::Component(component)]);
         }
-        let mut members = self.candidates(fault)?;
-        let total = members.len();
-        let count = match (fault.count, fault.percent) {
-            (Some(count), _) => count as usize,
-            (None, Some(percent)) => choose::share(total, percent),
-            (None, None) => total,
-        };
-        if count > total {
-            let message = format!("cannot choose {count} of {total} nodes");
-            return Err(Refusal::new(Unfit, "count", message));
-        }
-        choose::narrow(&mut members, |member| &member.name, count, seed);
-        let action = Arc::new(fault.action.clone());
-        let refusals = join_all(
-            members
-                .iter()
-                .map(|member| member.handle.refusal(action.clone())),
-        )
-        .await;
-        if let Some((member, why)) = members
-            .iter()
-            .zip(refusals)
-            .find_map(|(member, why)| Some((member, why?)))
-        {
-            let message = format!("{} cannot work on {}: {why}", action.kind(), member.name);
-            return Err(Refusal::new(Unfit, field_at_fault(&action), message));
-        }
-        Ok(members.into_iter().map(Victim::Node).collect())
-    }
-
-    /// The nodes that meet all of `nodes`, `pool` and `selector`. There is at least one.
-    fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<Member>>, Refusal> {
         let roster = self.core.roster.read();
-        let mut members = Vec::new();
-        for (index, name) in fault.nodes.iter().enumerate() {
-            let in_field = |refusal: Refusal| refusal.in_field(format!("nodes[{index}]"));
-            members.push(roster.member(name).map_err(in_field)?);
-        }
-        if fault.nodes.is_empty() {
-            members.extend(roster.members().cloned());
-        }
-        let mut field = "nodes";
-        if let Some(pool) = &fault.pool {
-            field = "pool";
-            roster
-                .group(pool)
-                .map_err(|refusal| refusal.in_field(field))?;
-            members.retain(|member| member.pool.name == *pool);
-        }
-        if let Some(selector) = &fault.selector {
-            field = "selector";
-            members.retain(|member| {
-                let node = self.core.cluster.node(&member.name);
-                selector.is_empty()
-                    || node.is_some_and(|node| selector.matches(&node.metadata.labels))
-            });
-        }
-        if members.is_empty() {
-            return Err(Refusal::new(Unfit, field, "chooses no node"));
-        }
-        Ok(members)
+        let victim = |name: &Arc<str>| match self.core.shard.owns(name) {
+            true => roster.member(name).map(Victim::Node),
+            false => Ok(Victim::Elsewhere(name.clone())),
+        };
+        nodes.iter().map(victim).collect()
     }
 
     /// A fault as it is now.
@@ -152,7 +175,7 @@ impl Running {
 
     fn record(&self, id: u64) -> Result<Arc<Record>, Refusal> {
         let record = self.core.faults.lock().get(id);
-        record.ok_or_else(|| Refusal::new(NotFound, "", format!("there is no fault {id}")))
+        record.ok_or_else(|| Refusal::no_fault(id))
     }
 }
 

@@ -42,6 +42,16 @@ impl Running {
             .await
     }
 
+    /// Whether [`Self::put_pool`] would take this pool now.
+    pub fn check_pool(&self, pool: Pool) -> Result<(), Refusal> {
+        let before = self.pool(&pool.name);
+        let size = before.as_ref().map_or(0, |pool| pool.count);
+        match wanted(Change::Put(Box::new(pool)), before)? {
+            Some(pool) => self.core.check_growth(&pool, size).map(drop),
+            None => Ok(()),
+        }
+    }
+
     /// Adds nodes, which are starting when this returns, or removes the last ones with their
     /// pods and folders.
     pub async fn scale(&self, pool: &str, count: u32) -> Result<(), Refusal> {
@@ -123,12 +133,7 @@ impl Core {
         saved: &mut Saved,
         next: &Saved,
     ) -> Result<Vec<Arc<Member>>, Refusal> {
-        self.check_limits(pool)?;
-        let growth = [Growth {
-            pool,
-            indexes: self.own_indexes(pool, from),
-        }];
-        let in_memory = self.admit(&growth)?.contains(&true);
+        let in_memory = self.check_growth(pool, from)?;
         self.folder.save(next)?;
         let mut joined = Vec::new();
         let Err(refusal) = self.spawn_nodes(pool, from, in_memory, &mut joined) else {
@@ -140,6 +145,13 @@ impl Core {
             .extend(joined.iter().map(|member| member.name.to_string()));
         self.folder.save(saved)?;
         Err(refusal)
+    }
+
+    /// Checks the nodes from index `from` on, and says whether they have to be in memory.
+    fn check_growth(&self, pool: &Pool, from: u32) -> Result<bool, Refusal> {
+        self.check_limits(pool)?;
+        let indexes = self.own_indexes(pool, from);
+        Ok(self.admit(&[Growth { pool, indexes }])?.contains(&true))
     }
 
     /// The indexes of a pool's nodes that this shard plays, from `from` on.

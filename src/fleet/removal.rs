@@ -7,7 +7,8 @@ use std::time::Duration;
 use futures::future::try_join_all;
 
 use super::Error;
-use crate::cluster::{self, Cluster, Owned};
+use crate::cluster::{self, Cluster, Owned, shard_lease};
+use crate::config::Shard;
 
 /// How many objects are removed at once.
 const BATCH: usize = 32;
@@ -23,18 +24,34 @@ pub struct Leftovers {
     cluster: Cluster,
     fleet: String,
     objects: Vec<Owned>,
+    dead: Vec<Shard>,
+    live: Vec<Shard>,
 }
 
 impl Leftovers {
-    /// Lists the Nodes, ResourceSlices and DeviceClasses of the fleet with this name.
+    /// Lists the Nodes, ResourceSlices and DeviceClasses of the fleet with this name. While a shard
+    /// of it runs, only the Nodes of other shards are left over.
     pub async fn find(
         kubeconfig: Option<&Path>,
         context: Option<&str>,
         fleet: &str,
     ) -> Result<Self, Error> {
         let cluster = Cluster::connect(kubeconfig, context).await?;
+        // In this order, a shard that starts meanwhile has no Node on the list or is seen to live.
+        let mut objects = step(cluster.owned_by(fleet)).await?;
+        let (mut dead, mut live) = (Vec::new(), Vec::new());
+        for (shard, lives) in step(cluster.call_roll(fleet)).await? {
+            if lives {
+                objects.retain(|object| object.is_node() && !shard.owns(&object.name));
+                live.push(shard);
+            } else {
+                dead.push(shard);
+            }
+        }
         Ok(Self {
-            objects: step(cluster.owned_by(fleet)).await?,
+            objects,
+            dead,
+            live,
             fleet: fleet.to_owned(),
             cluster,
         })
@@ -42,12 +59,24 @@ impl Leftovers {
 
     /// Each as `nodes/gpu-0`.
     pub fn names(&self) -> Vec<String> {
-        self.objects.iter().map(Owned::to_string).collect()
+        let leases = self.dead.iter();
+        let leases = leases.map(|shard| format!("leases/{}", shard_lease(&self.fleet, *shard)));
+        let objects = self.objects.iter().map(Owned::to_string);
+        objects.chain(leases).collect()
+    }
+
+    /// The shards that still run, and so are spared.
+    pub fn live_shards(&self) -> &[Shard] {
+        &self.live
     }
 
     /// Removes them, and with each Node its pods, Lease and CSINode.
     pub async fn remove(self) -> Result<(), Error> {
-        remove(&self.cluster, &self.fleet, &self.objects).await
+        remove(&self.cluster, &self.fleet, &self.objects).await?;
+        for shard in self.dead {
+            step(self.cluster.leave_roll(&self.fleet, shard)).await?;
+        }
+        Ok(())
     }
 }
 
@@ -64,26 +93,26 @@ pub async fn delete_node(cluster: &Cluster, fleet: &str, name: &str) -> Result<(
     }
 }
 
-/// Removes stopped nodes with all that is bound to them. Returns what else the fleet has.
+/// Removes stopped nodes with all that is bound to them.
 pub async fn remove_nodes(
     cluster: &Cluster,
     fleet: &str,
     names: &BTreeSet<String>,
-) -> Result<Vec<Owned>, Error> {
+) -> Result<(), Error> {
     if names.iter().any(|name| cluster.node(name).is_none()) {
         tokio::time::sleep(REGISTRATION_TIME).await;
     }
-    let owned = step(cluster.owned_by(fleet)).await?.into_iter();
-    let (nodes, rest): (Vec<_>, _) =
-        owned.partition(|object| object.is_node() && names.contains(&object.name));
-    remove(cluster, fleet, &nodes).await?;
-    Ok(rest)
+    let mut nodes = step(cluster.owned_by(fleet)).await?;
+    nodes.retain(|object| object.is_node() && names.contains(&object.name));
+    remove(cluster, fleet, &nodes).await
 }
 
 /// Removes stopped nodes, and the fleet's DeviceClasses unless another process has nodes of it.
 pub async fn leave(cluster: &Cluster, fleet: &str, names: &BTreeSet<String>) -> Result<(), Error> {
     let removed = async {
-        let rest = remove_nodes(cluster, fleet, names).await?;
+        remove_nodes(cluster, fleet, names).await?;
+        // Listed afterwards, so that of shards that stop together the last finds no Node.
+        let rest = step(cluster.owned_by(fleet)).await?;
         if rest.iter().any(Owned::is_node) {
             return Ok(());
         }

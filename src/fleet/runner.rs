@@ -18,6 +18,8 @@ use crate::config::{Action, Component};
 /// What a fault acts on.
 pub enum Victim {
     Node(Arc<Member>),
+    /// A node of another shard.
+    Elsewhere(Arc<str>),
     Component(Component),
 }
 
@@ -25,6 +27,7 @@ impl Victim {
     pub fn name(&self) -> Arc<str> {
         match self {
             Self::Node(member) => member.name.clone(),
+            Self::Elsewhere(name) => name.clone(),
             Self::Component(component) => component.name().into(),
         }
     }
@@ -68,6 +71,9 @@ impl Turn<'_> {
                 let outcome = member.gone.run_until_cancelled(self.on_node(member)).await;
                 member.faults.lock().remove(&self.record.id);
                 outcome.unwrap_or(Ok(()))
+            }
+            Victim::Elsewhere(_) => {
+                return self.record.advance(self.index, FaultState::Recovered, None);
             }
             Victim::Component(component) => self.on_component(*component).await,
         };

@@ -14,7 +14,7 @@ use super::journal::{Entry, Journal};
 use super::nodes::{Member, NodeDetail, NodeView, Roster};
 use super::runner::Holds;
 use super::saved::Saved;
-use super::{Error, Refusal, removal};
+use super::{Error, Peers, Refusal, removal};
 use crate::cluster::{self, Cluster};
 use crate::config::{Shard, Version};
 use crate::control_plane::ControlPlane;
@@ -25,6 +25,7 @@ pub struct Core {
     pub name: String,
     /// The part of the fleet that this process plays.
     pub shard: Shard,
+    pub peers: Option<Arc<Peers>>,
     pub seed: u64,
     pub cluster: Cluster,
     pub host: Arc<host::Shared>,
@@ -139,6 +140,9 @@ impl Running {
             }
             None => Ok(()),
         };
+        if let Some(peers) = &core.peers {
+            peers.leave().await;
+        }
         core.folder.release();
         outcome
     }
@@ -146,6 +150,11 @@ impl Running {
     /// The fleet's name.
     pub fn name(&self) -> &str {
         &self.core.name
+    }
+
+    /// The other shards, if the fleet is split.
+    pub fn peers(&self) -> Option<Arc<Peers>> {
+        self.core.peers.clone()
     }
 
     /// A client of the cluster. No fault but `control-plane-stop` affects it.

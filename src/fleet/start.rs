@@ -13,7 +13,7 @@ use super::journal::{Entry, Journal};
 use super::nodes::Member;
 use super::running::Core;
 use super::saved::Saved;
-use super::{Error, Running, open_files};
+use super::{Error, Membership, Peers, Running, open_files};
 use crate::cluster::{Cluster, Needs};
 use crate::config::{self, Pool, Shard, Version};
 use crate::control_plane::{self, Binaries, ControlPlane};
@@ -50,17 +50,21 @@ pub enum Target {
         kubeconfig: Option<PathBuf>,
         /// Without one, the current context.
         context: Option<String>,
-        /// The part of the fleet to play.
-        shard: Shard,
+        /// Without one, this process plays the whole fleet.
+        membership: Option<Membership>,
     },
 }
 
 impl Target {
-    fn shard(&self) -> Shard {
+    fn membership(&self) -> Option<&Membership> {
         match self {
-            Self::Up { .. } => Shard::WHOLE,
-            Self::Existing { shard, .. } => *shard,
+            Self::Up { .. } => None,
+            Self::Existing { membership, .. } => membership.as_ref(),
         }
+    }
+
+    fn shard(&self) -> Shard {
+        self.membership().map_or(Shard::WHOLE, |it| it.shard)
     }
 }
 
@@ -88,11 +92,16 @@ impl Running {
             Target::Up { .. } => plane.as_ref().map(|plane| plane.kubeconfig().to_owned()),
             Target::Existing { kubeconfig, .. } => kubeconfig.clone(),
         };
+        let peers = match options.target.membership() {
+            Some(member) => Some(Peers::join(&cluster, &options.fleet.name, member).await?),
+            None => None,
+        };
         let journal = Arc::new(Journal::default());
         let core = Arc::new(Core {
             host: shared(&options, &folder, &cluster, journal.clone()),
             name: options.fleet.name,
             shard: options.target.shard(),
+            peers: peers.map(Arc::new),
             seed: options.seed,
             cluster,
             journal,
@@ -113,6 +122,10 @@ impl Running {
             kubeconfig,
             kubectl,
         };
+        if let Some(peers) = running.peers() {
+            let stopping = running.core.stopping.clone();
+            tokio::spawn(async move { stopping.run_until_cancelled(peers.keep_signing()).await });
+        }
         running.populate(pools, &saved).await?;
         Ok(running)
     }

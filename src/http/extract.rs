@@ -142,7 +142,7 @@ impl FromRequest<Api> for JsonBody {
                 "must be application/json",
             ));
         }
-        let bytes = read(request.into_body()).await?;
+        let bytes = read_body(request.into_body(), limits::BODY_BYTES).await?;
         if nesting(&bytes) > limits::NESTING {
             let detail = format!("the body is nested more than {} deep", limits::NESTING);
             return Err(Problem::bad("", detail));
@@ -154,15 +154,15 @@ impl FromRequest<Api> for JsonBody {
     }
 }
 
-async fn read(body: axum::body::Body) -> Result<Bytes, Problem> {
+pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<Bytes, Problem> {
     let too_large = || {
-        let detail = format!("the body is larger than {} bytes", limits::BODY_BYTES);
+        let detail = format!("the body is larger than {limit} bytes");
         Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
     };
-    if body.size_hint().lower() > limits::BODY_BYTES as u64 {
+    if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let collected = Limited::new(body, limits::BODY_BYTES).collect();
+    let collected = Limited::new(body, limit).collect();
     match tokio::time::timeout(limits::READ_TIME, collected).await {
         Ok(Ok(body)) => Ok(body.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
 use super::problem::Problem;
 use super::schema;
-use crate::config::Fault;
+use super::shards::Shards;
+use crate::config::{Action, Fault};
 use crate::fleet::FaultView;
 
 /// Faults.
@@ -21,10 +22,12 @@ pub struct FaultList {
 
 /// Lists the faults under way, and the latest of those that are over.
 #[utoipa::path(get, path = "/v1/faults", responses((status = OK, description = "The faults.", body = FaultList)))]
-pub async fn list_faults(Fleet(fleet): Fleet, _: NoParams) -> Json<FaultList> {
-    Json(FaultList {
-        items: fleet.faults(),
-    })
+pub async fn list_faults(Fleet(fleet): Fleet, _: NoParams) -> Result<Json<FaultList>, Problem> {
+    let items = match Shards::of(&fleet) {
+        Some(shards) => shards.faults().await?,
+        None => fleet.faults(),
+    };
+    Ok(Json(FaultList { items }))
 }
 
 /// Adds a fault.
@@ -46,16 +49,23 @@ pub async fn add_fault(
 ) -> Result<impl IntoResponse, Problem> {
     let fault = Fault::parse(&body.bytes)?;
     schema::check_types(&schema::fault_of_kind(fault.action.kind()), &body.value)?;
-    let view = fleet.inject(fault).await?;
+    let on_nodes = !matches!(fault.action, Action::ControlPlaneStop { .. });
+    let view = match Shards::of(&fleet).filter(|_| on_nodes) {
+        Some(shards) => shards.inject(fault, body.value).await?,
+        None => fleet.inject(fault).await?,
+    };
     let location = [(header::LOCATION, format!("/v1/faults/{}", view.id))];
     Ok((StatusCode::CREATED, location, Json(view)))
 }
 
 /// Ends every fault.
 #[utoipa::path(delete, path = "/v1/faults", responses((status = NO_CONTENT, description = "They are ending.")))]
-pub async fn end_faults(Fleet(fleet): Fleet, _: NoParams) -> StatusCode {
-    fleet.heal_all();
-    StatusCode::NO_CONTENT
+pub async fn end_faults(Fleet(fleet): Fleet, _: NoParams) -> Result<StatusCode, Problem> {
+    match Shards::of(&fleet) {
+        Some(shards) => shards.heal(None).await?,
+        None => fleet.heal_all(),
+    }
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Shows how far a fault has come.
@@ -73,7 +83,11 @@ pub async fn get_fault(
     Segment(id): Segment,
     _: NoParams,
 ) -> Result<Json<FaultView>, Problem> {
-    Ok(Json(fleet.fault(number("id", &id, 0..=u64::MAX)?)?))
+    let id = number("id", &id, 0..=u64::MAX)?;
+    Ok(Json(match Shards::of(&fleet) {
+        Some(shards) => shards.fault(id).await?,
+        None => fleet.fault(id)?,
+    }))
 }
 
 /// Ends a fault. It can still be read, to see its nodes recover.
@@ -91,6 +105,10 @@ pub async fn end_fault(
     Segment(id): Segment,
     _: NoParams,
 ) -> Result<StatusCode, Problem> {
-    fleet.heal(number("id", &id, 0..=u64::MAX)?).await?;
+    let id = number("id", &id, 0..=u64::MAX)?;
+    match Shards::of(&fleet) {
+        Some(shards) => shards.heal(Some(id)).await?,
+        None => fleet.heal(id).await?,
+    }
     Ok(StatusCode::NO_CONTENT)
 }

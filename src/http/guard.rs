@@ -15,6 +15,7 @@ use http::{HeaderMap, HeaderValue, StatusCode, header};
 use ring::digest::{Digest, SHA256, digest};
 
 use super::problem::Problem;
+use crate::fleet::PEER_PATH;
 
 /// Probes cannot carry a secret, and these routes tell nothing but a count.
 pub const OPEN_PATHS: [&str; 2] = ["/healthz", "/readyz"];
@@ -27,6 +28,11 @@ impl Token {
     /// The value of an `Authorization` header.
     pub fn header(&self) -> String {
         format!("Bearer {}", self.0)
+    }
+
+    /// The token itself.
+    pub fn into_secret(self) -> String {
+        self.0
     }
 
     /// Compares hashes, so that the time taken tells nothing about the token.
@@ -78,7 +84,8 @@ fn check(token: Option<&Token>, path: &str, headers: &HeaderMap) -> Result<(), P
         let detail = "the API does not answer pages of another origin";
         return Err(Problem::in_field(StatusCode::FORBIDDEN, "Origin", detail));
     }
-    let Some(token) = token.filter(|_| !OPEN_PATHS.contains(&path)) else {
+    // The route of shards checks a key of its own.
+    let Some(token) = token.filter(|_| !OPEN_PATHS.contains(&path) && path != PEER_PATH) else {
         return Ok(());
     };
     let detail = match text(header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {

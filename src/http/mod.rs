@@ -12,6 +12,7 @@ mod openapi;
 mod pools;
 mod problem;
 mod schema;
+mod shards;
 mod status;
 
 use std::sync::{Arc, OnceLock};
@@ -26,7 +27,7 @@ use utoipa_axum::routes;
 pub use self::guard::Token;
 use self::problem::Problem;
 use crate::config::{nearest, quoted};
-use crate::fleet::Running;
+use crate::fleet::{PEER_PATH, Running};
 
 /// The API of one fleet. It serves before the fleet has started, to say so.
 #[derive(Clone)]
@@ -61,6 +62,7 @@ impl Api {
         let paths: Arc<[String]> = description.paths.paths.keys().cloned().collect();
         let description = openapi::complete(description, self.token.is_some());
         router
+            .route(PEER_PATH, axum::routing::post(shards::serve_peer))
             .fallback(|uri: Uri| async move { no_route(uri.path(), &paths) })
             .method_not_allowed_fallback(no_method)
             .layer(axum::Extension(description))

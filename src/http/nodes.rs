@@ -1,14 +1,18 @@
 //! `/v1/nodes`.
 
 use axum::Json;
+use axum::response::{IntoResponse, Response};
 use http::Uri;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::extract::{Fleet, NoParams, Params, Segment};
 use super::problem::Problem;
+use super::shards::Shards;
 use crate::config::quoted;
-use crate::fleet::{NodeDetail, NodeView, split_node_name};
+use crate::fleet::{NodeDetail, NodeView, Running, split_node_name};
+
+const PARAMS: [&str; 3] = ["pool", "after", "limit"];
 
 /// A page of nodes.
 #[derive(Serialize, ToSchema)]
@@ -37,8 +41,19 @@ pub struct NodePage {
         (status = NOT_FOUND, description = "There is no such pool."),
     ),
 )]
-pub async fn list_nodes(Fleet(fleet): Fleet, uri: Uri) -> Result<Json<NodePage>, Problem> {
-    let params = Params::read(&uri, &["pool", "after", "limit"])?;
+pub async fn list_nodes(Fleet(fleet): Fleet, uri: Uri) -> Result<Response, Problem> {
+    // This checks the query for all shards.
+    let own = page(&fleet, &uri)?;
+    let Some(shards) = Shards::of(&fleet) else {
+        return Ok(Json(own).into_response());
+    };
+    let limit = Params::read(&uri, &PARAMS)?.limit()?;
+    Ok(Json(shards.nodes(&uri, limit).await?).into_response())
+}
+
+/// A page of this process's own nodes.
+pub fn page(fleet: &Running, uri: &Uri) -> Result<NodePage, Problem> {
+    let params = Params::read(uri, &PARAMS)?;
     let limit = params.limit()?;
     let after = params.text("after").map(|name| {
         split_node_name(name)
@@ -60,7 +75,7 @@ pub async fn list_nodes(Fleet(fleet): Fleet, uri: Uri) -> Result<Json<NodePage>,
         .last()
         .filter(|_| more)
         .map(|node| node.name.to_string());
-    Ok(Json(NodePage { items, total, next }))
+    Ok(NodePage { items, total, next })
 }
 
 /// Shows a node with its pods, devices, claims, plugins and gRPC calls.
@@ -77,6 +92,9 @@ pub async fn get_node(
     Fleet(fleet): Fleet,
     Segment(name): Segment,
     _: NoParams,
-) -> Result<Json<NodeDetail>, Problem> {
-    Ok(Json(fleet.node(&name).await?))
+) -> Result<Response, Problem> {
+    Ok(match Shards::of(&fleet) {
+        Some(shards) => Json(shards.node(name).await?).into_response(),
+        None => Json(fleet.node(&name).await?).into_response(),
+    })
 }

@@ -18,7 +18,10 @@ const REFUSALS: [(&str, &str); 5] = [
     ("401", "The token is missing or wrong."),
     ("403", "The Host or the Origin is foreign."),
     ("429", "There are too many connections."),
-    ("503", "The fleet is starting or stopping."),
+    (
+        "503",
+        "The fleet is starting or stopping, or a shard of it is away.",
+    ),
 ];
 
 /// Those of a route that takes a body.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::extract::{Fleet, JsonBody, NoParams, Segment};
 use super::problem::Problem;
 use super::schema;
+use super::shards::{Change, Shards};
 use crate::config::Pool;
 
 /// Lists the pools.
@@ -64,15 +65,20 @@ pub async fn put_pool(
     schema::check_types(&schema::pool(), &body.value)?;
     let fields = body.value.as_object().into_iter().flatten();
     let given = fields.filter(|(field, value)| *field != "name" && !value.is_null());
+    let mut change = Change::Put(body.value.clone());
     if given.map(|(field, _)| field).eq(["count"])
         && let Ok(existing) = fleet.pool(&name)
     {
+        change = Change::Scale(pool.count);
         pool = Pool {
             count: pool.count,
             ..Pool::clone(&existing)
         };
     }
-    let is_new = fleet.put_pool(pool.clone()).await?;
+    let is_new = match Shards::of(&fleet) {
+        Some(shards) => shards.change_pool(name, change).await?,
+        None => fleet.put_pool(pool.clone()).await?,
+    };
     Ok((
         if is_new {
             StatusCode::CREATED
@@ -98,6 +104,9 @@ pub async fn delete_pool(
     Segment(name): Segment,
     _: NoParams,
 ) -> Result<StatusCode, Problem> {
-    fleet.delete_pool(&name).await?;
+    match Shards::of(&fleet) {
+        Some(shards) => _ = shards.change_pool(name, Change::Delete).await?,
+        None => fleet.delete_pool(&name).await?,
+    }
     Ok(StatusCode::NO_CONTENT)
 }

@@ -70,6 +70,10 @@ impl Problem {
         }
     }
 
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("strings and numbers are JSON")
     }

@@ -20,6 +20,10 @@ pub struct FleetStatus {
     kubernetes: String,
     /// Its folder, on the machine that runs it.
     dir: String,
+    /// Its part of a fleet that is split, as `0/3`. The fields below are about that part alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    shard: Option<String>,
     /// Whether `/readyz` answers 200.
     ready: bool,
     /// How many nodes it has.
@@ -54,6 +58,7 @@ pub async fn get_fleet(Fleet(fleet): Fleet, _: NoParams) -> Json<FleetStatus> {
         version: env!("CARGO_PKG_VERSION"),
         kubernetes: fleet.kubernetes().to_string(),
         dir: fleet.dir().to_string_lossy().into_owned(),
+        shard: fleet.peers().map(|peers| peers.own().to_string()),
         ready: fleet.readiness().ready,
         nodes: nodes.len(),
         settled_nodes: nodes.iter().filter(|node| node.state.settled).count(),

@@ -112,3 +112,23 @@ fn take(
         used.insert(ip).then_some(ip)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_split_a_range_with_no_overlap() {
+        let (net, shards): (IpNet, Shard) =
+            ("10.0.0.0/28".parse().unwrap(), "0/3".parse().unwrap());
+        let mut hosts = Vec::new();
+        for shard in shards.all() {
+            let (mut used, mut cursor) = (BTreeSet::new(), 0);
+            hosts.extend(std::iter::from_fn(|| {
+                take(&mut used, net, shard, &mut cursor)
+            }));
+        }
+        hosts.sort();
+        assert_eq!(hosts, Vec::from_iter(net.hosts().skip(1).take(12)));
+    }
+}

@@ -27,7 +27,7 @@ use self::play::{Play, StepFailure};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
-use crate::config::{ControlPlane, Fleet, Shard, Version};
+use crate::config::{ControlPlane, Fleet, Version};
 use crate::fleet::{self, Running, Target};
 
 /// How long the nodes of a started fleet may take to be Ready.
@@ -168,7 +168,7 @@ impl Trial<'_> {
                 Some(_) => Target::Existing {
                     kubeconfig: kubeconfig.clone(),
                     context: None,
-                    shard: Shard::WHOLE,
+                    membership: None,
                 },
                 None => Target::Up {
                     kubernetes: None,
