@@ -8,43 +8,43 @@ name: extended resources that are absent, zero or backed by DRA
 fleet:
   controlPlane:
     featureGates: {DRAExtendedResource: true}
-  pools:
-  - name: gpu
-    kubelet: {timeScale: 100}
-    devicePlugins: [{resource: example.com/gpu, count: 1}]
-    draDrivers: [{name: gpu.example.com, count: 1, extendedResource: example.com/gpu}]
+  pools: [{name: gpu, draDrivers: [{name: gpu.example.com, count: 2, extendedResource: example.com/gpu}]}]
 steps:
-- fault: {kind: plugin-crash, nodes: [gpu-0], resource: example.com/gpu}
-- wait: {get: node/gpu-0, path: .status.capacity.example\.com/gpu, equals: 0}
-
+# A pod with a nodeName goes around the scheduler, so it gets no claim.
 - apply:
-    apiVersion: v1
+  - apiVersion: v1
     kind: Pod
-    metadata: {name: absent}
-    spec:
-      nodeName: gpu-0
-      containers: [{name: main, image: app, resources: {limits: {example.com/unheard-of: 1}}}]
-- name: an absent resource is ignored
-  wait: {get: pod/absent, path: .status.phase, equals: Running}
-
-# This pod goes around the scheduler, so it gets no claim.
-- apply:
-    apiVersion: v1
-    kind: Pod
-    metadata: {name: unbacked}
-    spec:
+    metadata: {name: absent-unbacked}
+    spec: &unbacked
       nodeName: gpu-0
       containers: &gpu [{name: main, image: app, resources: {limits: {example.com/gpu: 1}}}]
-- wait: {get: pod/unbacked, path: .status.phase, notEquals: Pending}
+  - {apiVersion: v1, kind: Pod, metadata: {name: absent-backed}, spec: {containers: *gpu}}
+- name: an absent resource is admitted, with a claim or without
+  wait: {get: pods, path: .status.phase, equals: Running, count: 2}
+- wait: {calls: NodePrepareResources, node: gpu-0, equals: 1}
+- delete: {target: pods, fields: spec.nodeName=gpu-0}
+- wait: {get: pods, count: 0}
+
+# The scheduler of 1.34 makes no claim for a resource that is 0. So the pods are bound first, and
+# the resource is at 0 by the time that the kubelet sees them.
+- name: stop
+  fault: {kind: kubelet-stop, nodes: [gpu-0]}
+- apply:
+  - {apiVersion: v1, kind: Pod, metadata: {name: unbacked}, spec: *unbacked}
+  - {apiVersion: v1, kind: Pod, metadata: {name: backed}, spec: {containers: *gpu}}
+- wait: {get: pod/backed, path: .spec.nodeName, equals: gpu-0}
+- wait: {get: pod/backed, path: .status.extendedResourceClaimStatus.resourceClaimName, exists: true}
+- patch:
+    target: node/gpu-0
+    subresource: status
+    merge: {status: {capacity: &zero {example.com/gpu: "0"}, allocatable: *zero}}
+- heal: stop
+- wait: {get: pods, path: .status.phase, notEquals: Pending, count: 2}
 - name: zero without a claim is rejected
   hold: {get: pod/unbacked, path: .status.reason, equals: OutOfexample.com/gpu, for: 1s}
-
-- apply: {apiVersion: v1, kind: Pod, metadata: {name: backed}, spec: {containers: *gpu}}
-- wait: {get: resourceclaims, count: 1}
-- wait: {get: pod/backed, path: .status.phase, notEquals: Pending}
 - name: zero with a claim is admitted
   hold: {get: pod/backed, path: .status.phase, equals: Running, for: 1s}
-- wait: {calls: NodePrepareResources, node: gpu-0, equals: 1}
+- wait: {calls: NodePrepareResources, node: gpu-0, equals: 2}
 cases:
 - {name: kubelet 1.34, kubelet: {version: "1.34"}, failsAt: zero with a claim is admitted}
 - {name: kubelet 1.35, kubelet: {version: "1.35"}, failsAt: zero without a claim is rejected}
