@@ -110,6 +110,8 @@ pub struct Builder {
     args: Vec<OsString>,
     env: Vec<(String, String)>,
     keeps_dir: bool,
+    /// The folder that `--dir` starts as a copy of.
+    sample: Option<PathBuf>,
 }
 
 impl Builder {
@@ -137,11 +139,22 @@ impl Builder {
         self
     }
 
+    /// Makes it resume from a copy of this folder.
+    pub fn resuming(mut self, folder: &Path) -> Self {
+        self.sample = Some(folder.to_owned());
+        self
+    }
+
     /// Starts the process and returns at once.
     pub async fn spawn(self) -> Fauxlet {
         let turn = turn().await;
         let home = short_temp_dir();
         fs::write(home.path().join("fleet.yaml"), &self.fleet).expect("writing the fleet");
+        if let Some(sample) = &self.sample {
+            let mut copy = Command::new("cp");
+            copy.arg("-R").arg(sample).arg(home.path().join("d"));
+            Output::of(copy).await.success();
+        }
         Fauxlet {
             process: Mutex::new(self.launch(home.path())),
             dir: home.path().join("d"),
@@ -222,6 +235,7 @@ impl Fauxlet {
             args: Vec::new(),
             env: Vec::new(),
             keeps_dir: true,
+            sample: None,
         }
     }
 
