@@ -47,6 +47,11 @@ async fn a_node_tells_what_happened_during_an_outage(lab: &Lab, node: &Node<'_>,
     // Without etcd the API server keeps its clients waiting.
     let read = tokio::time::timeout(Duration::from_secs(2), pods.get(&node.pod_name(&name))).await;
     assert!(!matches!(read, Ok(Ok(_))), "{component} still answers");
+    if component == "apiServer" {
+        let id = node.add(json!({"kind": "delete-node"})).await;
+        let fault = lab.fauxlet.fault_reaches(id, "recovered").await;
+        assert_says(&fault["progress"][0]["error"], "delete node node-0");
+    }
     node.add(json!({"kind": "container-exit", "pod": node.pod_name(&name)}))
         .await;
     let removal = node
