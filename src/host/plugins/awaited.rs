@@ -13,8 +13,9 @@ use super::context::Context;
 use super::endpoint::Endpoint;
 use super::faults::Name;
 
-/// A driver on the upstream library takes 30 s to replace the slices that a kubelet has wiped.
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(30);
+/// A driver on the upstream library replaces wiped slices after 30 s, and new ones after a minute.
+const PATIENCE_FOR_SLICES: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
 pub struct Awaited {
@@ -34,7 +35,11 @@ impl Awaited {
             let had_slices = self.plugins.entry(endpoint.name.clone()).or_default();
             *had_slices |= has_slices(context, &endpoint.name);
         }
-        self.until = (!self.plugins.is_empty()).then(|| Instant::now() + PATIENCE);
+        let patience = self.plugins.values().map(|had_slices| match had_slices {
+            true => PATIENCE_FOR_SLICES,
+            false => PATIENCE,
+        });
+        self.until = patience.max().map(|patience| Instant::now() + patience);
     }
 
     /// Whether all are as they were, but for those that a fault keeps away.
