@@ -41,6 +41,7 @@ impl Webhook {
         let webhook = Self::default();
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
+        #[expect(deprecated, reason = "ring is the only provider in this build")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = rustls::ServerConfig::builder_with_provider(provider);
         let tls = tls
