@@ -4,6 +4,8 @@
 # the node looked empty although they still ran.
 name: the scheduler remembers the pods of a Node that registers again
 fleet:
+  # The metrics of this feature keep an idle API server of 1.20 busy.
+  controlPlane: {apiServer: {args: [--enable-priority-and-fairness=false]}}
   pools: [{name: node, capacity: {cpu: 4}}]
 steps:
 - apply:

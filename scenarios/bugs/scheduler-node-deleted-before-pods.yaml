@@ -5,12 +5,14 @@
 # regression, and both must be clean. scheduler-pod-on-deleted-node.yaml does reach the error.
 name: the scheduler survives a Node that goes before its pods
 fleet:
+  # The metrics of this feature keep an idle API server of 1.20 busy.
+  controlPlane: {apiServer: {args: [--enable-priority-and-fairness=false]}}
   pools: [{name: node, count: 3}]
 steps:
 - apply:
     apiVersion: v1
     kind: Pod
-    metadata: {name: resident}
+    metadata: {name: resident, finalizers: [example.com/keep]}  # against the collector of orphans
     spec:
       nodeSelector: {kubernetes.io/hostname: node-2}
       containers: &app [{name: main, image: app}]

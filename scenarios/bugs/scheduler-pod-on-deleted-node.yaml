@@ -4,6 +4,8 @@
 # counts it, finds that its snapshot does not add up, and fails the next pod.
 name: the scheduler survives a pod on a deleted Node
 fleet:
+  # The metrics of this feature keep an idle API server of 1.20 busy.
+  controlPlane: {apiServer: {args: [--enable-priority-and-fairness=false]}}
   pools: [{name: node, count: 3}]
 steps:
 - apply:
