@@ -4,10 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use super::Options;
 use super::folder::Folder;
 use super::pki::{self, Pki};
-use crate::config::Component;
+use super::{Options, etcd};
 
 /// Requests a second, for the scheduler and each controller. Their defaults of 50 and 20 would cap
 /// any large run; this is more than an API server on one machine answers.
@@ -64,23 +63,17 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn etcd(&self, port: u16, peer_port: u16) -> Flags {
-        let pki = self.pki;
+    pub fn etcd(&self) -> Flags {
+        let client = format!("unix://{}", etcd::CLIENT_SOCKET);
+        let peer = format!("unix://{}", etcd::PEER_SOCKET);
         Flags::default()
             .set("data-dir", self.folder.join("etcd"))
-            .set("listen-client-urls", url(port))
-            .set("advertise-client-urls", url(port))
-            .set("listen-peer-urls", url(peer_port))
-            .set("initial-advertise-peer-urls", url(peer_port))
-            .set("initial-cluster", format!("default={}", url(peer_port)))
-            .set("client-cert-auth", "true")
-            .set("trusted-ca-file", pki.certificate(pki::ETCD_CA))
-            .set("cert-file", pki.certificate(pki::ETCD))
-            .set("key-file", pki.key(pki::ETCD))
-            .set("peer-client-cert-auth", "true")
-            .set("peer-trusted-ca-file", pki.certificate(pki::ETCD_CA))
-            .set("peer-cert-file", pki.certificate(pki::ETCD))
-            .set("peer-key-file", pki.key(pki::ETCD))
+            .set("listen-client-urls", &client)
+            .set("advertise-client-urls", &client)
+            .set("listen-peer-urls", &peer)
+            .set("initial-advertise-peer-urls", &peer)
+            .set("initial-cluster", format!("default={peer}"))
+            .set("enable-grpc-gateway", "false")
             // Writes still reach the kernel before they are confirmed, so a kill loses none.
             .set("unsafe-no-fsync", "true")
             // A lone member waits out an election before it serves.
@@ -89,7 +82,7 @@ impl Context<'_> {
             .set("quota-backend-bytes", (8_u64 << 30).to_string())
     }
 
-    pub fn api_server(&self, port: u16, etcd_port: u16) -> Flags {
+    pub fn api_server(&self, port: u16, etcd_socket: &Path) -> Flags {
         let pki = self.pki;
         let flags = self
             .server(port)
@@ -98,10 +91,7 @@ impl Context<'_> {
             // An Endpoints object may not hold a loopback address.
             .set("endpoint-reconciler-type", "none")
             .set("service-cluster-ip-range", SERVICE_NETWORK)
-            .set("etcd-servers", url(etcd_port))
-            .set("etcd-cafile", pki.certificate(pki::ETCD_CA))
-            .set("etcd-certfile", pki.certificate(pki::ETCD))
-            .set("etcd-keyfile", pki.key(pki::ETCD))
+            .set("etcd-servers", format!("unix://{}", etcd_socket.display()))
             .set("authorization-mode", "Node,RBAC")
             .set("enable-admission-plugins", "NodeRestriction")
             .set("allow-privileged", "true")
@@ -198,10 +188,15 @@ impl Context<'_> {
     /// For the two that are clients of the API server.
     fn client(&self, port: u16, kubeconfig: &Path) -> Flags {
         self.server(port)
-            .set_if(self.before(23), "port", "0")
+            .set_if(self.has_plain_ports(), "port", "0")
             .set("authentication-kubeconfig", kubeconfig)
             .set("authentication-skip-lookup", "true")
             .set("authorization-kubeconfig", kubeconfig)
+    }
+
+    /// Whether the API server's clients serve plain HTTP on every interface unless told not to.
+    pub fn has_plain_ports(&self) -> bool {
+        self.before(23)
     }
 
     fn before(&self, minor: u32) -> bool {
@@ -218,10 +213,6 @@ fn connection(flags: Flags, kubeconfig: &Path) -> Flags {
         .set("kube-api-burst", CLIENT_QPS.to_string())
 }
 
-fn url(port: u16) -> String {
-    format!("https://127.0.0.1:{port}")
-}
-
 /// Halves each node's range once the fleet could not double within /24s.
 fn node_mask(nodes: u32) -> u8 {
     if nodes <= 1 << 14 { 24 } else { 25 }
@@ -230,15 +221,6 @@ fn node_mask(nodes: u32) -> u8 {
 /// A node may miss as many renewals as a stock one, which renews every 10 s and has 40 s or 50 s.
 fn grace_period(lease_interval: Duration) -> Option<Duration> {
     (lease_interval > Duration::from_secs(10)).then(|| lease_interval.saturating_mul(5))
-}
-
-/// Where a component says that it serves.
-pub fn health_path(component: Component) -> &'static str {
-    match component {
-        Component::Etcd => "/health",
-        Component::ApiServer => "/readyz",
-        Component::Scheduler | Component::ControllerManager => "/healthz",
-    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 mod binaries;
 mod error;
+mod etcd;
 mod flags;
 mod folder;
 mod pki;
@@ -24,7 +25,7 @@ use serde_json::Value;
 pub use self::binaries::Binaries;
 pub use self::error::Error;
 use self::folder::Folder;
-use self::plan::{Plan, Ports};
+use self::plan::{Addresses, Plan};
 use self::probe::Probe;
 use self::supervisor::Supervisor;
 use crate::config::{self, Component, Version};
@@ -56,7 +57,7 @@ pub struct ControlPlane {
     kubeconfig: PathBuf,
     version: Version,
     options: Options,
-    _ports: Ports,
+    _addresses: Addresses,
     _folder: Folder,
 }
 
@@ -76,14 +77,14 @@ impl ControlPlane {
         supervisor.spawn(&STORE).await?;
         supervisor.serving(&STORE).await?;
         let expected = options.binaries.version();
-        folder.remember(expected, plan.ports.api_server.number)?;
+        folder.remember(expected, plan.addresses.api_server.number)?;
         Ok(Self {
             supervisor,
             version: reported_version(&plan.api).await.unwrap_or(expected),
             api: plan.api,
             kubeconfig: folder.kubeconfig(),
             options,
-            _ports: plan.ports,
+            _addresses: plan.addresses,
             _folder: folder,
         })
     }

@@ -23,8 +23,6 @@ pub struct Identity {
 }
 
 pub const CLUSTER_CA: &str = "ca";
-/// Separate, so that no credential of the cluster opens etcd.
-pub const ETCD_CA: &str = "etcd-ca";
 pub const FRONT_PROXY_CA: &str = "front-proxy-ca";
 /// A key pair without a certificate, which signs service account tokens.
 pub const SERVICE_ACCOUNTS: &str = "service-accounts";
@@ -62,14 +60,6 @@ pub const SERVING: Identity = Identity {
         "kubernetes.default.svc.cluster.local",
     ],
 };
-/// For etcd and its clients alike.
-pub const ETCD: Identity = Identity {
-    name: "etcd",
-    authority: ETCD_CA,
-    user: "etcd",
-    group: None,
-    hosts: &["127.0.0.1"],
-};
 pub const FRONT_PROXY: Identity = Identity {
     name: "front-proxy-client",
     authority: FRONT_PROXY_CA,
@@ -78,13 +68,12 @@ pub const FRONT_PROXY: Identity = Identity {
     hosts: &[],
 };
 
-const IDENTITIES: [Identity; 7] = [
+const IDENTITIES: [Identity; 6] = [
     ADMIN,
     SCHEDULER,
     CONTROLLER_MANAGER,
     KUBELET_CLIENT,
     SERVING,
-    ETCD,
     FRONT_PROXY,
 ];
 
@@ -156,7 +145,7 @@ users:
     }
 
     fn generate(&self) -> Result<(), Error> {
-        for name in [CLUSTER_CA, ETCD_CA, FRONT_PROXY_CA] {
+        for name in [CLUSTER_CA, FRONT_PROXY_CA] {
             let issuer = CertifiedIssuer::self_signed(authority(name), KeyPair::generate()?)?;
             self.store(name, &issuer.pem(), issuer.key())?;
             for identity in IDENTITIES.iter().filter(|it| it.authority == name) {

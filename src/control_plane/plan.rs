@@ -4,28 +4,37 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use super::flags::{self, Flags};
 use super::folder::{Folder, write_private};
 use super::pki::{self, Identity, Pki};
 use super::ports::Port;
-use super::probe::Probe;
-use super::{Error, Options, retry_briefly, scheduler_config};
+use super::probe::{Health, Probe};
+use super::{Error, Options, etcd, retry_briefly, scheduler_config};
 use crate::config::{Component, ComponentSettings};
 
 /// How to start one component, as often as needed.
 pub struct Launch {
     program: PathBuf,
     args: Vec<OsString>,
+    /// Unset, fauxlet's own, so that relative paths in a user's flags mean what they seem to.
+    working_dir: Option<PathBuf>,
+    /// Files that a killed run leaves behind, and that the next would refuse to replace.
+    pub leftovers: Vec<PathBuf>,
     pub log: PathBuf,
-    /// Unset if the user's flags move the component's port.
-    pub probe: Option<Probe>,
+    pub health: Health,
+    /// The time from SIGTERM to SIGKILL.
+    pub grace: Duration,
 }
 
 impl Launch {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.args);
+        if let Some(dir) = &self.working_dir {
+            command.current_dir(dir);
+        }
         // etcd reads these as flags, and refuses one that is also on its command line.
         for (name, _) in std::env::vars_os() {
             if name.as_encoded_bytes().starts_with(b"ETCD_") {
@@ -39,21 +48,23 @@ impl Launch {
 pub struct Plan {
     pub launches: BTreeMap<Component, Launch>,
     /// To be held for as long as the control plane runs.
-    pub ports: Ports,
+    pub addresses: Addresses,
     /// The API server, as its administrator.
     pub api: Probe,
 }
 
-pub struct Ports {
+/// Where the components listen.
+pub struct Addresses {
+    pub etcd: etcd::Socket,
     pub api_server: Port,
-    etcd: Port,
-    etcd_peer: Port,
-    scheduler: Port,
-    controller_manager: Port,
+    pub scheduler: Port,
+    scheduler_plain: Port,
+    pub controller_manager: Port,
 }
 
-impl Ports {
-    async fn claim(options: &Options, previous: Option<u16>) -> Result<Self, Error> {
+impl Addresses {
+    async fn claim(options: &Options, folder: &Folder) -> Result<Self, Error> {
+        let previous = folder.resume(options.binaries.version())?;
         let any = || Port::any().map_err(Error::NoPort);
         let claim = |port| retry_briefly(move || Port::claim(port));
         let chosen = flags::value_of(&options.settings.api_server.args, "secure-port");
@@ -66,28 +77,18 @@ impl Ports {
         };
         Ok(Self {
             api_server: api_server?,
-            etcd: any()?,
-            etcd_peer: any()?,
+            etcd: etcd::Socket::in_folder(folder.path()).map_err(Error::file(folder.path()))?,
             scheduler: any()?,
+            scheduler_plain: any()?,
             controller_manager: any()?,
         })
-    }
-
-    pub fn of(&self, component: Component) -> u16 {
-        match component {
-            Component::Etcd => self.etcd.number,
-            Component::ApiServer => self.api_server.number,
-            Component::Scheduler => self.scheduler.number,
-            Component::ControllerManager => self.controller_manager.number,
-        }
     }
 }
 
 impl Plan {
     /// Writes the credentials and kubeconfigs into `folder`.
     pub async fn new(options: &Options, folder: &Folder) -> Result<Self, Error> {
-        let previous = folder.resume(options.binaries.version())?;
-        let ports = Ports::claim(options, previous).await?;
+        let addresses = Addresses::claim(options, folder).await?;
         let pki = &Pki::open(folder.join("pki"))?;
         let context = flags::Context {
             options,
@@ -96,14 +97,14 @@ impl Plan {
         };
         let mut launches = BTreeMap::new();
         for component in Component::ALL {
-            launches.insert(component, launch(component, &context, &ports).await?);
+            launches.insert(component, launch(component, &context, &addresses).await?);
         }
-        let port = ports.api_server.number;
+        let port = addresses.api_server.number;
         write_private(&folder.kubeconfig(), &pki.kubeconfig(pki::ADMIN, port)?)?;
         Ok(Self {
             launches,
-            ports,
-            api: Probe::new(pki, pki::ADMIN, port).await?,
+            addresses,
+            api: Probe::new(pki, port).await?,
         })
     }
 }
@@ -111,58 +112,90 @@ impl Plan {
 async fn launch(
     component: Component,
     context: &flags::Context<'_>,
-    ports: &Ports,
+    addresses: &Addresses,
 ) -> Result<Launch, Error> {
     let settings = settings(context.options, component);
-    let moved = flags::value_of(&settings.args, "secure-port").is_some();
-    let identity = match component {
-        Component::Etcd => Some(pki::ETCD),
-        Component::Scheduler | Component::ControllerManager if moved => None,
-        _ => Some(pki::ADMIN),
+    let program = match &settings.binary {
+        // etcd runs in another folder. A bare name is looked up on the PATH.
+        Some(path) if path.components().count() > 1 => {
+            std::path::absolute(path).map_err(Error::file(path))?
+        }
+        Some(name) => name.clone(),
+        None => context.options.binaries.path(component),
     };
-    let probe = match identity {
-        Some(identity) => Some(Probe::new(context.pki, identity, ports.of(component)).await?),
-        None => None,
-    };
-    let stock = || context.options.binaries.path(component);
+    // Stock components lose nothing when killed, and some are slow to end when asked. A user's
+    // build may have a profile or coverage to write.
+    let grace = Duration::from_secs(if settings.binary.is_some() { 2 } else { 0 });
     Ok(Launch {
-        program: settings.binary.clone().unwrap_or_else(stock),
-        args: own_flags(component, context, ports)?.with(&settings.args),
+        program,
+        args: own_flags(component, context, addresses)?.with(&settings.args),
+        working_dir: (component == Component::Etcd).then(|| context.folder.path().to_owned()),
+        leftovers: match component {
+            Component::Etcd => etcd::SOCKETS.map(|name| context.folder.join(name)).into(),
+            _ => Vec::new(),
+        },
         log: context.folder.log(component),
-        probe,
+        health: health(component, context, addresses).await?,
+        grace,
     })
+}
+
+async fn health(
+    component: Component,
+    context: &flags::Context<'_>,
+    addresses: &Addresses,
+) -> Result<Health, Error> {
+    let args = &settings(context.options, component).args;
+    let (port, path) = match component {
+        Component::Etcd => return Ok(Health::Etcd(addresses.etcd.path.clone())),
+        Component::ApiServer => (&addresses.api_server, "/readyz"),
+        _ if flags::value_of(args, "secure-port").is_some() => return Ok(Health::Unknown),
+        Component::Scheduler => (&addresses.scheduler, "/healthz"),
+        Component::ControllerManager => (&addresses.controller_manager, "/healthz"),
+    };
+    Ok(Health::Https(
+        Probe::new(context.pki, port.number).await?,
+        path,
+    ))
 }
 
 fn own_flags(
     component: Component,
     context: &flags::Context<'_>,
-    ports: &Ports,
+    addresses: &Addresses,
 ) -> Result<Flags, Error> {
     let write = |name: &str, text: String| {
         let path = context.folder.join(name);
         write_private(&path, &text).map(|()| path)
     };
     let kubeconfig = |identity: Identity| {
-        let text = context.pki.kubeconfig(identity, ports.api_server.number)?;
+        let text = context
+            .pki
+            .kubeconfig(identity, addresses.api_server.number)?;
         write(&format!("{}.kubeconfig", identity.as_ref()), text)
     };
-    let port = ports.of(component);
     Ok(match component {
-        Component::Etcd => context.etcd(port, ports.etcd_peer.number),
-        Component::ApiServer => context.api_server(port, ports.etcd.number),
+        Component::Etcd => context.etcd(),
+        Component::ApiServer => {
+            context.api_server(addresses.api_server.number, &addresses.etcd.path)
+        }
         Component::Scheduler => {
             let kubeconfig = kubeconfig(pki::SCHEDULER)?;
+            let plain = context
+                .has_plain_ports()
+                .then_some(addresses.scheduler_plain.number);
             let complete = |path| {
                 write(
                     "scheduler.json",
-                    scheduler_config::complete(path, &kubeconfig)?,
+                    scheduler_config::complete(path, &kubeconfig, plain)?,
                 )
             };
             let theirs = context.options.settings.scheduler.config.as_deref();
             let config = theirs.map(complete).transpose()?;
-            context.scheduler(port, &kubeconfig, config.as_deref())
+            context.scheduler(addresses.scheduler.number, &kubeconfig, config.as_deref())
         }
         Component::ControllerManager => {
+            let port = addresses.controller_manager.number;
             context.controller_manager(port, &kubeconfig(pki::CONTROLLER_MANAGER)?)
         }
     })

@@ -1,24 +1,44 @@
-//! Asks a component over TLS how it is.
+//! Asks a component how it is.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use futures::TryFutureExt;
 use http_body_util::BodyExt;
 use kube::client::Body;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
-use super::Error;
-use super::pki::{Identity, Pki};
+use super::pki::{self, Pki};
+use super::{Error, etcd};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// How to tell that a component serves.
+pub enum Health {
+    Etcd(PathBuf),
+    Https(Probe, &'static str),
+    /// The user's flags have moved or closed its port.
+    Unknown,
+}
+
+impl Health {
+    pub async fn check(&self) -> Result<(), String> {
+        match self {
+            Self::Etcd(socket) => ask("/health", etcd::health(socket).err_into()).await,
+            Self::Https(probe, path) => probe.get(path).await.map(drop),
+            Self::Unknown => Ok(()),
+        }
+    }
+}
+
+/// A client of one of the Kubernetes components.
 pub struct Probe {
     pub client: kube::Client,
 }
 
 impl Probe {
-    pub async fn new(pki: &Pki, identity: Identity, port: u16) -> Result<Self, Error> {
-        let config = config(&pki.kubeconfig(identity, port)?).await;
-        let client = config.and_then(|config| Ok(config.try_into()?));
+    pub async fn new(pki: &Pki, port: u16) -> Result<Self, Error> {
+        let client = connect(&pki.kubeconfig(pki::ADMIN, port)?).await;
         let client = client.map_err(|error| Error::Credentials {
             dir: pki.dir.clone(),
             reason: error.to_string(),
@@ -28,9 +48,7 @@ impl Probe {
 
     /// The body of a successful answer, or a line on what came instead.
     pub async fn get(&self, path: &str) -> Result<String, String> {
-        let answer = tokio::time::timeout(REQUEST_TIMEOUT, self.request(path)).await;
-        let answer = answer.unwrap_or_else(|elapsed| Err(elapsed.into()));
-        answer.map_err(|error| format!("GET {path}: {error}"))
+        ask(path, self.request(path)).await
     }
 
     async fn request(&self, path: &str) -> Result<String, tower::BoxError> {
@@ -44,7 +62,16 @@ impl Probe {
     }
 }
 
-pub async fn config(kubeconfig: &str) -> Result<kube::Config, tower::BoxError> {
+async fn ask<T>(
+    path: &str,
+    request: impl Future<Output = Result<T, tower::BoxError>>,
+) -> Result<T, String> {
+    let answer = tokio::time::timeout(REQUEST_TIMEOUT, request).await;
+    let answer = answer.unwrap_or_else(|elapsed| Err(elapsed.into()));
+    answer.map_err(|error| format!("GET {path}: {error}"))
+}
+
+async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
     let (kubeconfig, options) = (
         Kubeconfig::from_yaml(kubeconfig)?,
         KubeConfigOptions::default(),
@@ -53,5 +80,5 @@ pub async fn config(kubeconfig: &str) -> Result<kube::Config, tower::BoxError> {
     // kube would send even loopback traffic to `HTTPS_PROXY`.
     config.proxy_url = None;
     config.default_retry = false;
-    Ok(config)
+    Ok(config.try_into()?)
 }

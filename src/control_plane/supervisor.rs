@@ -8,7 +8,6 @@ use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::error::{Death, quote_log};
-use super::flags::health_path;
 use super::plan::Launch;
 use super::{Error, POLL};
 use crate::config::Component;
@@ -70,16 +69,20 @@ impl Supervisor {
     }
 
     fn run(&self, component: Component, launch: &Launch) -> Result<Running, Error> {
+        for leftover in &launch.leftovers {
+            // If one stays, the component says so in its log.
+            let _ = std::fs::remove_file(leftover);
+        }
         let start = launch.log.metadata().map_or(0, |log| log.len());
         let mut process = Process::spawn(launch.command(), &launch.log)
             .map_err(|cause| Error::Spawn { component, cause })?;
         tracing::debug!(component = component.name(), pid = process.id(), "started");
         let (stop, told) = oneshot::channel();
-        let (status, log) = (self.status.clone(), launch.log.clone());
+        let (status, log, grace) = (self.status.clone(), launch.log.clone(), launch.grace);
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
             let exit = tokio::select! {
                 exit = process.wait() => exit,
-                _ = told => return drop(process.stop(grace(component)).await),
+                _ = told => return drop(process.stop(grace).await),
             };
             let exit = exit.map_or_else(|error| error.to_string(), |exit| exit.to_string());
             status.send_modify(|status| {
@@ -98,10 +101,8 @@ impl Supervisor {
     /// Waits until each of `components` serves, or is held.
     pub async fn serving(&self, components: &[Component]) -> Result<(), Error> {
         for (&component, launch) in self.each(components) {
-            if let Some(probe) = &launch.probe {
-                let check = || async { probe.get(health_path(component)).await.map(drop) };
-                self.until(component, "become ready", check).await?;
-            }
+            let check = || launch.health.check();
+            self.until(component, "become ready", check).await?;
         }
         Ok(())
     }
@@ -168,14 +169,5 @@ impl Supervisor {
 
     fn each(&self, components: &[Component]) -> impl Iterator<Item = (&Component, &Launch)> {
         (components.iter()).filter_map(|component| self.launches.get_key_value(component))
-    }
-}
-
-/// On SIGTERM the API server waits a minute for its watches, and etcd for its clients. Neither loses
-/// anything when killed. The other two may be a user's build with a profile or coverage to write.
-fn grace(component: Component) -> Duration {
-    match component {
-        Component::Etcd | Component::ApiServer => Duration::ZERO,
-        Component::Scheduler | Component::ControllerManager => Duration::from_secs(2),
     }
 }

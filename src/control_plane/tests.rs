@@ -77,7 +77,7 @@ async fn check_tokens(plane: &ControlPlane) {
         .args(["get", "--raw", "/api/v1/nodes", "--token", &token])
         .args([
             "--server",
-            &format!("https://127.0.0.1:{}", ports(plane)[1]),
+            &format!("https://127.0.0.1:{}", api_port(plane)),
         ])
         .arg("--certificate-authority")
         .arg(plane._folder.join("pki/ca.crt"))
@@ -120,12 +120,23 @@ async fn kubernetes_1_34_works() {
     check_version("1.34.3").await;
 }
 
-fn is_listening(port: u16) -> bool {
+fn api_port(plane: &ControlPlane) -> u16 {
+    plane._addresses.api_server.number
+}
+
+fn is_open(port: u16) -> bool {
     std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
 }
 
-fn ports(plane: &ControlPlane) -> [u16; 4] {
-    Component::ALL.map(|component| plane._ports.of(component))
+/// For each of `Component::ALL`.
+fn listening(plane: &ControlPlane) -> [bool; 4] {
+    let addresses = &plane._addresses;
+    [
+        std::os::unix::net::UnixStream::connect(&addresses.etcd.path).is_ok(),
+        is_open(addresses.api_server.number),
+        is_open(addresses.scheduler.number),
+        is_open(addresses.controller_manager.number),
+    ]
 }
 
 async fn start_error(options: Options) -> String {
@@ -140,8 +151,8 @@ async fn the_others_ride_out_an_ordered_stop() {
         for _ in 0..2 {
             plane.stop_component(component).await;
         }
-        let listening = Component::ALL.map(|other| other != component);
-        assert_eq!(ports(&plane).map(is_listening), listening);
+        let expected = Component::ALL.map(|other| other != component);
+        assert_eq!(listening(&plane), expected);
         for _ in 0..2 {
             plane.start_component(component).await.unwrap();
         }
@@ -152,19 +163,21 @@ async fn the_others_ride_out_an_ordered_stop() {
     plane.stop_component(Component::Scheduler).await;
     plane.stop_component(Component::ApiServer).await;
     plane.start_component(Component::Scheduler).await.unwrap();
-    assert_eq!(ports(&plane).map(is_listening)[1..3], [false; 2]);
+    assert_eq!(listening(&plane)[1..3], [false; 2]);
     plane.start_component(Component::ApiServer).await.unwrap();
-    assert_eq!(ports(&plane).map(is_listening), [true; 4]);
+    assert_eq!(listening(&plane), [true; 4]);
 
     plane.shutdown().await;
-    assert_eq!(ports(&plane).map(is_listening), [false; 4]);
+    assert_eq!(listening(&plane), [false; 4]);
     assert!(plane.failed().now_or_never().is_none());
 }
 
 #[tokio::test]
 async fn a_killed_cluster_resumes_with_every_confirmed_write() {
     let dir = TempDir::new().unwrap();
-    let same = options(dir.path(), None).await;
+    // Too long for a socket address, and not fit for a URL.
+    let path = dir.path().join("a, b% ".repeat(20));
+    let same = options(&path, None).await;
     let first = ControlPlane::start_store(same.clone()).await.unwrap();
     let error = start_error(same.clone()).await;
     assert!(
@@ -179,15 +192,12 @@ async fn a_killed_cluster_resumes_with_every_confirmed_write() {
         maps.create(&post, &map).await.is_ok()
     })
     .await;
-    let used = ports(&first);
+    let used = api_port(&first);
     drop(first);
 
-    let error = start_error(options(dir.path(), Some("1.29.4")).await).await;
+    let error = start_error(options(&path, Some("1.29.4")).await).await;
     assert!(error.contains("pass --kubernetes 1.34"), "{error}");
-    eventually("dropping has killed it", async || {
-        !used.into_iter().any(is_listening)
-    })
-    .await;
+    eventually("dropping has killed it", async || !is_open(used)).await;
 
     let second = ControlPlane::start_store(same.clone()).await.unwrap();
     assert_eq!(fs::read(second.kubeconfig()).unwrap(), kubeconfig);
@@ -195,37 +205,21 @@ async fn a_killed_cluster_resumes_with_every_confirmed_write() {
     second.shutdown().await;
     drop(second);
 
-    let _squatter = std::net::TcpListener::bind(("127.0.0.1", used[1])).unwrap();
+    let _squatter = std::net::TcpListener::bind(("127.0.0.1", used)).unwrap();
     let third = ControlPlane::start_store(same).await.unwrap();
-    assert_ne!(ports(&third)[1], used[1]);
+    assert_ne!(api_port(&third), used);
     let path = "/api/v1/namespaces/kube-system/configmaps/last-write";
     third.api.get(path).await.unwrap();
 }
 
 #[tokio::test]
-async fn only_the_owner_has_credentials_and_none_of_the_cluster_opens_etcd() {
+async fn only_the_owner_reaches_the_credentials_and_etcd() {
     let plane = TestPlane::api_only().await;
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode(plane.kubeconfig()), 0o600);
-    assert_eq!(mode(&plane._folder.join("")), 0o700);
-
-    let pki = pki::Pki::open(plane._folder.join("pki")).unwrap();
-    let config = async |identity| {
-        let text = pki.kubeconfig(identity, ports(&plane)[0]).unwrap();
-        probe::config(&text).await.unwrap()
-    };
-    let (etcd, admin) = (config(pki::ETCD).await, config(pki::ADMIN).await);
-    let nobody = Default::default();
-    for (user, let_in) in [
-        (&etcd.auth_info, true),
-        (&admin.auth_info, false),
-        (&nobody, false),
-    ] {
-        let mut config = etcd.clone();
-        config.auth_info = user.clone();
-        let client = config.try_into().unwrap();
-        assert_eq!(Probe { client }.get("/health").await.is_ok(), let_in);
-    }
+    let socket = fs::canonicalize(&plane._addresses.etcd.path).unwrap();
+    assert_eq!(mode(socket.parent().unwrap()), 0o700);
+    assert_eq!(mode(&plane._folder.join("pki/ca.key")), 0o600);
 }
 
 #[tokio::test]

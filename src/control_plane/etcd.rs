@@ -1,0 +1,58 @@
+//! etcd's Unix socket. The private folder keeps other users out, as TLS would, but the API server
+//! opens a connection for each kind of object, and their handshakes would add seconds to a start.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::UnixStream;
+
+/// etcd wants `host:port` even here, and takes it as a file name in its working folder.
+pub const CLIENT_SOCKET: &str = "etcd-client:0";
+pub const PEER_SOCKET: &str = "etcd-peer:0";
+pub const SOCKETS: [&str; 2] = [CLIENT_SOCKET, PEER_SOCKET];
+
+/// What `sun_path` holds on macOS, which has less room than Linux.
+const MAX_PATH: usize = 103;
+
+/// A way to the client socket that fits a socket address and needs no escaping in a URL.
+pub struct Socket {
+    pub path: PathBuf,
+    _shortcut: Option<TempDir>,
+}
+
+impl Socket {
+    pub fn in_folder(folder: &Path) -> io::Result<Self> {
+        let path = folder.join(CLIENT_SOCKET);
+        let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-:".contains(byte);
+        let bytes = path.as_os_str().as_encoded_bytes();
+        if bytes.len() <= MAX_PATH && bytes.iter().all(plain) {
+            return Ok(Self {
+                path,
+                _shortcut: None,
+            });
+        }
+        // Not `TMPDIR`, which may be the very reason that the path is long.
+        let shortcut = TempDir::with_prefix_in("fauxlet-", "/tmp")?;
+        let link = shortcut.path().join(CLIENT_SOCKET);
+        std::os::unix::fs::symlink(path, &link)?;
+        Ok(Self {
+            path: link,
+            _shortcut: Some(shortcut),
+        })
+    }
+}
+
+/// Asks for `/health`. HTTP/1.0, so that the answer ends with the connection.
+pub async fn health(socket: &Path) -> io::Result<()> {
+    let mut stream = UnixStream::connect(socket).await?;
+    let request = b"GET /health HTTP/1.0\r\nHost: localhost\r\n\r\n";
+    stream.write_all(request).await?;
+    let mut answer = String::new();
+    stream.take(4096).read_to_string(&mut answer).await?;
+    match answer.split(' ').nth(1) {
+        Some("200") => Ok(()),
+        status => Err(io::Error::other(format!("status {status:?}"))),
+    }
+}
