@@ -111,7 +111,7 @@ async fn request(uri: Uri) -> Result<http::Response<Incoming>, Cause> {
         return send(HttpConnector::new(), uri).await;
     }
     let tls = HttpsConnectorBuilder::new()
-        .with_native_roots()?
+        .with_provider_and_native_roots(rustls::crypto::ring::default_provider())?
         .https_only()
         .enable_http1();
     let Some(proxy) = Matcher::from_env().intercept(&uri) else {
