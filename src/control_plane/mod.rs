@@ -18,7 +18,7 @@ pub mod testing;
 mod tests;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -56,6 +56,7 @@ pub struct ControlPlane {
     api: Probe,
     kubeconfig: PathBuf,
     version: Version,
+    began: Instant,
     options: Options,
     _addresses: Addresses,
     _folder: Folder,
@@ -74,6 +75,7 @@ impl ControlPlane {
         let folder = Folder::open(&options.dir).await?;
         let plan = Plan::new(&options, &folder).await?;
         let supervisor = Supervisor::new(plan.launches);
+        let began = Instant::now();
         supervisor.spawn(&STORE).await?;
         supervisor.serving(&STORE).await?;
         let expected = options.binaries.version();
@@ -81,6 +83,7 @@ impl ControlPlane {
         Ok(Self {
             supervisor,
             version: reported_version(&plan.api).await.unwrap_or(expected),
+            began,
             api: plan.api,
             kubeconfig: folder.kubeconfig(),
             options,
@@ -131,9 +134,9 @@ impl ControlPlane {
         self.options.binaries.kubectl()
     }
 
-    /// The version that the API server reports.
-    pub fn version(&self) -> Version {
-        self.version
+    /// The time since its first component was started.
+    pub fn age(&self) -> Duration {
+        self.began.elapsed()
     }
 
     /// Resolves when a component dies, with its name and the end of its log.

@@ -90,7 +90,7 @@ async fn check_tokens(plane: &ControlPlane) {
 
 async fn check_version(version: &str) {
     let plane = TestPlane::start_with(Some(version), |_| ()).await;
-    assert_eq!(plane.version().to_string(), version);
+    assert_eq!(plane.version.to_string(), version);
     schedule_a_pod(&plane, "a", "default-scheduler").await;
     check_tokens(&plane).await;
 }

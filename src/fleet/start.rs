@@ -170,14 +170,15 @@ impl Running {
 
 impl Core {
     async fn become_ready(&self, members: Vec<Arc<Member>>) {
-        let mut settling: FuturesUnordered<_> =
-            members.iter().map(|member| member.settled()).collect();
-        while settling.next().await.is_some() {
-            self.readiness.send_modify(|now| now.ready_nodes += 1);
-        }
-        if let Some(plane) = self.plane()
-            && let Err(error) = plane.wait_usable().await
-        {
+        let nodes = async {
+            let mut settling: FuturesUnordered<_> =
+                members.iter().map(|member| member.settled()).collect();
+            while settling.next().await.is_some() {
+                self.readiness.send_modify(|now| now.ready_nodes += 1);
+            }
+            Ok(())
+        };
+        if let Err(error) = tokio::try_join!(nodes, self.plane_usable()) {
             return self
                 .readiness
                 .send_modify(|now| now.failure = Some(error.to_string()));
@@ -185,6 +186,17 @@ impl Core {
         self.journal
             .record(Entry::new("fleet-ready", "every node is Ready".to_owned()));
         self.readiness.send_modify(|now| now.ready = true);
+    }
+
+    async fn plane_usable(&self) -> Result<(), control_plane::Error> {
+        if let Some(plane) = self.plane() {
+            plane.wait_usable().await?;
+            let age = plane.age().as_secs_f64();
+            let message = format!("the control plane takes pods, {age:.1}s after its start");
+            self.journal
+                .record(Entry::new("control-plane-ready", message));
+        }
+        Ok(())
     }
 }
 
