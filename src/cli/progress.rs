@@ -88,10 +88,16 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
         lines.push(format!(
             "  {program} kubectl create deployment web --image nginx --replicas 3"
         ));
+        if let Some(resource) = device_resource(fleet) {
+            lines.push(format!(
+                "  {program} kubectl set resources deployment web --limits {resource}=1"
+            ));
+        }
         lines.push(format!("  {program} kubectl get pods -o wide"));
     }
     lines.push(format!("  {program} nodes"));
     if let Some(node) = nodes.first() {
+        lines.push(format!("  {program} nodes {}", node.name));
         lines.push(format!(
             "  {program} fault reboot {} --for 10s --wait",
             node.name
@@ -107,6 +113,14 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
     lines.push("\nCtrl-C stops it.".to_owned());
     // The fleet is of use even if no one reads this.
     let _ = print(lines.join("\n"));
+}
+
+/// The resource of the first built-in device plugin that has devices.
+fn device_resource(fleet: &Running) -> Option<String> {
+    let pools = fleet.pools();
+    let plugins = pools.iter().flat_map(|pool| &pool.device_plugins);
+    let mut built_in = plugins.filter_map(|plugin| plugin.settings());
+    Some(built_in.find(|plugin| plugin.count > 0)?.resource.clone())
 }
 
 /// This program, as another terminal can call it.
