@@ -4,9 +4,10 @@ CARGO ?= cargo
 JOBS ?= 4
 WITH_GO := scripts/with-go.sh
 FAUXLET := $(CARGO) run --release --locked --quiet --
+PYTHON := target/python
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
 
-.PHONY: help build demo run test check interop record catalog test-programs
+.PHONY: help build demo run test check interop openapi record catalog test-programs
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -23,16 +24,22 @@ run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `f
 test: test-programs ## run the tests
 	$(WITH_GO) $(CARGO) test --workspace --locked
 
-check: ## check formatting and run the linters; needs clippy, rustfmt and shellcheck
+check: $(PYTHON)/installed ## check formatting and run the linters; needs clippy, rustfmt, shellcheck and Python
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	$(WITH_GO) gofmt -d e2e/go
 	test -z "$$($(WITH_GO) gofmt -l e2e/go)"
 	$(WITH_GO) go -C e2e/go vet ./...
 	shellcheck $(SHELL_SCRIPTS)
+	$(PYTHON)/bin/ruff format --no-cache --check e2e/openapi
+	$(PYTHON)/bin/ruff check --no-cache e2e/openapi
+	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy e2e/openapi
 
 interop: test-programs ## test against third-party programs, named in environment variables
 	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::
+
+openapi: test-programs $(PYTHON)/installed ## hold the HTTP API to its OpenAPI description with schemathesis; needs Python
+	e2e/openapi/run.sh $(ARGS)
 
 record: test-programs ## record what a real kubelet does, for the conformance tests
 	$(WITH_GO) $(CARGO) run --locked -p fauxlet-e2e --bin record -- $(ARGS)
@@ -43,3 +50,8 @@ catalog: build ## run every scenario in scenarios/, JOBS cases at once
 # The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
 test-programs:
 	$(CARGO) build --workspace --bins --locked
+
+$(PYTHON)/installed: e2e/openapi/requirements.txt
+	python3 -m venv $(PYTHON)
+	$(PYTHON)/bin/pip install --quiet --requirement $<
+	touch $@

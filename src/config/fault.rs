@@ -134,6 +134,19 @@ pub enum Rpc {
     NodeWatchResources,
 }
 
+impl Rpc {
+    /// The field of a fault that chooses a kind of plugin which never gets this call.
+    pub fn foreign_field(self) -> Option<&'static str> {
+        match self {
+            Self::GetInfo | Self::NotifyRegistrationStatus => None,
+            Self::NodePrepareResources
+            | Self::NodeUnprepareResources
+            | Self::NodeWatchResources => Some("resource"),
+            _ => Some("driver"),
+        }
+    }
+}
+
 /// Running containers to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ContainerExit {

@@ -68,7 +68,7 @@ pub struct FaultView {
     pub nodes: Vec<Arc<str>>,
     /// The seed with which `count` or `percent` chose them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
+    #[schema(nullable = false, format = "uint64")]
     pub seed: Option<u64>,
     /// What was asked for, with its defaults filled in.
     #[schema(value_type = Object)]

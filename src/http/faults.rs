@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
 use super::problem::Problem;
-use super::schema;
 use super::shards::Shards;
+use super::{limits, schema};
 use crate::config::{Action, Fault};
 use crate::fleet::FaultView;
 
@@ -83,7 +83,7 @@ pub async fn get_fault(
     Segment(id): Segment,
     _: NoParams,
 ) -> Result<Json<FaultView>, Problem> {
-    let id = number("id", &id, 0..=u64::MAX)?;
+    let id = number("id", &id, limits::SERIALS)?;
     Ok(Json(match Shards::of(&fleet) {
         Some(shards) => shards.fault(id).await?,
         None => fleet.fault(id)?,
@@ -105,7 +105,7 @@ pub async fn end_fault(
     Segment(id): Segment,
     _: NoParams,
 ) -> Result<StatusCode, Problem> {
-    let id = number("id", &id, 0..=u64::MAX)?;
+    let id = number("id", &id, limits::SERIALS)?;
     match Shards::of(&fleet) {
         Some(shards) => shards.heal(Some(id)).await?,
         None => fleet.heal(id).await?,

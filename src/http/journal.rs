@@ -46,9 +46,9 @@ pub async fn read_journal(
 ) -> Result<Response, Problem> {
     let params = Params::read(&uri, &["after", "node", "fault", "limit", "follow"])?;
     let filter = Filter {
-        after: params.number("after", 0..=u64::MAX)?.unwrap_or(0),
+        after: params.number("after", limits::SERIALS)?.unwrap_or(0),
         node: params.text("node").map(str::to_owned),
-        fault: params.number("fault", 0..=u64::MAX)?,
+        fault: params.number("fault", limits::SERIALS)?,
     };
     let limit = params.limit()?;
     if !params.flag("follow")? {

@@ -1,5 +1,6 @@
 //! What one client may ask of the API. `docs/http.md` states the same figures.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// Open connections.
@@ -26,3 +27,6 @@ pub const WRITE_TIME: Duration = Duration::from_secs(30);
 /// The items of one page of a list, at most and by default.
 pub const PAGE: usize = 5000;
 pub const DEFAULT_PAGE: usize = 500;
+
+/// A fault's `id` or an entry's `seq`, which the description gives as an `int64`.
+pub const SERIALS: RangeInclusive<u64> = 0..=i64::MAX as u64;

@@ -7,7 +7,7 @@ use crate::config::fault::GRPC_CODES;
 use crate::config::limits::MAX_NODES;
 use crate::config::{
     Action, CallMatch, Checkpoint, ContainerExit, Content, Decode, DeviceRef, Devices, Fault,
-    Field, NodeCondition, Object, PluginMatch, Problems, Rpc, Tree, names,
+    Field, NodeCondition, Object, PluginMatch, Problems, Tree, names,
 };
 
 /// The fields that choose nodes, and those that narrow the choice.
@@ -213,19 +213,13 @@ fn calls(fault: &Object) -> Option<CallMatch> {
         times: fault.with("times", |times| times.integer(1..=u32::MAX)),
         rpc: fault.optional("rpc")?,
     };
-    let name = calls.rpc.name();
-    match calls.rpc {
-        Rpc::GetInfo | Rpc::NotifyRegistrationStatus => {}
-        Rpc::NodePrepareResources | Rpc::NodeUnprepareResources | Rpc::NodeWatchResources => {
-            fault.forbid(
-                &["resource"],
-                &format!("{name} is a call to DRA drivers; choose one with driver"),
-            );
-        }
-        _ => fault.forbid(
-            &["driver"],
-            &format!("{name} is a call to device plugins; choose one with resource"),
-        ),
+    if let Some(field) = calls.rpc.foreign_field() {
+        let advice = match field {
+            "resource" => "DRA drivers; choose one with driver",
+            _ => "device plugins; choose one with resource",
+        };
+        let name = calls.rpc.name();
+        fault.forbid(&[field], &format!("{name} is a call to {advice}"));
     }
     Some(calls)
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::reference;
 use super::values::*;
-use crate::config::{Fault, FaultField, FaultKind, FieldType};
+use crate::config::{Fault, FaultField, FaultKind, FieldType, Rpc};
 
 pub fn components() -> Vec<(String, Value)> {
     let mut components = Vec::new();
@@ -57,6 +57,9 @@ fn of_kind(kind: &FaultKind) -> Value {
         if kind.fields().any(|field| field.name == "driver") {
             clashes.push(given(&["resource", "driver"]));
         }
+        if kind.fields().any(|field| field.name == "rpc") {
+            clashes.extend(["resource", "driver"].map(foreign_calls));
+        }
         schema["not"] = any_of(clashes);
     }
     schema
@@ -66,6 +69,16 @@ fn of_kind(kind: &FaultKind) -> Value {
 fn given(names: &[&str]) -> Value {
     let not_null = |name: &&str| ((*name).to_owned(), json!({"not": {"type": "null"}}));
     json!({"required": names, "properties": names.iter().map(not_null).collect::<Map<_, _>>()})
+}
+
+/// Holds for an object whose `rpc` is never made to the plugins that `field` chooses.
+fn foreign_calls(field: &str) -> Value {
+    let foreign = Rpc::ALL
+        .into_iter()
+        .filter(|rpc| rpc.foreign_field() == Some(field));
+    let mut schema = given(&[field, "rpc"]);
+    schema["properties"]["rpc"] = word(&Vec::from_iter(foreign.map(Rpc::name)));
+    schema
 }
 
 fn of_field(field: &FaultField) -> Value {

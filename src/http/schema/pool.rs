@@ -98,6 +98,7 @@ fn kubelet() -> Value {
             list(matching(r"[a-z0-9][-_./a-z0-9]*\*?")),
         ),
         ("externalCloudProvider", boolean()),
+        ("appArmor", boolean()),
     ];
     object(&[], fields)
 }
