@@ -84,6 +84,8 @@ async fn refuse(mut stream: TcpStream) {
         super::problem::MEDIA_TYPE,
         body.len(),
     );
+    // Clients take an answer that comes before their request for a broken connection.
+    let _ = timeout(LINGER, stream.readable()).await;
     if let Ok(Ok(())) = timeout(LINGER, stream.write_all(response.as_bytes())).await {
         close(stream).await;
     }
