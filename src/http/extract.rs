@@ -123,6 +123,7 @@ impl FromRequestParts<Api> for NoParams {
 
 /// A body that is well-formed JSON within the limits.
 pub struct JsonBody {
+    /// For `config`, which reads it as YAML.
     pub bytes: Bytes,
     pub value: Value,
 }
@@ -148,7 +149,10 @@ impl FromRequest<Api> for JsonBody {
             return Err(Problem::bad("", detail));
         }
         match serde_json::from_slice(&bytes) {
-            Ok(value) => Ok(Self { bytes, value }),
+            Ok(value) => Ok(Self {
+                bytes: as_yaml(&bytes),
+                value,
+            }),
             Err(error) => Err(Problem::bad("", format!("the body is not JSON: {error}"))),
         }
     }
@@ -172,6 +176,20 @@ pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<Bytes, Pr
             Err(Problem::new(StatusCode::REQUEST_TIMEOUT, detail))
         }
     }
+}
+
+/// Escapes the characters that a JSON string may hold as they are, and a YAML one may not.
+fn as_yaml(json: &[u8]) -> Bytes {
+    let mut yaml = String::with_capacity(json.len());
+    for c in String::from_utf8_lossy(json).chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                yaml += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => yaml.push(c),
+        }
+    }
+    yaml.into()
 }
 
 /// How deep the brackets of a JSON text go, outside its strings.
