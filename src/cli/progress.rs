@@ -85,8 +85,14 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
     }
     let program = program();
     if fleet.kubectl().is_some() {
+        // An older kubectl has no such flag.
+        let replicas = if version.minor < 19 {
+            ""
+        } else {
+            " --replicas 3"
+        };
         lines.push(format!(
-            "  {program} kubectl create deployment web --image nginx --replicas 3"
+            "  {program} kubectl create deployment web --image nginx{replicas}"
         ));
         if let Some(resource) = device_resource(fleet) {
             lines.push(format!(
