@@ -193,8 +193,7 @@ impl Core {
             plane.wait_usable().await?;
             let age = plane.age().as_secs_f64();
             let message = format!("the control plane takes pods, {age:.1}s after its start");
-            self.journal
-                .record(Entry::new("control-plane-ready", message));
+            self.journal.record(Entry::new("cluster-ready", message));
         }
         Ok(())
     }
