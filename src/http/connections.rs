@@ -85,7 +85,7 @@ async fn refuse(mut stream: TcpStream) {
         body.len(),
     );
     // Clients take an answer that comes before their request for a broken connection.
-    let _ = timeout(LINGER, stream.readable()).await;
+    let _ = timeout(LINGER, stream.peek(&mut [0_u8])).await;
     if let Ok(Ok(())) = timeout(LINGER, stream.write_all(response.as_bytes())).await {
         close(stream).await;
     }
