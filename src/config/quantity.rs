@@ -45,6 +45,7 @@ impl Quantity {
         }
     }
 
+    #[cfg(test)]
     pub const fn from_millis(millis: i64) -> Self {
         Self {
             nanos: millis as i128 * NANOS_PER_MILLI,

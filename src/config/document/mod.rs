@@ -3,7 +3,7 @@
 //! **Loading** turns bytes into a [`Tree`]. It settles the encoding, the syntax, anchors, merge keys
 //! and the limits, and stops at the first fault. A tree keeps each value's line and column and each
 //! scalar's text, and gives scalars no type: `no` and `1.30` become whatever their reader expects.
-//! Its fields are public, so a caller may rewrite it, as with [`Tree::for_each_scalar`].
+//! Its fields are public, so a caller may rewrite it.
 //!
 //! **Decoding** walks the tree as [`Field`]s, each of which knows its path and shares one log.
 //!

@@ -72,18 +72,4 @@ impl Tree {
             .find(|entry| entry.key == key)
             .map(|entry| &entry.value)
     }
-
-    /// Visits every scalar value, but no key, in the document's order.
-    pub fn for_each_scalar(&mut self, visit: &mut impl FnMut(Place, &mut Scalar)) {
-        match &mut self.content {
-            Content::Null => {}
-            Content::Scalar(scalar) => visit(self.place, scalar),
-            Content::List(items) => items
-                .iter_mut()
-                .for_each(|item| item.for_each_scalar(visit)),
-            Content::Map(entries) => entries
-                .iter_mut()
-                .for_each(|entry| entry.value.for_each_scalar(visit)),
-        }
-    }
 }

@@ -106,6 +106,10 @@ fn redirect(from: &Uri, to: Uri) -> Result<Uri, Cause> {
     Ok(Uri::from_parts(parts)?)
 }
 
+#[allow(
+    deprecated,
+    reason = "ring, which kube uses too, has no post-quantum algorithms"
+)]
 async fn request(uri: Uri) -> Result<http::Response<Incoming>, Cause> {
     if !is_https(&uri) {
         return send(HttpConnector::new(), uri).await;
