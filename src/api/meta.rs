@@ -40,6 +40,7 @@ pub struct Meta {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Owner {
+    pub kind: String,
     pub uid: String,
     pub controller: bool,
 }

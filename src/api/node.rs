@@ -21,6 +21,18 @@ impl Node {
             .get(FLEET_LABEL)
             .is_some_and(|owner| owner == fleet)
     }
+
+    /// Whether a fleet that adopted it has written its status. Such a fleet gives the machine the
+    /// Node's UID, which no kubelet does and no copy of the Node keeps.
+    pub fn was_adopted(&self) -> bool {
+        self.status.node_info.system_uuid == *self.metadata.uid
+    }
+
+    /// Whether its status is a real kubelet's. KWOK and the autoscalers report versions such as `fake`.
+    pub fn shows_a_kubelet(&self) -> bool {
+        let info = &self.status.node_info;
+        info.kubelet_version.starts_with("v1.") && !info.boot_id.is_empty() && !self.was_adopted()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -76,7 +76,10 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
             fleet.dir().display()
         ),
     ];
-    if tainted {
+    if fleet.adopts() {
+        lines.push("Nodes that match are adopted as they appear.".to_owned());
+    }
+    if tainted && nodes.iter().any(|node| !node.adopted) {
         lines.push("Pods need a toleration for fauxlet.dev/node=fake:NoSchedule.".to_owned());
     }
     lines.push("\nTry, in another terminal:".to_owned());

@@ -15,7 +15,7 @@ use super::output::remark;
 use super::signals::Signals;
 use super::{DEFAULT_ADDRESS, Failure, progress};
 use crate::config::limits::{MAX_DEVICES, MAX_NODES};
-use crate::config::{Fleet, Shard, Version, names};
+use crate::config::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
 use crate::fleet::{self, Membership, Options, Running, Target};
 use crate::http::{Api, Token};
 
@@ -49,7 +49,8 @@ pub struct UpArgs {
 Examples:
   fauxlet run --nodes 50 --gpus 8               on the current context
   fauxlet run -f fleet.yaml --context kind-kind --name ci
-  fauxlet run -f fleet.yaml --shard 0/3         a third of the fleet")]
+  fauxlet run -f fleet.yaml --shard 0/3         a third of the fleet
+  fauxlet run --adopt kwok                      plays an autoscaler's nodes, in KWOK's place")]
 pub struct RunArgs {
     #[command(flatten)]
     fleet: FleetArgs,
@@ -82,7 +83,7 @@ struct FleetArgs {
     /// A fleet file, in YAML or JSON
     #[arg(short, long, value_name = "FLEET", conflicts_with_all = ["nodes", "gpus", "dra_gpus"])]
     file: Option<PathBuf>,
-    /// One pool, named node, of so many nodes [default: 3]
+    /// One pool, named node, of so many nodes [default: 3, or 0 with --adopt]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_NODES)))]
     nodes: Option<u32>,
     /// So many nvidia.com/gpu on each node, behind a device plugin
@@ -91,6 +92,9 @@ struct FleetArgs {
     /// So many GPUs on each node, behind the DRA driver gpu.example.com
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_DEVICES)))]
     dra_gpus: Option<u32>,
+    /// Play the Nodes that others create: kwok, a label selector, or both, as kwok,zone=a
+    #[arg(long, value_name = "SELECTOR")]
+    adopt: Option<AdoptSelector>,
     /// The fleet's name, which marks the nodes that it owns [default: the fleet file's, else default]
     #[arg(long, value_parser = fleet_name)]
     name: Option<String>,
@@ -171,18 +175,28 @@ impl FleetArgs {
     fn fleet(&self) -> Result<Fleet, Failure> {
         let mut fleet = match (&self.file, [self.nodes, self.gpus, self.dra_gpus]) {
             (Some(file), _) => Fleet::load(file)?,
+            (None, [None, None, None]) if self.adopt.is_some() => Fleet::default(),
             (None, [None, None, None]) => {
                 let last = self.dir.as_deref().map(fleet::last_fleet).transpose()?;
                 last.flatten()
                     .unwrap_or_else(|| Fleet::from_counts(DEFAULT_NODES, DEFAULT_GPUS, 0))
             }
             (None, [nodes, gpus, dra_gpus]) => Fleet::from_counts(
-                nodes.unwrap_or(DEFAULT_NODES),
+                nodes.unwrap_or(if self.adopt.is_some() {
+                    0
+                } else {
+                    DEFAULT_NODES
+                }),
                 gpus.unwrap_or(0),
                 dra_gpus.unwrap_or(0),
             ),
         };
         fleet.name = self.name.clone().unwrap_or(fleet.name);
+        if let Some(selector) = self.adopt.clone() {
+            let of_flags = fleet.pools.first().filter(|_| self.file.is_none());
+            let pool = of_flags.map_or(ADOPTED_POOL, |pool| &pool.name).to_owned();
+            fleet.add_adoption(AdoptRule { selector, pool });
+        }
         Ok(fleet)
     }
 

@@ -15,7 +15,7 @@ use super::writer::{Backoff, jittered};
 use crate::api::{ApiError, Uid};
 
 pub const NAMESPACE: &str = "kube-node-lease";
-const SHORTEST_DURATION: Duration = Duration::from_secs(40);
+pub const SHORTEST_DURATION: Duration = Duration::from_secs(40);
 const JITTER: f64 = 0.04;
 
 pub fn target(node: &str) -> Target {
@@ -28,7 +28,7 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
     let mut keeper = Keeper {
         caller,
         node_uid,
-        seconds: duration.as_secs().try_into().unwrap_or(i32::MAX),
+        duration,
         last: None,
     };
     let mut backoff = Backoff::default();
@@ -54,7 +54,7 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
 struct Keeper {
     caller: Caller,
     node_uid: Uid,
-    seconds: i32,
+    duration: Duration,
     last: Option<Box<Lease>>,
 }
 
@@ -85,31 +85,37 @@ impl Keeper {
     async fn write(&self, base: Option<&Lease>) -> Result<Box<Lease>, ApiError> {
         let mut lease = base.cloned().unwrap_or_default();
         let name = self.caller.node_name();
-        let owner = serde_json::from_value(node_owner(name, &self.node_uid));
-        lease.metadata.name = Some(name.to_owned());
-        lease.metadata.owner_references = Some(vec![owner.map_err(bad_request)?]);
+        set_owner(&mut lease, name, &self.node_uid)?;
         // The time is taken when the turn comes, however long that took.
-        let newest = || self.stamp(&mut lease);
+        let newest = || stamp(&mut lease, name, self.duration);
         let ticket = self.caller.depart();
         let sent = self.caller.exchange(Class::Lease, ticket, newest, |it| it);
         let mut written: Box<Lease> = parse(&sent.await?)?;
         written.metadata.managed_fields = None;
         Ok(written)
     }
+}
 
-    fn stamp(&self, lease: &mut Lease) -> Call {
-        let name = self.caller.node_name();
-        lease.spec = Some(LeaseSpec {
-            holder_identity: Some(name.to_owned()),
-            lease_duration_seconds: Some(self.seconds),
-            renew_time: Some(MicroTime(Timestamp::now())),
-            ..LeaseSpec::default()
-        });
-        // A Lease has only string keys, so writing it cannot fail.
-        let body = serde_json::to_string(lease).unwrap_or_default();
-        match lease.metadata.resource_version {
-            Some(_) => target(name).put(body),
-            None => LEASES.within(NAMESPACE).post(body),
-        }
+/// Makes it the Lease of the Node with this name and UID.
+pub fn set_owner(lease: &mut Lease, name: &str, node_uid: &str) -> Result<(), ApiError> {
+    let owner = serde_json::from_value(node_owner(name, node_uid));
+    lease.metadata.name = Some(name.to_owned());
+    lease.metadata.owner_references = Some(vec![owner.map_err(bad_request)?]);
+    Ok(())
+}
+
+/// Renews a Lease as of now, and gives the call that writes it.
+pub fn stamp(lease: &mut Lease, name: &str, duration: Duration) -> Call {
+    lease.spec = Some(LeaseSpec {
+        holder_identity: Some(name.to_owned()),
+        lease_duration_seconds: Some(duration.as_secs().try_into().unwrap_or(i32::MAX)),
+        renew_time: Some(MicroTime(Timestamp::now())),
+        ..LeaseSpec::default()
+    });
+    // A Lease has only string keys, so writing it cannot fail.
+    let body = serde_json::to_string(lease).unwrap_or_default();
+    match lease.metadata.resource_version {
+        Some(_) => target(name).put(body),
+        None => LEASES.within(NAMESPACE).post(body),
     }
 }

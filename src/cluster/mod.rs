@@ -3,6 +3,7 @@
 //! A [`Cluster`] serves the whole fleet. Each node has a [`Link`] to it, which can be cut or slowed,
 //! and each lifetime of that node's kubelet has a [`Session`] on the link.
 
+mod adoption;
 mod budget;
 mod cache;
 mod call;
@@ -39,6 +40,7 @@ use kube::config::Kubeconfig;
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+pub use adoption::Player;
 pub use follow::NodeFollower;
 pub use gate::Gate;
 pub use link::Link;

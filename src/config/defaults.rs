@@ -18,6 +18,7 @@ impl Default for Fleet {
         Self {
             name: "default".to_owned(),
             pools: Vec::new(),
+            adopt: Vec::new(),
             behaviors: Vec::new(),
             control_plane: ControlPlane::default(),
         }

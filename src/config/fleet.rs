@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{BehaviorRule, DurationRange, Quantity, Quirk, Version, print};
+use super::{AdoptRule, BehaviorRule, DurationRange, Quantity, Quirk, Version, print};
 
 /// Amounts by resource name.
 pub type Resources = BTreeMap<String, Quantity>;
@@ -18,6 +18,9 @@ pub struct Fleet {
     /// Marks the nodes that this fleet owns.
     pub name: String,
     pub pools: Vec<Pool>,
+    /// The first rule that matches a Node applies. Each names one of the pools.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub adopt: Vec<AdoptRule>,
     /// The first rule that matches a pod applies.
     pub behaviors: Vec<BehaviorRule>,
     pub control_plane: ControlPlane,

@@ -1,5 +1,6 @@
 //! What users write, as checked types.
 
+mod adopt;
 mod behavior;
 mod defaults;
 mod document;
@@ -18,6 +19,7 @@ mod selector;
 mod shard;
 mod version;
 
+pub use adopt::*;
 pub use behavior::*;
 pub use document::*;
 pub use duration::*;

@@ -9,8 +9,8 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Action, Attribute, CallMatch, DurationRange, Fault, PluginMatch, Quirk, Selector, Version,
-    format_duration, grpc_code_name,
+    Action, AdoptSelector, Attribute, CallMatch, DurationRange, Fault, PluginMatch, Quirk,
+    Selector, Version, format_duration, grpc_code_name,
 };
 
 macro_rules! serialize_as_displayed {
@@ -23,7 +23,7 @@ macro_rules! serialize_as_displayed {
     )*};
 }
 
-serialize_as_displayed!(DurationRange Selector Version);
+serialize_as_displayed!(AdoptSelector DurationRange Selector Version);
 
 pub fn duration<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&format_duration(*duration))

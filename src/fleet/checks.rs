@@ -42,7 +42,7 @@ impl Core {
     pub fn check_limits(&self, pool: &Pool) -> Result<(), Refusal> {
         let roster = self.roster.read();
         let others = roster
-            .0
+            .groups
             .values()
             .filter(|group| group.pool.name != pool.name);
         let pools = others.map(|group| &*group.pool).chain([pool]);
@@ -80,11 +80,21 @@ impl Core {
                 return Err(Refusal::new(Conflict, "name", message));
             }
         }
-        let members = self.members();
-        let in_use = members
-            .iter()
+        choose_transports(growths, self.spare_files())
+    }
+
+    /// Whether one more node with this pool's settings has to be in memory.
+    pub fn admit_adopted(&self, pool: &Pool) -> Result<bool, Refusal> {
+        let indexes = vec![0];
+        Ok(choose_transports(&[Growth { pool, indexes }], self.spare_files())?.contains(&true))
+    }
+
+    fn spare_files(&self) -> u64 {
+        let roster = self.roster.read();
+        let in_use = roster
+            .members()
             .map(|member| open_files(&member.pool, member.in_memory));
-        choose_transports(growths, self.open_files.saturating_sub(in_use.sum()))
+        self.open_files.saturating_sub(in_use.sum())
     }
 
     fn check_needs(&self, pool: &Pool) -> Result<(), Refusal> {

@@ -157,6 +157,14 @@ impl Folder {
             .map_err(at(&link))
     }
 
+    /// The nodes that have a kubelet root.
+    pub fn node_names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.path.join("nodes")).into_iter().flatten();
+        entries
+            .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+            .collect()
+    }
+
     /// Removes a node's kubelet root.
     pub async fn remove_node(&self, name: &str) -> Result<(), Error> {
         let root = self.path.join("nodes").join(name);

@@ -3,6 +3,7 @@
 //!
 //! A process may hold several fleets, so nothing here is global, prints, or handles signals.
 
+mod adoption;
 mod checks;
 mod choose;
 mod error;
@@ -25,7 +26,7 @@ pub use error::{Error, Refusal, RefusalKind};
 pub use faults::{FaultState, FaultView, Progress};
 pub use folder::{KUBECONFIG_FILE, KUBECTL_FILE, last_fleet};
 pub use journal::{Entry, Filter};
-pub use nodes::{NodeDetail, NodeView, split_node_name};
+pub use nodes::{NodeDetail, NodeView, node_order, split_node_name};
 pub use peers::{Membership, PEER_BODY_BYTES, PEER_PATH, PROMPT, Peers};
 pub use removal::Leftovers;
 pub use running::Running;

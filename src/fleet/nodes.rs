@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::Refusal;
+use crate::api::Uid;
 use crate::config::Pool;
 use crate::host;
 
@@ -16,11 +17,16 @@ pub fn node_name(pool: &str, index: u32) -> String {
     format!("{pool}-{index}")
 }
 
-/// The pool and the index in a node's name. Nodes are listed in the order of these.
+/// The pool and the index in a node's name.
 pub fn split_node_name(name: &str) -> Option<(&str, u32)> {
     let (pool, digits) = name.rsplit_once('-')?;
     let plain = digits == "0" || digits.starts_with(|first| ('1'..='9').contains(&first));
     Some((pool, digits.parse().ok().filter(|_| plain)?))
+}
+
+/// What nodes are listed by. An adopted node's name may have no index.
+pub fn node_order(name: &str) -> (&str, Option<u32>) {
+    split_node_name(name).map_or((name, None), |(pool, index)| (pool, Some(index)))
 }
 
 /// A node at one moment.
@@ -33,6 +39,8 @@ pub struct NodeView {
     pub name: Arc<str>,
     /// Its pool.
     pub pool: String,
+    /// Whether somebody else created its Node. Its pool then only lends it its settings.
+    pub adopted: bool,
     /// How it reaches its built-in plugins: `unix` or `memory`.
     pub transport: &'static str,
     /// The IDs of the faults that have begun on it and from which it has not recovered.
@@ -59,6 +67,8 @@ pub struct Member {
     pub index: u32,
     pub pool: Arc<Pool>,
     pub in_memory: bool,
+    /// The UID of its Node, if somebody else created that.
+    pub adopted: Option<Uid>,
     pub handle: host::NodeHandle,
     /// Cancelled when it leaves the fleet.
     pub gone: CancellationToken,
@@ -70,6 +80,7 @@ impl Member {
         NodeView {
             name: self.name.clone(),
             pool: self.pool.name.clone(),
+            adopted: self.adopted.is_some(),
             transport: if self.in_memory { "memory" } else { "unix" },
             faults: self.faults.lock().iter().copied().collect(),
             state: self.handle.state().borrow().clone(),
@@ -95,27 +106,35 @@ pub struct Group {
     pub members: Vec<Arc<Member>>,
 }
 
-/// Every pool, by name.
+/// Every pool, and every adopted node, by name.
 #[derive(Default)]
-pub struct Roster(pub BTreeMap<String, Group>);
+pub struct Roster {
+    pub groups: BTreeMap<String, Group>,
+    pub adopted: BTreeMap<String, Arc<Member>>,
+}
 
 impl Roster {
     pub fn members(&self) -> impl Iterator<Item = &Arc<Member>> {
-        self.0.values().flat_map(|group| &group.members)
+        let own = self.groups.values().flat_map(|group| &group.members);
+        own.chain(self.adopted.values())
     }
 
     pub fn group(&self, name: &str) -> Result<&Group, Refusal> {
-        let unknown = || Refusal::unknown("pool", name, self.0.keys().map(String::as_str));
-        self.0.get(name).ok_or_else(unknown)
+        let unknown = || Refusal::unknown("pool", name, self.groups.keys().map(String::as_str));
+        self.groups.get(name).ok_or_else(unknown)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Arc<Member>> {
+        let own = split_node_name(name).and_then(|(pool, index)| {
+            let members = &self.groups.get(pool)?.members;
+            members.get(members.binary_search_by_key(&index, |it| it.index).ok()?)
+        });
+        own.or_else(|| self.adopted.get(name))
     }
 
     pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {
-        let found = split_node_name(name).and_then(|(pool, index)| {
-            let members = &self.0.get(pool)?.members;
-            members.get(members.binary_search_by_key(&index, |it| it.index).ok()?)
-        });
         let unknown = || Refusal::unknown("node", name, self.members().map(|member| &*member.name));
-        found.cloned().ok_or_else(unknown)
+        self.find(name).cloned().ok_or_else(unknown)
     }
 }
 

@@ -28,7 +28,11 @@ impl Running {
     /// Every pool, by name.
     pub fn pools(&self) -> Vec<Arc<Pool>> {
         let roster = self.core.roster.read();
-        roster.0.values().map(|group| group.pool.clone()).collect()
+        roster
+            .groups
+            .values()
+            .map(|group| group.pool.clone())
+            .collect()
     }
 
     /// One pool.
@@ -89,6 +93,12 @@ impl Core {
             before.as_ref().map_or(0, |pool| pool.count),
         );
         let wanted = wanted(change, before)?.map(Arc::new);
+        if wanted.is_none() && self.adoption.borrow_from(name) {
+            let message = format!(
+                "the pool {name} lends its settings to adopted nodes; scale it to 0 instead"
+            );
+            return Err(Refusal::new(Conflict, "name", message));
+        }
         let mut next = saved.clone();
         next.resize(name, wanted.as_ref().map(|pool| pool.count));
         let joined = match &wanted {
@@ -177,27 +187,31 @@ impl Core {
             self.warn("transport-memory", message);
         }
         for index in self.own_indexes(pool, from) {
-            let name = pool.node_name(index);
-            let spec = host::NodeSpec {
-                name: name.clone(),
+            members.push(self.spawn_node(host::NodeSpec {
+                name: pool.node_name(index),
                 index,
                 pool: pool.clone(),
                 in_memory,
-            };
-            let handle = host::NodeHandle::spawn(&self.host, spec).map_err(|error| {
-                Refusal::new(Conflict, "", format!("cannot start {name}: {error}"))
-            })?;
-            members.push(Arc::new(Member {
-                name: name.into(),
-                index,
-                pool: pool.clone(),
-                in_memory,
-                handle,
-                gone: Default::default(),
-                faults: Default::default(),
-            }));
+                adopted: None,
+            })?);
         }
         Ok(())
+    }
+
+    pub fn spawn_node(&self, spec: host::NodeSpec) -> Result<Arc<Member>, Refusal> {
+        let handle = host::NodeHandle::spawn(&self.host, &spec).map_err(|error| {
+            Refusal::new(Conflict, "", format!("cannot start {}: {error}", spec.name))
+        })?;
+        Ok(Arc::new(Member {
+            name: spec.name.into(),
+            index: spec.index,
+            pool: spec.pool,
+            in_memory: spec.in_memory,
+            adopted: spec.adopted,
+            handle,
+            gone: Default::default(),
+            faults: Default::default(),
+        }))
     }
 
     /// Enters a pool's new shape in the roster, and returns the nodes that have left it.
@@ -209,7 +223,7 @@ impl Core {
     ) -> Vec<Arc<Member>> {
         let mut roster = self.roster.write();
         let mut members = roster
-            .0
+            .groups
             .remove(name)
             .map(|group| group.members)
             .unwrap_or_default();
@@ -218,7 +232,9 @@ impl Core {
             return members;
         };
         let left = members.split_off(members.partition_point(|it| it.index < pool.count));
-        roster.0.insert(name.to_owned(), Group { pool, members });
+        roster
+            .groups
+            .insert(name.to_owned(), Group { pool, members });
         left
     }
 

@@ -1,4 +1,4 @@
-//! Takes a fleet's objects out of a cluster, and nothing that lacks the fleet's label.
+//! Takes a fleet's objects out of a cluster. Only a fault deletes a Node that lacks the fleet's label.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::future::try_join_all;
 
 use super::Error;
+use super::nodes::Member;
 use crate::cluster::{self, Cluster, Owned, shard_lease};
 use crate::config::Shard;
 
@@ -81,9 +82,12 @@ impl Leftovers {
 }
 
 /// Deletes one Node object and nothing else.
-pub async fn delete_node(cluster: &Cluster, fleet: &str, name: &str) -> Result<(), Error> {
+pub async fn delete_node(cluster: &Cluster, fleet: &str, member: &Member) -> Result<(), Error> {
+    let name = &member.name;
     match cluster.node(name) {
-        Some(node) if node.belongs_to(fleet) => {
+        Some(node)
+            if node.belongs_to(fleet) || member.adopted.as_ref() == Some(&node.metadata.uid) =>
+        {
             step(cluster.delete_node(name, &node.metadata.uid)).await
         }
         Some(_) => Err(Error::Environment(format!(
@@ -107,13 +111,19 @@ pub async fn remove_nodes(
     remove(cluster, fleet, &nodes).await
 }
 
-/// Removes stopped nodes, and the fleet's DeviceClasses unless another process has nodes of it.
-pub async fn leave(cluster: &Cluster, fleet: &str, names: &BTreeSet<String>) -> Result<(), Error> {
+/// Removes stopped nodes, and if this process `may_be_last`, the fleet's DeviceClasses unless
+/// another has nodes of it.
+pub async fn leave(
+    cluster: &Cluster,
+    fleet: &str,
+    names: &BTreeSet<String>,
+    may_be_last: bool,
+) -> Result<(), Error> {
     let removed = async {
         remove_nodes(cluster, fleet, names).await?;
         // Listed afterwards, so that of shards that stop together the last finds no Node.
         let rest = step(cluster.owned_by(fleet)).await?;
-        if rest.iter().any(Owned::is_node) {
+        if !may_be_last || rest.iter().any(Owned::is_node) {
             return Ok(());
         }
         remove(cluster, fleet, &rest).await

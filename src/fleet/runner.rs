@@ -105,8 +105,7 @@ impl Turn<'_> {
         let apply = member.handle.apply(self.record.id, self.action.clone());
         match **self.action {
             Action::DeleteNode => {
-                let deleted =
-                    removal::delete_node(&self.core.cluster, &self.core.name, &member.name);
+                let deleted = removal::delete_node(&self.core.cluster, &self.core.name, member);
                 deleted.await.map_err(|error| error.to_string())?;
             }
             // A shutdown that has begun goes through.

@@ -8,10 +8,11 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::adoption::Rules;
 use super::faults::Records;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
-use super::nodes::{Member, NodeDetail, NodeView, Roster};
+use super::nodes::{Member, NodeDetail, NodeView, Roster, node_order};
 use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, removal};
@@ -27,6 +28,7 @@ pub struct Core {
     pub shard: Shard,
     pub peers: Option<Arc<Peers>>,
     pub seed: u64,
+    pub adoption: Rules,
     pub cluster: Cluster,
     pub host: Arc<host::Shared>,
     pub journal: Arc<Journal>,
@@ -133,10 +135,13 @@ impl Running {
                 Ok(())
             }
             None if core.folder.is_temporary() => {
-                let names = members.iter().map(|member| member.name.to_string());
+                let own = members.iter().filter(|member| member.adopted.is_none());
+                let names = own.map(|member| member.name.to_string());
                 let nodes = names.chain(saved.leaving.clone());
                 let nodes = nodes.filter(|name| core.shard.owns(name)).collect();
-                removal::leave(&core.cluster, &core.name, &nodes).await
+                // What other shards have adopted cannot be told from the Nodes.
+                let may_be_last = core.shard == Shard::WHOLE || !self.adopts();
+                removal::leave(&core.cluster, &core.name, &nodes, may_be_last).await
             }
             None => Ok(()),
         };
@@ -192,14 +197,22 @@ impl Running {
         self.core.cluster.stats()
     }
 
-    /// Every node, by pool and index.
+    /// Whether it plays Nodes that others create.
+    pub fn adopts(&self) -> bool {
+        !self.core.adoption.is_empty()
+    }
+
+    /// Every node, in the order of [`node_order`].
     pub fn nodes(&self) -> Vec<NodeView> {
-        self.core
+        let mut nodes: Vec<_> = self
+            .core
             .roster
             .read()
             .members()
-            .map(|member| member.view())
-            .collect()
+            .map(|it| it.view())
+            .collect();
+        nodes.sort_by(|a, b| node_order(&a.name).cmp(&node_order(&b.name)));
+        nodes
     }
 
     /// One node, with all that it holds.
@@ -217,7 +230,7 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.core.stopping.cancel();
         self.core.cluster.shutdown();
-        self.core.roster.write().0.clear();
+        *self.core.roster.write() = Roster::default();
         self.core.plane.lock().take();
         self.core.folder.release();
     }

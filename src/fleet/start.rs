@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::StreamExt;
+use futures::future::OptionFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::watch;
 
+use super::adoption::{Adopter, Rules};
 use super::checks::Growth;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
@@ -99,6 +101,7 @@ impl Running {
         let journal = Arc::new(Journal::default());
         let core = Arc::new(Core {
             host: shared(&options, &folder, &cluster, journal.clone()),
+            adoption: Rules::of(&options.fleet),
             name: options.fleet.name,
             shard: options.target.shard(),
             peers: peers.map(Arc::new),
@@ -159,9 +162,8 @@ impl Running {
             }
         }
         core.readiness.send_modify(|now| now.nodes = nodes);
-        let members = core.members();
         tokio::spawn(async move {
-            let work = futures::future::join(core.become_ready(members), core.keep_sweeping());
+            let work = futures::future::join(core.play(), core.keep_sweeping());
             core.stopping.run_until_cancelled(work).await;
         });
         Ok(())
@@ -169,6 +171,15 @@ impl Running {
 }
 
 impl Core {
+    /// The Nodes that are there to adopt count among those of the start.
+    async fn play(&self) {
+        let adopter = Adopter::start(self).await;
+        let members = self.members();
+        self.readiness.send_modify(|now| now.nodes = members.len());
+        let adopting = OptionFuture::from(adopter.map(Adopter::run));
+        futures::future::join(self.become_ready(members), adopting).await;
+    }
+
     async fn become_ready(&self, members: Vec<Arc<Member>>) {
         let nodes = async {
             let mut settling: FuturesUnordered<_> =
@@ -263,7 +274,8 @@ async fn reach_cluster(
             cluster
                 .check_permissions(Needs {
                     dra,
-                    create_nodes: true,
+                    create_nodes: options.fleet.adopt.is_empty()
+                        || pools.iter().any(|pool| pool.count > 0),
                 })
                 .await?;
             (None, cluster)

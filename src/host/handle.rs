@@ -65,10 +65,10 @@ pub struct NodeHandle {
 }
 
 impl NodeHandle {
-    pub fn spawn(shared: &Arc<Shared>, spec: NodeSpec) -> Result<Self, Error> {
+    pub fn spawn(shared: &Arc<Shared>, spec: &NodeSpec) -> Result<Self, Error> {
         let (commands, inbox) = mpsc::channel(8);
         let (publisher, state) = watch::channel(NodeState::default());
-        tokio::spawn(Host::new(shared, &spec, publisher)?.run(inbox));
+        tokio::spawn(Host::new(shared, spec, publisher)?.run(inbox));
         Ok(Self { commands, state })
     }
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use handle::{NodeHandle, NodeReport, NodeState, Power};
 pub use plugins::Error;
 
+use crate::api::Uid;
 use crate::cluster::Cluster;
 use crate::config::{BehaviorRule, Pool, Quirks, Shard};
 use crate::kubelet::{Addresses, Config, Origin};
@@ -53,6 +54,8 @@ pub struct NodeSpec {
     pub pool: Arc<Pool>,
     /// Whether pipes stand in for Unix sockets.
     pub in_memory: bool,
+    /// The UID of its Node, if somebody else created that.
+    pub adopted: Option<Uid>,
 }
 
 pub struct Shared {
@@ -101,6 +104,7 @@ impl Shared {
             taint: settings.taint,
             internal_ip: spec.pool.internal_ip.unwrap_or(settings.internal_ip),
             origin,
+            adopted: spec.adopted.clone(),
             addresses: self.addresses.clone(),
             seed: settings.seed,
         }

@@ -78,11 +78,13 @@ impl Host {
                 })
             }),
         })?;
+        let node = settings.cluster.node(&name);
+        let has_run = node.is_some_and(|node| !config.is_adopted() || node.was_adopted());
         Ok(Box::new(Self {
             shared: shared.clone(),
             pool: spec.pool.clone(),
             root: (settings.persistent || !spec.in_memory).then_some(root),
-            life: Life::new(&config, settings.cluster.node(&name).is_some()),
+            life: Life::new(&config, has_run),
             name,
             model: Model::new(config),
             plugins,

@@ -9,15 +9,15 @@ use utoipa::ToSchema;
 use super::extract::{Fleet, NoParams, Params, Segment};
 use super::problem::Problem;
 use super::shards::Shards;
-use crate::config::quoted;
-use crate::fleet::{NodeDetail, NodeView, Running, split_node_name};
+use crate::config::names;
+use crate::fleet::{NodeDetail, NodeView, Running, node_order};
 
 const PARAMS: [&str; 3] = ["pool", "after", "limit"];
 
 /// A page of nodes.
 #[derive(Serialize, ToSchema)]
 pub struct NodePage {
-    /// By pool, and in a pool by index.
+    /// By name, where a number at the end counts as a number.
     items: Vec<NodeView>,
     /// How many nodes there are on all pages.
     total: usize,
@@ -33,7 +33,7 @@ pub struct NodePage {
     path = "/v1/nodes",
     params(
         ("pool" = Option<String>, Query, nullable = false, description = "Only the nodes of this pool."),
-        ("after" = Option<String>, Query, nullable = false, pattern = "^[a-z0-9.-]+-(0|[1-9][0-9]{0,8})$", description = "Only nodes that come after this name."),
+        ("after" = Option<String>, Query, nullable = false, max_length = 253, pattern = r"^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$", description = "Only nodes that come after this name."),
         ("limit" = Option<u32>, Query, nullable = false, minimum = 1, maximum = 5000, description = "The size of the page, by default 500."),
     ),
     responses(
@@ -56,8 +56,9 @@ pub fn page(fleet: &Running, uri: &Uri) -> Result<NodePage, Problem> {
     let params = Params::read(uri, &PARAMS)?;
     let limit = params.limit()?;
     let after = params.text("after").map(|name| {
-        split_node_name(name)
-            .ok_or_else(|| Problem::bad("after", format!("{} is not a node's name", quoted(name))))
+        names::object_name(name)
+            .map(|()| node_order(name))
+            .map_err(|why| Problem::bad("after", why))
     });
     let after = after.transpose()?;
     let mut items = fleet.nodes();
@@ -68,7 +69,7 @@ pub fn page(fleet: &Running, uri: &Uri) -> Result<NodePage, Problem> {
         items.retain(|node| node.pool == pool);
     }
     let total = items.len();
-    items.retain(|node| split_node_name(&node.name) > after);
+    items.retain(|node| Some(node_order(&node.name)) > after);
     let more = items.len() > limit;
     items.truncate(limit);
     let next = items

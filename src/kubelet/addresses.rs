@@ -67,12 +67,19 @@ impl Addresses {
     }
 
     /// The next free address of `cidr` after the node's `cursor`, as the host-local plugin picks it.
-    pub(super) fn for_pod(self: &Arc<Self>, cidr: &str, cursor: &mut u128) -> Option<Address> {
+    /// A range that `is_shared` may be another node's too.
+    pub(super) fn for_pod(
+        self: &Arc<Self>,
+        cidr: &str,
+        is_shared: bool,
+        cursor: &mut u128,
+    ) -> Option<Address> {
+        let turns = if is_shared { self.shard } else { Shard::WHOLE };
         let State {
             used, spare_cursor, ..
         } = &mut *self.state.lock();
         let own = cidr.parse().ok();
-        let own = own.and_then(|cidr| take(used, cidr, Shard::WHOLE, cursor));
+        let own = own.and_then(|cidr| take(used, cidr, turns, cursor));
         let ip = own.or_else(|| take(used, SPARE_PODS, self.shard, spare_cursor))?;
         Some(Address {
             ip,

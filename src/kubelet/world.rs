@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::faults::Faults;
 use super::machine::Machine;
 use super::{Addresses, Disk, Effect};
-use crate::api::{Event, Pod, Request, Time};
+use crate::api::{Event, Pod, Request, Time, Uid};
 use crate::config::{BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version};
 
 /// What makes one node the node it is.
@@ -27,11 +27,17 @@ pub struct Config {
     /// Whether the Node has an InternalIP.
     pub internal_ip: bool,
     pub origin: Origin,
+    /// The UID of its Node, if somebody else created that.
+    pub adopted: Option<Uid>,
     pub addresses: Arc<Addresses>,
     pub seed: u64,
 }
 
 impl Config {
+    pub fn is_adopted(&self) -> bool {
+        self.adopted.is_some()
+    }
+
     /// A generator that depends only on the seed, the node and the `purpose`.
     pub fn rng(&self, purpose: &str) -> fastrand::Rng {
         seeded((self.seed, &self.name, purpose))

@@ -1,5 +1,6 @@
 //! End-to-end tests: the `fauxlet` binary under a real control plane, a module per topic.
 
+mod adoption;
 mod cli;
 mod faults;
 mod http_api;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Origin, argument, bounded_list, kubelet, pool, resolve};
+use super::{Origin, adopt, argument, bounded_list, kubelet, pool, resolve};
 use crate::config::limits::{MAX_BEHAVIORS, MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
 use crate::config::{
     Component, ComponentSettings, ControlPlane, Field, Fleet, Object, Pool, Problems, Tree,
@@ -28,16 +28,27 @@ impl Fleet {
         let ignored = |name: &str| {
             ["apiVersion", "kind", "$schema"].contains(&name) || name.starts_with("x-")
         };
-        fleet.allow(&["name", "pools", "behaviors", "controlPlane"], ignored);
+        fleet.allow(
+            &["name", "pools", "adopt", "behaviors", "controlPlane"],
+            ignored,
+        );
         let name = fleet.with("name", |name| name.name(names::short_name));
-        Some(Self {
+        let mut decoded = Self {
+            adopt: Vec::new(),
             name: name.unwrap_or(Self::default().name),
             pools: pools(&fleet, folder),
             behaviors: bounded_list(&fleet, "behaviors", MAX_BEHAVIORS, |rule| rule.decode()),
             control_plane: fleet
                 .with("controlPlane", |field| control_plane(field, folder))
                 .unwrap_or_default(),
-        })
+        };
+        let rules = fleet.with("adopt", |rules| {
+            rules.one_or_more(|rule| adopt::rule(rule, &decoded.pools))
+        });
+        for rule in rules.unwrap_or_default() {
+            decoded.add_adoption(rule);
+        }
+        Some(decoded)
     }
 
     /// Holds a fleet that was built or changed in code to the rules and limits of a file.

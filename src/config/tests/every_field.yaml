@@ -43,6 +43,7 @@ pools:
     capacity: {memory: 80Gi}
     rewriteCdi: false
     extendedResource: example.com/tpu
+adopt: [{selector: "kwok,zone in (a,b)", pool: adopted}]
 behaviors:
 - match: {namespace: batch, name: trainer, labels: {app: train}}
   runFor: 5m..10m

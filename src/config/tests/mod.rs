@@ -1,5 +1,6 @@
 //! Tests of what users write, through the same entry points as the rest of the program.
 
+mod adopt;
 mod behavior;
 mod document;
 mod duration;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Shards, unanimous};
-use crate::fleet::{Refusal, split_node_name};
+use crate::fleet::{Refusal, node_order};
 
 /// A page of nodes, as [`crate::http::nodes::NodePage`] is written.
 #[derive(Default, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ fn name(node: &Value) -> &str {
 
 /// The order in which one process would list nodes.
 pub fn by_name(a: &str, b: &str) -> std::cmp::Ordering {
-    (split_node_name(a), a).cmp(&(split_node_name(b), b))
+    node_order(a).cmp(&node_order(b))
 }
 
 impl Shards {

@@ -77,7 +77,10 @@ impl Claims {
             .map_err(|error| {
                 Failure::Other(format!("fetch ResourceClaim {}: {error}", claim.name))
             })?;
-            let entry = check(world, pod, &claim, &object).map_err(Failure::Other)?;
+            let mut entry = check(world, pod, &claim, &object).map_err(Failure::Other)?;
+            entry
+                .drivers
+                .retain(|driver, _| self.expects(world, driver));
             let absent = entry
                 .drivers
                 .keys()
@@ -88,6 +91,15 @@ impl Claims {
             checked.push(entry);
         }
         Poll::Ready(Ok(checked))
+    }
+
+    /// Whether a driver has to prepare its devices. On an adopted node, one that is neither there
+    /// nor lent is taken for a controller that only publishes slices.
+    fn expects(&self, world: &World, driver: &str) -> bool {
+        let mut lent = world.config.pool.dra_drivers.iter();
+        !world.config.is_adopted()
+            || self.drivers.contains(driver)
+            || lent.any(|lent| lent.settings().is_none_or(|it| it.name == driver))
     }
 
     /// Enters the pod as a user before any call, so that whatever a call does is undone in the end.

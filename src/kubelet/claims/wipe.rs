@@ -37,7 +37,10 @@ impl Wiper {
     }
 
     pub fn wipe_all(&mut self, world: &World) {
-        self.plan(world, None, world.now);
+        // Those of an adopted node may be a controller's, which would not publish them again.
+        if !world.config.is_adopted() {
+            self.plan(world, None, world.now);
+        }
     }
 
     pub fn set_driver(&mut self, world: &World, driver: &str, state: DriverState) {

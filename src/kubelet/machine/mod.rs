@@ -4,6 +4,7 @@
 //! even while no kubelet is looking.
 
 mod command;
+mod markers;
 mod restore;
 mod script;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Exit, Outcome};
+use super::{Exit, Outcome, markers};
 use crate::api::{BEHAVIOR_ANNOTATION, Container, Pod, Time};
 use crate::config::{
     Behavior, ContainerBehavior, DurationRange, MAX_DURATION, ProbeKind, Problems, Quirks,
@@ -50,7 +50,7 @@ impl Role {
     }
 }
 
-/// The pod's annotation, else the first rule that matches it.
+/// The pod's annotation, else the first rule that matches it, else on an adopted node KWOK's markers.
 pub fn behavior_of(config: &Config, pod: &Pod) -> Result<Behavior, Problems> {
     let meta = &pod.metadata;
     if let Some(annotation) = meta.annotations.get(BEHAVIOR_ANNOTATION) {
@@ -58,7 +58,11 @@ pub fn behavior_of(config: &Config, pod: &Pod) -> Result<Behavior, Problems> {
     }
     let mut rules = config.behaviors.iter();
     let rule = rules.find(|rule| rule.pods.matches(&meta.namespace, &meta.name, &meta.labels));
-    Ok(rule.map(|rule| rule.behavior.clone()).unwrap_or_default())
+    match rule {
+        Some(rule) => Ok(rule.behavior.clone()),
+        None if config.is_adopted() => markers::behavior(pod),
+        None => Ok(Behavior::default()),
+    }
 }
 
 /// One run's future, with its times drawn. They count from its start.

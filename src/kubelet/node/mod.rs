@@ -19,6 +19,8 @@ use status::Status;
 const REPORT_PERIOD: Duration = Duration::from_secs(300);
 /// How long an edit by somebody else stands, as it does until a real kubelet next looks.
 const REPAIR_DELAY: Duration = Duration::from_secs(10);
+/// The reason that the node controller writes when it has not heard from a node.
+const GIVEN_UP: &str = "NodeStatusUnknown";
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LAST_RETRY: Duration = Duration::from_secs(7);
 
@@ -53,7 +55,7 @@ enum Presence {
     Registered,
     /// A kubelet registers once, so it stays away until the next one starts.
     Deleted,
-    /// A Node of this name belongs to somebody else.
+    /// A Node of this name belongs to somebody else, or the adopted one is gone.
     Foreign,
 }
 
@@ -103,7 +105,9 @@ impl NodeAgent {
     pub fn observe(&mut self, world: &mut World, node: Option<Arc<Node>>) {
         self.is_dirty = true;
         let Some(node) = node else {
-            if self.presence == Presence::Registered {
+            if world.config.is_adopted() {
+                self.presence = Presence::Foreign;
+            } else if self.presence == Presence::Registered {
                 self.presence = Presence::Deleted;
                 self.problem =
                     Some("the Node was deleted; a kubelet restart registers it again".into());
@@ -115,7 +119,11 @@ impl NodeAgent {
         if is_same && node.metadata.is_older_than(&self.node.metadata) {
             return;
         }
-        if !is_same && !node.belongs_to(&world.config.fleet) {
+        let is_ours = match &world.config.adopted {
+            Some(uid) => node.metadata.uid == *uid,
+            None => node.belongs_to(&world.config.fleet),
+        };
+        if !is_same && !is_ours {
             self.presence = Presence::Foreign;
             let problem = format!("the Node {} is not this fleet's", world.config.name);
             world.note("node-refused", None, problem.clone());
@@ -183,6 +191,9 @@ impl NodeAgent {
 
     /// The status that is true now.
     pub fn status(&self, world: &World, facts: &Facts) -> Status {
+        if world.config.is_adopted() {
+            return Status::of_adopted(world, facts, &self.node.status, self.forgets_extended);
+        }
         let mut given = self.node.status.capacity.clone();
         if self.forgets_extended {
             let extended = given.iter_mut().filter(|(name, _)| is_extended(name));
@@ -210,7 +221,11 @@ impl NodeAgent {
             }
             Presence::Suspected => (Asked::Get, Request::GetNode),
             Presence::Registered if must_write => {
-                let patch = object::patch(world, &self.node, &status, self.written.is_none());
+                let patch = if world.config.is_adopted() {
+                    object::adopted_patch(world, &self.node, &self.news(world, &status))
+                } else {
+                    object::patch(world, &self.node, &status, self.written.is_none())
+                };
                 (Asked::Patch(status), Request::PatchNode(patch))
             }
             _ => return,
@@ -219,21 +234,37 @@ impl NodeAgent {
         world.request(request);
     }
 
+    /// `status` with only the conditions that an adopted node posts. What somebody else has written
+    /// stands until the kubelet has news of that condition, or the node controller gives it up.
+    fn news(&self, world: &World, status: &Status) -> Status {
+        let mut news = status.clone();
+        let Some((written, _)) = &self.written else {
+            return news;
+        };
+        let is_report = self.report.is_some_and(|at| world.is_past(at));
+        news.conditions.retain(|own| {
+            written.condition(&own.kind) != Some(own)
+                || self.node.status.condition(&own.kind).is_none_or(|shown| {
+                    shown.reason == GIVEN_UP || is_report && shown.status == own.status
+                })
+        });
+        news
+    }
+
     fn must_write(&mut self, world: &World, status: &Status) -> bool {
         let Some((written, result)) = &self.written else {
             return true;
         };
-        // The node controller writes Unknown when it has not heard from a node.
         let is_given_up = |node: &Node| {
             node.status
                 .condition("Ready")
-                .is_some_and(|ready| ready.reason == "NodeStatusUnknown")
+                .is_some_and(|ready| ready.reason == GIVEN_UP)
         };
         if written != status || is_given_up(&self.node) && !is_given_up(result) {
             return true;
         }
         // Comparing with the result, not the wish, keeps a webhook's changes from causing a loop.
-        if object::differs(status, &self.node, result) {
+        if !world.config.is_adopted() && object::differs(status, &self.node, result) {
             self.report = earliest([self.report, Some(world.after(REPAIR_DELAY))]);
         }
         self.report.is_some_and(|at| world.is_past(at))
@@ -250,7 +281,10 @@ impl NodeAgent {
             );
         };
         let old_boot = &self.node.status.node_info.boot_id;
-        if self.announced.is_none() && !old_boot.is_empty() && *old_boot != world.machine.boot_id {
+        // A Node that was cloned from a template has the template's boot ID.
+        let has_booted =
+            !old_boot.is_empty() && (!world.config.is_adopted() || self.node.was_adopted());
+        if self.announced.is_none() && has_booted && *old_boot != world.machine.boot_id {
             let message = format!(
                 "Node {name} has been rebooted, boot id: {}",
                 world.machine.boot_id

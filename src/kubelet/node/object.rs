@@ -115,6 +115,21 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
     body.to_string()
 }
 
+/// The like for a Node of somebody else's making, whose metadata and addresses stay as they are.
+pub fn adopted_patch(world: &World, node: &Node, status: &Status) -> String {
+    let mut fields = status_json(world, node, status);
+    fields["phase"] = json!("Running");
+    if let Some(fields) = fields.as_object_mut() {
+        if !node.status.addresses.is_empty() {
+            fields.remove("addresses");
+        }
+        if status.conditions.is_empty() {
+            fields.remove("conditions");
+        }
+    }
+    json!({"metadata": {"uid": node.metadata.uid}, "status": fields}).to_string()
+}
+
 /// Whether two versions of a Node differ in something that `status` would set.
 pub fn differs(status: &Status, a: &Node, b: &Node) -> bool {
     let state = |node: &'_ Node, kind: &str| {
@@ -197,7 +212,10 @@ fn replacing(old: &Resources, new: &Resources, may_go: impl Fn(&str) -> bool) ->
 fn system_info(world: &World) -> SystemInfo {
     let config = &world.config;
     let info = &config.pool.node_info;
-    let system_uuid = uuid(seeded((&config.fleet, &config.name)));
+    let system_uuid = match &config.adopted {
+        Some(uid) => uid.to_string(),
+        None => uuid(seeded((&config.fleet, &config.name))),
+    };
     let version = format!(
         "v1.{}.{}",
         config.version.minor,

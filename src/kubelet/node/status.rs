@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::NodeCondition;
+use crate::api::{NodeCondition, NodeStatus};
 use crate::config::{Quantity, Resources};
 use crate::kubelet::resources::{MEMORY, STORAGE, is_extended, is_huge_pages};
 use crate::kubelet::world::World;
@@ -110,7 +110,6 @@ impl Status {
     /// `given` is the capacity that the Node has now; what others put there is kept.
     pub fn new(world: &World, facts: &Facts, given: Resources) -> Self {
         let pool = &world.config.pool;
-        let units = |count: usize| Quantity::from_units(count.try_into().unwrap_or(i64::MAX));
         let mut capacity = given;
         capacity.retain(|name, _| is_extended(name) || !is_huge_pages(name));
         capacity.extend(pool.capacity.clone());
@@ -146,11 +145,32 @@ impl Status {
         }
     }
 
+    /// An adopted node has the resources that it was `given`, if any, and its plugins' devices. On
+    /// one that `is_new`, a built-in plugin's resource is at zero until that plugin has reported.
+    pub fn of_adopted(world: &World, facts: &Facts, given: &NodeStatus, is_new: bool) -> Self {
+        let mut status = Self::new(world, facts, Resources::new());
+        if !given.capacity.is_empty() || !given.allocatable.is_empty() {
+            status.capacity.clone_from(&given.capacity);
+            status.allocatable.clone_from(&given.allocatable);
+        }
+        let lent = world.config.pool.device_plugins.iter().filter(|_| is_new);
+        let awaited = lent.filter_map(|plugin| Some((&plugin.settings()?.resource, &(0, 0))));
+        for (name, &(all, healthy)) in awaited.chain(&facts.devices) {
+            status.capacity.insert(name.clone(), units(all));
+            status.allocatable.insert(name.clone(), units(healthy));
+        }
+        status
+    }
+
     pub fn condition(&self, kind: &str) -> Option<&NodeCondition> {
         self.conditions
             .iter()
             .find(|condition| condition.kind == kind)
     }
+}
+
+fn units(count: usize) -> Quantity {
+    Quantity::from_units(count.try_into().unwrap_or(i64::MAX))
 }
 
 fn condition(kind: &str, is_true: bool, reason: &str, message: &str) -> NodeCondition {

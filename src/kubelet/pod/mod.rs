@@ -394,15 +394,13 @@ impl Worker {
     }
 
     fn check_behavior(&self, world: &mut World) {
+        let annotations = &self.pod.metadata.annotations;
+        let is_annotated = annotations.contains_key(crate::api::BEHAVIOR_ANNOTATION);
         let message = match behavior_of(&world.config, &self.pod) {
+            Err(problems) if !is_annotated => format!("Ignoring KWOK's markers: {problems}"),
             Err(problems) => format!("Ignoring the annotation fauxlet.dev/behavior: {problems}"),
             Ok(behavior) => {
                 let mut named = behavior.containers.keys();
-                let is_annotated = self
-                    .pod
-                    .metadata
-                    .annotations
-                    .contains_key(crate::api::BEHAVIOR_ANNOTATION);
                 let Some(name) =
                     named.find(|name| is_annotated && self.pod.container(name).is_none())
                 else {

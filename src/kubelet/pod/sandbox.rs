@@ -111,11 +111,10 @@ impl Sync<'_> {
         let address = if self.pod.spec.host_network {
             None
         } else {
-            let free = self
-                .world
-                .config
+            let (config, cidr) = (&self.world.config, &self.node.spec.pod_cidr);
+            let free = config
                 .addresses
-                .for_pod(&self.node.spec.pod_cidr, &mut machine.ip_cursor);
+                .for_pod(cidr, config.is_adopted(), &mut machine.ip_cursor);
             Some(free.ok_or_else(|| runtime_error("no IP addresses available"))?)
         };
         let sandbox = machine.pods.entry(self.worker.uid().clone()).or_default();

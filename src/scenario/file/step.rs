@@ -151,6 +151,7 @@ impl Step {
         let pools: Vec<_> = fleet.pools.iter().map(|pool| pool.name.as_str()).collect();
         child(field, "pool").and_then(|pool| pool.choice(&pools));
         let node = |name: &str| match name.rsplit_once('-') {
+            _ if !fleet.adopt.is_empty() => Ok(()),
             Some((pool, index)) if pools.contains(&pool) && index.parse::<u32>().is_ok() => Ok(()),
             _ => Err(format!(
                 "{} is not a node's name, which is POOL-INDEX; the pools are {}",

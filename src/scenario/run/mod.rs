@@ -68,6 +68,11 @@ pub async fn run_case(
         _ if settings.interrupt.is_cancelled() => {
             Verdict::Skipped("the run was interrupted".to_owned())
         }
+        Some(fleet) if !fleet.adopt.is_empty() && settings.kubeconfig.is_some() => {
+            Verdict::Skipped(
+                "on an existing cluster, it could adopt nodes that are not its own".to_owned(),
+            )
+        }
         Some(fleet) => trial.run(fleet).await.unwrap_or_else(Verdict::Failed),
         None => Verdict::Skipped(format!(
             "the environment lacks {}",

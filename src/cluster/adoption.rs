@@ -1,0 +1,59 @@
+//! Taking a Node that somebody else created, by way of its Lease.
+
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+
+use super::call::{found, parse};
+use super::{Class, Cluster, Error, lease};
+use crate::api::{ApiError, FLEET_LABEL, Node};
+
+/// Who plays a Node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Player {
+    /// The fleet of this name. A node that a fault holds down is still its own, so this never lapses.
+    Fleet(String),
+    /// Whoever is renewing the Lease under this identity.
+    Other(String),
+}
+
+impl Cluster {
+    /// Marks a Node's Lease as this fleet's unless the Node has a player, and returns who it is now.
+    /// Of two fleets that try at once, one gets an error.
+    pub async fn take_lease(&self, node: &Node, fleet: &str) -> Result<Player, Error> {
+        let (name, writer) = (&node.metadata.name, &self.shared.writer);
+        let taken = async {
+            let existing = found(writer.send(Class::Node, lease::target(name).get()).await)?;
+            let mut lease: Lease = existing
+                .as_deref()
+                .map(parse)
+                .transpose()?
+                .unwrap_or_default();
+            if let Some(player) = player(&lease, node) {
+                return Ok(player);
+            }
+            lease::set_owner(&mut lease, name, &node.metadata.uid)?;
+            lease
+                .labels_mut()
+                .insert(FLEET_LABEL.to_owned(), fleet.to_owned());
+            let write = lease::stamp(&mut lease, name, lease::SHORTEST_DURATION);
+            writer.send(Class::Node, write).await?;
+            Ok::<_, ApiError>(Player::Fleet(fleet.to_owned()))
+        };
+        taken
+            .await
+            .map_err(Error::during(format!("take the Lease of {name}")))
+    }
+}
+
+fn player(lease: &Lease, node: &Node) -> Option<Player> {
+    let owners = lease.owner_references();
+    let is_this_nodes = owners.iter().any(|it| it.uid == *node.metadata.uid);
+    if let Some(fleet) = lease.labels().get(FLEET_LABEL) {
+        return is_this_nodes.then(|| Player::Fleet(fleet.clone()));
+    }
+    let spec = lease.spec.as_ref()?;
+    let age = Timestamp::now().as_second() - spec.renew_time.as_ref()?.0.as_second();
+    let is_held = age < spec.lease_duration_seconds?.into();
+    is_held.then(|| Player::Other(spec.holder_identity.clone().unwrap_or_default()))
+}
