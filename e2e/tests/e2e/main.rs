@@ -2,10 +2,13 @@
 
 mod adoption;
 mod cli;
+mod devices;
 mod faults;
 mod http_api;
 mod http_guards;
 mod lifecycle;
+mod pods;
 mod resilience;
 mod rust_api;
 mod scenarios;
+mod workloads;
