@@ -186,6 +186,11 @@ async fn a_dra_driver_in_go_serves_pods_through_faults() {
     let fauxlet = Fauxlet::up(&json!({"pools": [pool]}).to_string()).await;
     let objects = Objects::new(fauxlet.client());
 
+    // This comes first, since the library may take 30 s to publish again.
+    let wiped = slice_of(&objects, "go-1", &Value::Null).await;
+    let restart = json!({"kind": "kubelet-restart", "nodes": ["go-1"]});
+    fauxlet.inject(restart).await;
+
     let first = serve_claim(&fauxlet, "go-0", "first").await;
     let driver = connected(&fauxlet, "go-0", 0).await;
     assert_eq!(driver["name"], DRIVER);
@@ -203,17 +208,13 @@ async fn a_dra_driver_in_go_serves_pods_through_faults() {
     objects.until("pod", "first", runs_again).await;
     logged(&driver, " prepare default/first-", 2).await;
 
-    let slice = slice_of(&objects, "go-1", &Value::Null).await;
-    fauxlet
-        .inject(json!({"kind": "kubelet-restart", "nodes": ["go-1"]}))
-        .await;
-    slice_of(&objects, "go-1", &slice).await;
-    let crash = fauxlet
-        .inject(json!({"kind": "plugin-crash", "nodes": ["go-1"]}))
-        .await;
-    report_when(&fauxlet, "go-1", |node| node["plugins"][0]["pid"].is_null()).await;
+    let crash = json!({"kind": "plugin-crash", "nodes": ["go-0"]});
+    let crash = fauxlet.inject(crash).await;
+    report_when(&fauxlet, "go-0", |node| node["plugins"][0]["pid"].is_null()).await;
     fauxlet.heal(crash).await;
-    connected(&fauxlet, "go-1", 1).await;
+    connected(&fauxlet, "go-0", 2).await;
+
+    slice_of(&objects, "go-1", &wiped).await;
     let second = serve_claim(&fauxlet, "go-1", "second").await;
 
     objects.delete_all("pod").await;
