@@ -13,7 +13,7 @@ steps:
     kind: Pod
     metadata: {name: first}
     spec: &whole-node
-      containers: [{name: main, image: app, resources: {requests: {cpu: 3}}}]
+      containers: [{name: main, image: app, resources: {requests: {cpu: "3"}}}]
 - wait: {get: pod/first, path: .status.phase, equals: Running}
 # Any later change to the first pod would remind the scheduler of it, so let its last one arrive.
 - sleep: 2s
