@@ -1,13 +1,15 @@
-# Each target does its own set-up, and none needs root.
+# Each target does its own set-up, and only those that run a real kubelet need root.
 
 CARGO ?= cargo
 JOBS ?= 4
 WITH_GO := scripts/with-go.sh
+TOOL := scripts/tool.sh
+KIND_CLUSTER ?= fauxlet
 FAUXLET := $(CARGO) run --release --locked --quiet --
 PYTHON := target/python
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
 
-.PHONY: help build demo run test check interop openapi record catalog test-programs
+.PHONY: help build demo run test check interop openapi record catalog test-programs kind kubeadm
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -20,6 +22,10 @@ demo: build ## run GPU pods, reboot their node, and tell what happened
 
 run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
 	@$(FAUXLET) up $(ARGS)
+
+kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags to `fauxlet run`; needs Docker and kubectl
+	deploy/kind/create.sh $(KIND_CLUSTER)
+	@$(FAUXLET) run --context kind-$(KIND_CLUSTER) $(ARGS)
 
 test: test-programs ## run the tests
 	$(WITH_GO) $(CARGO) test --workspace --locked
@@ -34,12 +40,17 @@ check: $(PYTHON)/installed ## check formatting and run the linters; needs clippy
 	$(PYTHON)/bin/ruff format --no-cache --check e2e/openapi
 	$(PYTHON)/bin/ruff check --no-cache e2e/openapi
 	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy e2e/openapi
+	$(TOOL) helm lint --strict --quiet deploy/chart
+	$(TOOL) actionlint .github/workflows/*.yml
 
 interop: test-programs ## test against third-party programs, named in environment variables
 	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::
 
 openapi: test-programs $(PYTHON)/installed ## hold the HTTP API to its OpenAPI description with schemathesis; needs Python
 	e2e/openapi/run.sh $(ARGS)
+
+kubeadm: test-programs ## test beside a real kubelet, on a control plane that kubeadm set up; needs root
+	$(CARGO) test --locked -p fauxlet-e2e --test kubeadm -- --ignored --nocapture
 
 record: test-programs ## record what a real kubelet does, for the conformance tests
 	$(WITH_GO) $(CARGO) run --locked -p fauxlet-e2e --bin record -- $(ARGS)

@@ -1,11 +1,15 @@
 //! Runs fauxlet and real kubelets under real control planes.
 
+mod account;
+mod chart;
 mod eventually;
 mod fauxlet;
 mod objects;
 mod programs;
 mod request;
 
+pub use self::account::kubeconfig_as;
+pub use self::chart::{render_chart, repository_file};
 pub use self::eventually::{PATIENCE, eventually, eventually_within};
 pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir, turn};
 pub use self::objects::{Objects, pod};

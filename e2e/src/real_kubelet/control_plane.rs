@@ -17,6 +17,7 @@ const TOKEN: &str = "admin";
 pub struct ControlPlane {
     pub client: kube::Client,
     pub kubeconfig: PathBuf,
+    pub kubelet_kubeconfig: PathBuf,
 }
 
 impl ControlPlane {
@@ -48,7 +49,11 @@ impl ControlPlane {
             &format!("{common} --root-ca-file=certs/apiserver.crt"),
         )?;
         spawn("kube-scheduler", &common)?;
-        Ok(Self { client, kubeconfig })
+        Ok(Self {
+            client,
+            kubelet_kubeconfig: kubeconfig.clone(),
+            kubeconfig,
+        })
     }
 }
 
@@ -81,7 +86,7 @@ async fn write_credentials(dir: &Path) -> Result<PathBuf> {
 }
 
 /// A client, once the API server is ready.
-async fn connect(kubeconfig: &Path) -> Result<kube::Client> {
+pub async fn connect(kubeconfig: &Path) -> Result<kube::Client> {
     let kubeconfig = Kubeconfig::read_from(kubeconfig)?;
     let config =
         kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;

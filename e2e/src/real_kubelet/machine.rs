@@ -59,7 +59,7 @@ impl Machine {
             cluster.binaries.join("kubelet").display().to_string(),
             format!(
                 "--kubeconfig={}",
-                cluster.control_plane.kubeconfig.display()
+                cluster.control_plane.kubelet_kubeconfig.display()
             ),
             format!("--hostname-override={name}"),
             format!("--node-ip={NODE_IP}"),

@@ -9,6 +9,7 @@ mod cgroups;
 mod control_plane;
 mod hardware;
 mod isolation;
+mod kubeadm;
 mod machine;
 mod programs;
 mod registry;
@@ -21,6 +22,7 @@ use anyhow::{Context, Result};
 
 use control_plane::ControlPlane;
 pub use isolation::{Side, isolate};
+pub use kubeadm::Kubeadm;
 pub use machine::Machine;
 pub use settings::{NodeSettings, Taint};
 
@@ -45,8 +47,19 @@ impl Cluster {
     /// Starts in the folder of [`Side::Inside`]. Everything ends with the calling process.
     pub async fn start(dir: PathBuf) -> Result<Self> {
         let binaries = programs::kubernetes_dir().join("bin");
-        registry::start().await?;
         let control_plane = ControlPlane::start(&dir.join("control-plane"), &binaries).await?;
+        Self::around(control_plane, dir, binaries).await
+    }
+
+    /// The same, on a control plane that kubeadm sets up for one machine of the name `node`.
+    pub async fn start_with_kubeadm(dir: PathBuf, node: &str) -> Result<(Self, Kubeadm)> {
+        let binaries = programs::kubernetes_dir().join("bin");
+        let (kubeadm, control_plane) = Kubeadm::start(dir.join("kubeadm"), &binaries, node).await?;
+        Ok((Self::around(control_plane, dir, binaries).await?, kubeadm))
+    }
+
+    async fn around(control_plane: ControlPlane, dir: PathBuf, binaries: PathBuf) -> Result<Self> {
+        registry::start().await?;
         Ok(Self {
             dir,
             binaries,
