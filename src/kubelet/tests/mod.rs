@@ -1,1 +1,9 @@
 //! Tests of the model, in virtual time.
+
+mod bench;
+mod devices;
+mod lifecycle;
+mod node;
+mod plugins;
+mod properties;
+mod server;
