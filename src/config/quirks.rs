@@ -34,7 +34,9 @@ macro_rules! quirks {
             quirk: Quirk::$variant,
             name: $name,
             when: { use When::*; $when },
+            #[cfg(test)]
             upstream: $upstream,
+            #[cfg(test)]
             what: $what,
         },)*];
     };
@@ -44,9 +46,9 @@ struct Row {
     quirk: Quirk,
     name: &'static str,
     when: When,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the manual shows it"))]
+    #[cfg(test)]
     upstream: &'static str,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the manual shows it"))]
+    #[cfg(test)]
     what: &'static str,
 }
 
@@ -198,5 +200,72 @@ impl Quirks {
 
     pub fn has(self, quirk: Quirk) -> bool {
         self.0 & (1 << quirk as u32) != 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn version((minor, patch): (u32, u32)) -> String {
+        match patch {
+            u32::MAX => format!("1.{minor}"),
+            _ => format!("1.{minor}.{patch}"),
+        }
+    }
+
+    fn line(row: &Row) -> String {
+        let when = match row.when {
+            When::From(minor) => format!("from 1.{minor}"),
+            When::Before(minor) => format!("before 1.{minor}"),
+            When::Gate(gate, known, on) if known == on => format!("from 1.{on}; gate `{gate}`"),
+            When::Gate(gate, known, on) => format!("from 1.{on}; gate `{gate}` from 1.{known}"),
+            When::Bug(first, last) => format!("**bug**, {} to {}", version(first), version(last)),
+        };
+        let Row {
+            name,
+            what,
+            upstream,
+            ..
+        } = row;
+        format!("| `{name}` | {when} | {what} | {upstream} |\n")
+    }
+
+    /// `FAUXLET_UPDATE_DOCS=1` rewrites the table.
+    #[test]
+    fn the_manual_shows_the_table() {
+        const HEAD: &str = "| Quirk | On | When it is on | Upstream |\n|---|---|---|---|\n";
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/quirks.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let (prose, _) = page.split_once(HEAD).unwrap();
+        let wanted = format!("{prose}{HEAD}{}", String::from_iter(TABLE.iter().map(line)));
+        if std::env::var_os("FAUXLET_UPDATE_DOCS").is_some() {
+            std::fs::write(path, wanted).unwrap();
+        } else {
+            assert!(page == wanted, "run this test with FAUXLET_UPDATE_DOCS=1");
+        }
+    }
+
+    #[test]
+    fn a_version_selects_features_and_bugs() {
+        let select = |chosen: Option<&str>, gates: &[(&str, bool)], overrides: &[(Quirk, bool)]| {
+            Quirks::select(
+                chosen.map(|text| text.parse().unwrap()),
+                "1.28.4".parse().unwrap(),
+                &gates.iter().map(|&(gate, on)| (gate.into(), on)).collect(),
+                &overrides.iter().copied().collect(),
+            )
+        };
+        let bug = Quirk::DraNoPrepareAfterReboot;
+        assert!(!select(None, &[], &[]).has(bug));
+        assert!(select(Some("1.28.4"), &[], &[]).has(bug));
+        assert!(!select(Some("1.28.5"), &[], &[]).has(bug));
+        assert!(!select(Some("1.28"), &[], &[]).has(bug));
+        assert!(!select(Some("1.28.4"), &[], &[(bug, false)]).has(bug));
+        let gate = [("SidecarContainers", true)];
+        assert!(!select(None, &[], &[]).has(Quirk::Sidecars));
+        assert!(select(None, &gate, &[]).has(Quirk::Sidecars));
+        assert!(!select(Some("1.27"), &gate, &[]).has(Quirk::Sidecars));
+        assert!(select(Some("1.29"), &[], &[]).has(Quirk::Sidecars));
     }
 }
