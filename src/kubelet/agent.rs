@@ -14,7 +14,6 @@ use super::shutdown::Shutdown;
 use super::world::{Severity, World, earliest};
 use super::{DriverState, Origin, PluginEvent, Reply};
 use crate::api::{Node, Pod, Time, Uid, Update};
-use crate::config::Checkpoint;
 
 pub(super) struct Kubelet {
     pub node: NodeAgent,
@@ -199,8 +198,11 @@ impl Kubelet {
                 .devices
                 .release_all_but(&live.map(|pod| pod.metadata.uid.clone()).collect());
         }
-        self.node.forgets_extended =
-            !self.managers.is_resuming && world.disk.get(Checkpoint::Devices).is_none();
+        // Only a new disk counts as having no checkpoint: on any other, `kubelet.sock` passes for one.
+        self.node.forgets_extended = is_fauxlet_start && !self.managers.is_resuming;
+        if !self.managers.is_resuming {
+            world.machine.forget_old_addresses();
+        }
 
         // What is left of pods that went while no kubelet was looking.
         let remains = world.machine.pods.keys().chain(world.disk.granted.keys());
@@ -290,6 +292,8 @@ impl Kubelet {
             self.sync_pods(world);
             self.resize(world);
             self.admit(world);
+            // A pod that is admitted again may have a resize pending, which its first status must show.
+            self.resize(world);
             self.evict(world);
             self.continue_shutdown(world);
             if !self.node.is_dirty && !self.pods.values().any(|worker| worker.is_due(world)) {

@@ -1,10 +1,10 @@
 //! Replays cases on fauxlet.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::panic::AssertUnwindSafe;
 
-use anyhow::{Context, Result, anyhow};
-use futures::FutureExt;
+use anyhow::{Context, Result, anyhow, ensure};
+use futures::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
@@ -12,15 +12,27 @@ use super::api::Api;
 use super::case::Case;
 use super::runner;
 use super::target::{Outage, Place, Target};
-use crate::Fauxlet;
 use crate::real_kubelet::{CONTROL_PLANE_GATES, IMAGE, NodeSettings, VERSION};
+use crate::{Fauxlet, eventually};
 
-/// Runs all the cases at once, each on a node of its own in one fauxlet, and says of each whether it
-/// matched its recording.
+/// How many cases run at once. Many more, and a small machine's API server falls behind their waits.
+const AT_ONCE: usize = 24;
+
+/// Runs the cases, each on a node of its own in one fauxlet, and says of each whether it matched its
+/// recording.
 pub async fn replay(cases: &[Case]) -> Vec<Result<()>> {
     let fauxlet = Fauxlet::up(&fleet(cases).to_string()).await;
     let api = Api::new(fauxlet.client());
-    let runs = cases.iter().enumerate().map(async |(index, case)| {
+    eventually(
+        "the events of the nodes' start are out of the way",
+        async || {
+            let ready = api.select("event", "default", |event| event["reason"] == "NodeReady")?;
+            ensure!(ready.len() >= cases.len(), "{} have come", ready.len());
+            Ok(())
+        },
+    )
+    .await;
+    let run = async |index: usize, case: &Case| {
         let node = SimulatedNode::new(&fauxlet, format!("{}-0", pool_name(index)));
         let recording = case.recording()?;
         // The harness panics when fauxlet refuses a fault, which must not end the other cases.
@@ -32,8 +44,11 @@ pub async fn replay(cases: &[Case]) -> Vec<Result<()>> {
         outcome
             .map(drop)
             .with_context(|| format!("on {}", node.place.node))
-    });
-    futures::future::join_all(runs).await
+    };
+    let runs = stream::iter(cases.iter().enumerate())
+        .map(async |(index, case)| (index, run(index, case).await));
+    let outcomes: BTreeMap<_, _> = runs.buffer_unordered(AT_ONCE).collect().await;
+    outcomes.into_values().collect()
 }
 
 /// Short, to leave room in the paths of sockets.

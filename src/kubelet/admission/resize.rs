@@ -91,13 +91,18 @@ impl Kubelet {
         worker.wake();
     }
 
+    /// Capacity less reservations. Of reserved memory, the default eviction threshold is not one.
+    fn most_for_pods(&self, world: &World, resource: &str) -> i64 {
+        let threshold = if resource == MEMORY { 100 << 20 } else { 0 };
+        let reserved = count(&world.config.pool.reserved, resource).saturating_sub(threshold);
+        let capacity = self.node.status(world, &self.facts()).capacity;
+        count(&capacity, resource).saturating_sub(reserved.max(0))
+    }
+
     fn obstacle(&self, world: &World, wanted: &Pod) -> Option<PendingResize> {
-        let (size, allocatable) = (
-            requests(wanted, world.config.quirks),
-            self.allocatable(world),
-        );
+        let size = requests(wanted, world.config.quirks);
         let too_big = [MEMORY, CPU].into_iter().find_map(|resource| {
-            let (requested, capacity) = (count(&size, resource), count(&allocatable, resource));
+            let (requested, capacity) = (count(&size, resource), self.most_for_pods(world, resource));
             (requested > capacity).then(|| format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"))
         });
         let is_infeasible = too_big.is_some();

@@ -93,7 +93,8 @@ impl Claims {
                         alias == used.claim || !world.has(Quirk::DraHealthNeedsSameName)
                     })?;
                     let mut resources = Vec::<ResourceHealth>::new();
-                    for (driver, device) in entry.devices(used.request) {
+                    // The name says which request is meant, but every device of the claim is listed.
+                    for (driver, device) in entry.devices("") {
                         let by_name =
                             || format!("{driver}/{}/{}", device.pool_name, device.device_name);
                         let resource_id = device
@@ -128,7 +129,9 @@ impl Claims {
                         resources,
                     })
                 });
-        statuses.collect()
+        statuses
+            .filter(|status| !status.resources.is_empty())
+            .collect()
     }
 
     /// When the first report on the pod's devices runs out.

@@ -279,7 +279,7 @@ fn check(world: &World, pod: &Pod, needed: &Needed, claim: &Object) -> Result<En
     let (meta, name, uid) = (&pod.metadata, needed.name, &claim.metadata.uid);
     if needed.is_own && !claim.metadata.is_controlled_by(&meta.uid) {
         return Err(format!(
-            "ResourceClaim {}/{name} was not created for Pod {} (Pod is not owner)",
+            "ResourceClaim {}/{name} was not created for pod {} (pod is not owner)",
             meta.namespace,
             pod.full_name()
         ));

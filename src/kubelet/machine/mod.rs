@@ -153,6 +153,12 @@ impl Machine {
         self.lose_containers(&Exit::with_reason(now, 255, "Unknown", ""));
     }
 
+    /// Only a kubelet's memory has the address of a sandbox that has stopped.
+    pub fn forget_old_addresses(&mut self) {
+        let stopped = self.pods.values_mut().filter(|sandbox| !sandbox.is_ready);
+        stopped.for_each(|sandbox| sandbox.last_ip = None);
+    }
+
     fn lose_containers(&mut self, exit: &Exit) {
         for sandbox in self.pods.values_mut() {
             sandbox.is_ready = false;

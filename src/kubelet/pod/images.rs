@@ -11,7 +11,7 @@ use super::start::StartFailure;
 use crate::api::{Container, PullPolicy, Time, Uid};
 use crate::config::{Quirk, format_duration};
 use crate::kubelet::backoff::Backoff;
-use crate::kubelet::world::{Severity, seeded};
+use crate::kubelet::world::{Severity, digest, seeded};
 
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 const LAST_RETRY: Duration = Duration::from_secs(300);
@@ -220,6 +220,18 @@ pub fn full_image_name(image: &str) -> String {
     };
     let tag = if path.contains(':') { "" } else { ":latest" };
     format!("{host}/{library}{path}{tag}")
+}
+
+/// The runtime names an image that it pulled by its repository, and one that was put there by its ID alone.
+pub fn image_id(full_name: &str, was_pulled: bool) -> String {
+    if full_name.contains('@') {
+        return full_name.to_owned();
+    }
+    let id = format!("sha256:{}", digest(seeded(full_name)));
+    match full_name.rsplit_once(':') {
+        Some((repository, _)) if was_pulled => format!("{repository}@{id}"),
+        _ => id,
+    }
 }
 
 /// A made-up size, the same for each mention of the image.

@@ -142,6 +142,8 @@ struct Tracker {
     last_restart: Time,
     /// Whether it was stopped in order to be started again, whatever its exit code.
     must_restart: bool,
+    /// Whether it still ran when its pod began to terminate.
+    ends_with_pod: bool,
     stopping: Option<Box<stop::Stopping>>,
     probes: Option<Box<probes::Probes>>,
 }
@@ -285,19 +287,15 @@ impl Worker {
         self.terminate(world, grace);
     }
 
-    /// Begins to stop the pod, or shortens the time that it has left.
+    /// Begins to stop the pod. A stop that is under way keeps its grace period.
     fn terminate(&mut self, world: &World, wanted: Duration) {
+        if !matches!(self.stage, Stage::Queued | Stage::Running) {
+            return;
+        }
+        (self.starting, self.batches, self.retry) = (None, None, None);
+        self.reader = Reader::default();
         let grace = wanted.max(MINIMAL_GRACE);
-        let deadline = match self.stage {
-            Stage::Terminated => return,
-            Stage::Terminating { grace: given, .. } if given <= grace => return,
-            Stage::Terminating { deadline, .. } => deadline.min(world.after(grace)),
-            Stage::Queued | Stage::Running => {
-                (self.starting, self.batches, self.retry) = (None, None, None);
-                self.reader = Reader::default();
-                world.after(grace)
-            }
-        };
+        let deadline = world.after(grace);
         self.stage = Stage::Terminating { grace, deadline };
         self.is_dirty = true;
     }
@@ -339,10 +337,17 @@ impl Worker {
             self.containers
                 .iter_mut()
                 .for_each(|tracker| tracker.retry = None);
-            // It also gives a rejected pod a worker at last, which writes a whole status.
-            if self.is_rejected() && self.api.status.phase.is_terminal() {
-                self.verdict = None;
-            }
+            self.follow_up_rejection();
+        }
+    }
+
+    /// Has a whole status written after the bare one of a rejection. A kubelet does so only if it
+    /// has to give the pod a worker after all, for an edit or for containers that it had.
+    fn follow_up_rejection(&mut self) {
+        let is_told = self.is_rejected() && self.api.status.phase.is_terminal();
+        if is_told && matches!(self.stage, Stage::Terminated) {
+            self.verdict = None;
+            self.publisher.is_final = false;
         }
     }
 
@@ -484,6 +489,9 @@ impl Sync<'_> {
         }
         if matches!(self.worker.stage, Stage::Terminating { .. }) && self.wind_down().is_ready() {
             self.worker.stage = Stage::Terminated;
+        }
+        if self.sandbox().is_some() {
+            self.worker.follow_up_rejection();
         }
         let now = self.world.now;
         let exits = self

@@ -216,10 +216,19 @@ impl Sync<'_> {
                 continue;
             };
             let says_so = restarts && !cause.starts_with("resize");
-            let message = format!(
-                "Container {name} {cause}{}",
-                if says_so { ", will be restarted" } else { "" }
-            );
+            let mut others = pod
+                .spec
+                .containers
+                .iter()
+                .filter(|other| other.name != *name);
+            // With nothing left to keep, the kubelet kills the pod and not the container.
+            let (message, grace) =
+                if !restarts && others.all(|other| self.final_code(other).is_some()) {
+                    (format!("Stopping container {name}"), None)
+                } else {
+                    let sequel = if says_so { ", will be restarted" } else { "" };
+                    (format!("Container {name} {cause}{sequel}"), grace)
+                };
             self.begin_stop(
                 name,
                 message,

@@ -23,6 +23,8 @@ const FIRST_RETRY: Duration = Duration::from_millis(250);
 pub struct Publisher {
     /// The newest status that this kubelet has worked out.
     last: Option<Box<PodStatus>>,
+    /// Whether that is the status of a pod that has ended, which a kubelet never works out again.
+    pub is_final: bool,
     /// When to write it; unset, it is written or on its way.
     due: Option<Time>,
     /// The serial number of the newest write, until that is answered.
@@ -148,6 +150,16 @@ impl Sync<'_> {
 
     /// Writes the status as it is now, unless the API server has it.
     pub(super) fn publish(&mut self) {
+        // Once the API server shows the pod as ended, its containers are not shown until they have too.
+        let is_behind = self.worker.api.status.phase.is_terminal()
+            && !matches!(self.worker.stage, Stage::Terminated);
+        if !self.worker.publisher.is_final && !is_behind {
+            self.update_status();
+        }
+        self.write_status();
+    }
+
+    fn update_status(&mut self) {
         let status = self.status();
         let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
         let last = publisher.last(api);
@@ -169,7 +181,16 @@ impl Sync<'_> {
                 .or(Some(self.world.now));
         }
         publisher.last = Some(Box::new(status));
-        if publisher.due.is_none_or(|at| self.until(at).is_pending()) {
+        publisher.is_final = matches!(self.worker.stage, Stage::Terminated);
+    }
+
+    fn write_status(&mut self) {
+        if self
+            .worker
+            .publisher
+            .due
+            .is_none_or(|at| self.until(at).is_pending())
+        {
             return;
         }
         let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);

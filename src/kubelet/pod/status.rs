@@ -1,5 +1,6 @@
 //! Works out a pod's status. See `generateAPIPodStatus` in `kubelet_pods.go`.
 
+use super::images::image_id;
 use super::{Stage, Sync, Verdict, VerdictKind, full_image_name};
 use crate::api::{
     Container, ContainerState, ContainerStatus, Phase, PodStatus, RestartPolicy, Running,
@@ -7,7 +8,6 @@ use crate::api::{
 };
 use crate::config::Quirk;
 use crate::kubelet::machine::{Role, Run};
-use crate::kubelet::world::{digest, seeded};
 
 /// How a run ended, if it has.
 pub fn ended(run: &Run, now: Time) -> Option<Box<Terminated>> {
@@ -187,9 +187,25 @@ impl Sync<'_> {
             .is_some_and(|starting| starting.hidden() == Some(name));
         match (self.run_of(name), self.last().container(name)) {
             (Some(_), Some(shown)) if is_hidden => return shown.clone(),
+            (Some(_), Some(shown))
+                if shown.state.running.is_some() && self.has_died_unseen(name) =>
+            {
+                return shown.clone();
+            }
             (Some(run), _) if !is_hidden => self.describe_run(&mut status, container, run),
             (None, Some(shown)) if shown.state.terminated.is_some() => return shown.clone(),
             _ => {}
+        }
+        if role == Role::Ordinary && self.world.has(Quirk::ResourceHealth) {
+            let plugins = self
+                .managers
+                .devices
+                .health_of(&self.pod.metadata.uid, name);
+            let drivers = self
+                .managers
+                .claims
+                .health_of(self.world, &self.pod, container);
+            status.allocated_resources_status = plugins.into_iter().chain(drivers).collect();
         }
         let code = self
             .run_of(name)
@@ -215,10 +231,21 @@ impl Sync<'_> {
         status
     }
 
+    /// A kubelet that is stopping a pod looks at its containers again only when all have stopped.
+    fn has_died_unseen(&self, container: &str) -> bool {
+        self.tracked(container)
+            .is_some_and(|tracker| tracker.ends_with_pod)
+            && !self.is_running(container)
+            && !self.running_names().is_empty()
+    }
+
     fn describe_run(&self, status: &mut ContainerStatus, container: &Container, run: &Run) {
         let (role, now) = (self.role(container), self.world.now);
         status.image = full_image_name(&run.image);
-        status.image_id = format!("sha256:{}", digest(seeded(&status.image)));
+        status.image_id = image_id(
+            &status.image,
+            self.world.machine.images.contains(&status.image),
+        );
         status.container_id = run.id.clone();
         status.restart_count = run.restart_count;
         let is_running = run.is_running(now);
@@ -253,17 +280,6 @@ impl Sync<'_> {
                 }
                 .clone(),
             );
-        }
-        if role == Role::Ordinary && self.world.has(Quirk::ResourceHealth) {
-            let plugins = self
-                .managers
-                .devices
-                .health_of(&self.pod.metadata.uid, &container.name);
-            let drivers = self
-                .managers
-                .claims
-                .health_of(self.world, &self.pod, container);
-            status.allocated_resources_status = plugins.into_iter().chain(drivers).collect();
         }
     }
 

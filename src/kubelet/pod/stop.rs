@@ -42,6 +42,7 @@ impl Sync<'_> {
         self.run_probes();
         for name in self.running_names() {
             self.begin_stop(&name, format!("Stopping container {name}"), grace);
+            self.tracker(&name).ends_with_pod = true;
         }
         ready!(self.finish_stops(Some(deadline)));
         if let Some(sandbox) = self.world.machine.pods.get_mut(self.worker.uid()) {
@@ -65,7 +66,7 @@ impl Sync<'_> {
         Poll::Ready(())
     }
 
-    fn running_names(&self) -> Vec<String> {
+    pub(super) fn running_names(&self) -> Vec<String> {
         let running = self
             .sandbox()
             .into_iter()

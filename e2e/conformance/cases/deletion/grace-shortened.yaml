@@ -4,7 +4,7 @@ steps:
 - wait: {pod/a: Ready}
 - delete: pod/a
 - wait: {pod/a: {event: Killing}}
-- deleteWithin: {object: pod/a, seconds: 2}
+- deleteWithin: {object: pod/a, seconds: 1}
 - sleep: 5
 - observe: {pod/a: Exists}
 - observe: {pod/a: Failed}
