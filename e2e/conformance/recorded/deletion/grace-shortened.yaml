@@ -1,6 +1,6 @@
 # What kubelet 1.34.3 answered. Written by `make record`; do not edit.
 - pod/a:
-    deletionGracePeriodSeconds: 2
+    deletionGracePeriodSeconds: 1
     events:
     - "Normal Created spec.containers{main} | Created container: main"
     - Normal Killing spec.containers{main} | Stopping container main
