@@ -5,7 +5,6 @@ mod service;
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use fauxlet_proto::device_plugin::device_plugin_server::DevicePluginServer;
 use fauxlet_proto::device_plugin::registration_client::RegistrationClient;
@@ -15,9 +14,6 @@ use fauxlet_proto::transport::{self, Routes, SocketId, Sockets, Watch};
 
 use crate::backoff::Backoff;
 use crate::{Devices, digest};
-
-/// Longer than the 10 s for which a kubelet dials back before it answers.
-const REGISTER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What a device plugin offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,8 +50,6 @@ enum Error {
     Socket(#[from] transport::Error),
     #[error("the kubelet did not register the plugin: {}", .0.message())]
     Refused(#[from] tonic::Status),
-    #[error("the kubelet gave no answer in {REGISTER_TIMEOUT:?}")]
-    Silent,
     #[error("the kubelet was replaced")]
     Replaced,
 }
@@ -147,9 +141,9 @@ impl DevicePlugin {
         let resource = &self.config.resource;
         let mut backoff = Backoff::default();
         loop {
-            let attempt = Box::pin(self.register(sockets, kubelet));
-            let outcome = tokio::time::timeout(REGISTER_TIMEOUT, attempt).await;
-            match outcome.unwrap_or(Err(Error::Silent)) {
+            // No deadline: a slow kubelet carries on with a call that its plugin has given up,
+            // so a retry would register twice. A new kubelet ends the wait.
+            match Box::pin(self.register(sockets, kubelet)).await {
                 Ok(()) => break,
                 // A stopped kubelet leaves its socket behind, which is no fault of the plugin.
                 Err(error @ (Error::Socket(_) | Error::Replaced)) => {

@@ -1,6 +1,7 @@
 //! The device plugin.
 
 use std::path::Path;
+use std::time::Duration;
 
 use fauxlet_plugins::UnknownDevice;
 use fauxlet_plugins::device_plugin::{Config, DevicePlugin};
@@ -21,6 +22,7 @@ use crate::{Process, strings};
 on_both!(
     it_registers_with_each_kubelet,
     it_retries_a_refused_registration,
+    it_registers_once_with_a_slow_kubelet,
     it_follows_its_devices_over_a_crash,
     it_allocates_only_devices_that_it_has,
     it_prefers_few_numa_nodes,
@@ -138,6 +140,16 @@ async fn it_retries_a_refused_registration(sockets: Sockets) {
     let _process = Process::start(plugin("a.io/b", 1, 0).serve(sockets));
     let (refused, _) = kubelet.pending.recv().await.unwrap();
     assert_eq!(kubelet.accept().await.0, refused);
+}
+
+async fn it_registers_once_with_a_slow_kubelet(sockets: Sockets) {
+    let mut kubelet = Kubelet::start(&sockets);
+    let _process = Process::start(plugin("a.io/b", 1, 0).serve(sockets));
+    let (_, answer) = kubelet.pending.recv().await.unwrap();
+    tokio::time::pause();
+    tokio::time::sleep(Duration::from_secs(90)).await;
+    assert!(!answer.is_closed(), "the plugin gave up");
+    assert!(kubelet.pending.is_empty());
 }
 
 async fn it_follows_its_devices_over_a_crash(sockets: Sockets) {
