@@ -90,6 +90,7 @@ impl Bench {
             taint: false,
             internal_ip: true,
             origin: Origin::New,
+            adopted: None,
             addresses: Arc::default(),
             seed: 1,
         };
