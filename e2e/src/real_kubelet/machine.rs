@@ -224,6 +224,11 @@ cni = {{ bin_dir = "/usr/lib/cni", conf_dir = "{dir}/cni" }}
 }
 
 fn network_config(index: u8) -> Value {
-    let addresses = json!({"type": "host-local", "subnet": format!("10.244.{index}.0/24")});
+    let addresses = json!({
+        "type": "host-local",
+        "subnet": format!("10.244.{index}.0/24"),
+        // For pods that call the API server at the node's address.
+        "routes": [{"dst": format!("{NODE_IP}/32")}],
+    });
     json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [{"type": "ptp", "ipam": addresses}]})
 }
