@@ -37,9 +37,14 @@ pub struct Object {
 }
 
 impl Object {
-    /// Whether a ConfigMap or Secret has this key.
+    /// Whether a ConfigMap or Secret has this key for a volume.
     pub fn has_key(&self, key: &str) -> bool {
-        self.data.contains_key(key) || self.binary_data.contains_key(key)
+        self.has_variable(key) || self.binary_data.contains_key(key)
+    }
+
+    /// Whether it has this key for an environment variable.
+    pub fn has_variable(&self, key: &str) -> bool {
+        self.data.contains_key(key)
     }
 }
 

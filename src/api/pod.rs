@@ -72,6 +72,7 @@ pub struct Container {
     pub restart_policy: Option<RestartPolicy>,
     pub restart_policy_rules: Box<[RestartRule]>,
     pub volume_mounts: Box<[VolumeMount]>,
+    pub volume_devices: Box<[Named]>,
     pub startup_probe: Option<Box<Probe>>,
     pub readiness_probe: Option<Box<Probe>>,
     pub liveness_probe: Option<Box<Probe>>,

@@ -145,6 +145,7 @@ impl Kubelet {
 
     pub fn node_changed(&mut self) {
         self.node.is_dirty = true;
+        self.admission.has_room = true;
     }
 
     pub fn wake_pods(&mut self, uids: &[Uid]) {
@@ -161,6 +162,7 @@ impl Kubelet {
             self.pods.values_mut().for_each(Worker::wake);
         }
         self.node.observe(world, node);
+        self.admission.has_room = true;
     }
 
     fn resync(&mut self, world: &mut World, node: Option<Arc<Node>>, pods: Vec<Arc<Pod>>) {
@@ -329,6 +331,7 @@ impl Kubelet {
         ];
         let of_pods = self.pods.values().map(Worker::deadline);
         let of_pods = of_pods.chain([
+            self.admission.deadline(),
             self.eviction.deadline(),
             self.shutdown.as_ref().and_then(Shutdown::deadline),
         ]);

@@ -77,7 +77,10 @@ impl Call {
             } => json!([fleet.start_fault(*id, read_fault(fault)?, *seed, nodes)?]),
             Self::Faults(None) => json!(fleet.faults()),
             Self::Faults(Some(id)) => json!(fleet.fault(*id).ok().as_slice()),
-            Self::Heal(None) => fleet.heal_all().into(),
+            Self::Heal(None) => {
+                fleet.heal_all();
+                Value::Null
+            }
             Self::Heal(Some(id)) => fleet.heal(*id).await.is_ok().into(),
         })
     }

@@ -8,6 +8,7 @@ mod resize;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::{Poll, ready};
+use std::time::Duration;
 
 pub use resize::resize_event;
 
@@ -16,14 +17,17 @@ use super::caller::Caller;
 use super::devices::Allocation;
 use super::pod::{MINIMAL_GRACE, Stage, Verdict, VerdictKind};
 use super::world::{Severity, World};
-use crate::api::{Pod, Uid};
+use crate::api::{Pod, Time, Uid};
 use fit::Misfit;
+
+/// The least that a critical pod waits for a victim to stop.
+const LEAST_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Admission {
     pub queue: VecDeque<Uid>,
     pub caller: Caller,
-    /// Whether a pod has ended or shrunk, so that a deferred resize may fit now.
+    /// Whether a pod has ended or shrunk or the node has changed, so that a deferred resize may fit now.
     pub has_room: bool,
     /// How many pods remain of those that the kubelet found when it started.
     first_batch: Option<usize>,
@@ -36,8 +40,8 @@ enum Step {
     #[default]
     Begin,
     Allocating(Box<Allocation>),
-    /// The victims that have yet to stop. They stop in turn.
-    Preempting(VecDeque<Uid>),
+    /// The victims that have yet to stop, in turn, and until when the first is waited for.
+    Preempting(VecDeque<Uid>, Option<Time>),
 }
 
 /// Why a pod is not admitted.
@@ -59,6 +63,13 @@ impl Admission {
     /// Marks the pods that are queued as the first batch, unless there has been one.
     pub fn close_first_batch(&mut self) {
         self.first_batch.get_or_insert(self.queue.len());
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        match self.step {
+            Step::Preempting(_, until) => until,
+            _ => None,
+        }
     }
 
     pub fn is_past_first_batch(&self) -> bool {
@@ -130,7 +141,7 @@ impl Kubelet {
                 &mut self.admission.caller
             ))?;
             predicates::check_platform(world, pod)?;
-            self.admission.step = Step::Preempting(self.make_room(world, pod)?);
+            self.admission.step = Step::Preempting(self.make_room(world, pod)?, None);
         }
         ready!(self.preempt(world));
         predicates::check_app_armor(world, pod)?;
@@ -172,12 +183,13 @@ impl Kubelet {
     }
 
     fn preempt(&mut self, world: &mut World) -> Poll<()> {
-        let Step::Preempting(victims) = &mut self.admission.step else {
+        let Step::Preempting(victims, until) = &mut self.admission.step else {
             return Poll::Ready(());
         };
         while let Some(uid) = victims.front() {
             let Some(victim) = self.pods.get_mut(uid).filter(|victim| victim.is_active()) else {
                 victims.pop_front();
+                *until = None;
                 continue;
             };
             if !victim.is_condemned() {
@@ -196,7 +208,20 @@ impl Kubelet {
                     victim.own_grace(),
                 );
             }
-            return Poll::Pending;
+            // See `killPodNow` in `pod_workers.go`.
+            let patience = victim.own_grace().mul_f64(1.5).max(LEAST_PATIENCE);
+            if !world.is_past(*until.get_or_insert(world.after(patience))) {
+                return Poll::Pending;
+            }
+            let message = "Container runtime did not kill the pod within specified grace period.";
+            world.pod_event(
+                &victim.pod,
+                Severity::Warning,
+                "ExceededGracePeriod",
+                message.into(),
+            );
+            victims.pop_front();
+            *until = None;
         }
         Poll::Ready(())
     }

@@ -105,11 +105,12 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
     if is_first {
         body["metadata"]["annotations"] = json!({ATTACH_ANNOTATION: "true"});
     }
-    // Addresses merge by type, so an old one would stay unless the list is replaced.
-    if let Some(addresses) = body["status"]["addresses"]
-        .as_array_mut()
+    if let Some(addresses) = body["status"]
+        .get_mut("addresses")
+        .and_then(Value::as_array_mut)
         .filter(|_| !node.status.addresses.is_empty())
     {
+        // Addresses merge by type, so an old one would stay unless the list is replaced.
         addresses.push(json!({"$patch": "replace"}));
     }
     body.to_string()
@@ -119,13 +120,11 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
 pub fn adopted_patch(world: &World, node: &Node, status: &Status) -> String {
     let mut fields = status_json(world, node, status);
     fields["phase"] = json!("Running");
-    if let Some(fields) = fields.as_object_mut() {
-        if !node.status.addresses.is_empty() {
-            fields.remove("addresses");
-        }
-        if status.conditions.is_empty() {
-            fields.remove("conditions");
-        }
+    if let Some(fields) = fields
+        .as_object_mut()
+        .filter(|_| status.conditions.is_empty())
+    {
+        fields.remove("conditions");
     }
     json!({"metadata": {"uid": node.metadata.uid}, "status": fields}).to_string()
 }
@@ -181,16 +180,20 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
     let images: Vec<Value> = (status.images.iter())
         .map(|image| json!({"names": [full_image_name(image)], "sizeBytes": image_size(image)}))
         .collect();
-    json!({
-        "capacity": replacing(&old.status.capacity, &status.capacity, is_huge_pages),
+    let mut fields = json!({ "capacity": replacing(&old.status.capacity, &status.capacity, is_huge_pages),
         "allocatable": replacing(&old.status.allocatable, &status.allocatable, |_| true),
         "conditions": conditions,
-        "addresses": addresses,
+        
         "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
         "nodeInfo": system_info(world),
         "images": images,
-        "volumesInUse": status.volumes_in_use,
-    })
+        "volumesInUse": status.volumes_in_use, });
+    // A cloud provider or the Node's maker has the last word on its addresses.
+    let are_others = config.is_adopted() || config.pool.kubelet.external_cloud_provider;
+    if !are_others || old.status.addresses.is_empty() {
+        fields["addresses"] = addresses.into();
+    }
+    fields
 }
 
 /// The entries of `new` that change something, and null for those of `old` that are to go.

@@ -29,7 +29,7 @@ impl Sync<'_> {
                 if let Some(key) = data
                     .key
                     .as_ref()
-                    .filter(|key| !data.optional && !object.has_key(key))
+                    .filter(|key| !data.optional && !object.has_variable(key))
                 {
                     let namespace = &self.pod.metadata.namespace;
                     return Poll::Ready(Err(format!(

@@ -28,7 +28,7 @@ use super::claims::{Batches, Claims};
 use super::devices::Devices;
 use super::machine::{Run, Sandbox, behavior_of};
 use super::world::{Severity, World, earliest, seconds};
-use crate::api::{ApiError, Meta, Node, Phase, Pod, Time, Uid, Waiting};
+use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Time, Uid, Waiting};
 use crate::config::Behavior;
 
 /// The parts of a kubelet that its pods share.
@@ -68,6 +68,8 @@ pub(super) struct Worker {
     containers: Vec<Tracker>,
     volumes: volumes::Volumes,
     starting: Option<Box<start::Starting>>,
+    /// The status to show while that start, or the next in the same sync, takes its time.
+    before_starts: Option<Box<PodStatus>>,
     /// The calls that remain of a prepare or an unprepare.
     batches: Option<Batches>,
     /// When to try again after the sandbox could not be made, or the claims not released.
@@ -171,6 +173,7 @@ impl Worker {
             containers: Vec::new(),
             volumes: volumes::Volumes::default(),
             starting: None,
+            before_starts: None,
             batches: None,
             retry: None,
             has_lost_sandbox: false,
@@ -315,6 +318,14 @@ impl Worker {
         {
             return;
         }
+        // Of an edit that cannot be read only the metadata counts, so the pod can still be deleted.
+        let api = match &api.unreadable {
+            Some(_) => Arc::new(Pod {
+                metadata: api.metadata.clone(),
+                ..(*self.api).clone()
+            }),
+            None => api,
+        };
         let old = std::mem::replace(&mut self.api, api);
         self.is_dirty = true;
         self.publisher.observe(world, &old, &self.api);
@@ -333,12 +344,16 @@ impl Worker {
         }
         if is_edited {
             // A real kubelet syncs on every edit, and so tries again whatever has failed.
-            self.retry = None;
-            self.containers
-                .iter_mut()
-                .for_each(|tracker| tracker.retry = None);
+            self.retry_now();
             self.follow_up_rejection();
         }
+    }
+
+    fn retry_now(&mut self) {
+        self.retry = None;
+        self.containers
+            .iter_mut()
+            .for_each(|tracker| tracker.retry = None);
     }
 
     /// Has a whole status written after the bare one of a rejection. A kubelet does so only if it
@@ -388,6 +403,7 @@ impl Worker {
             ..Resize::default()
         };
         self.is_dirty = true;
+        self.retry_now();
         self.keep_size(world);
     }
 
@@ -486,6 +502,9 @@ impl Sync<'_> {
     fn run(&mut self) {
         if matches!(self.worker.stage, Stage::Running) {
             let _waiting = self.keep_running();
+        }
+        if self.worker.starting.is_none() {
+            self.worker.before_starts = None;
         }
         if matches!(self.worker.stage, Stage::Terminating { .. }) && self.wind_down().is_ready() {
             self.worker.stage = Stage::Terminated;

@@ -24,6 +24,7 @@ impl Sync<'_> {
                 self.worker.terminate(self.world, self.worker.own_grace());
                 return Poll::Ready(());
             }
+            self.note_status_before_starts();
             ready!(self.ensure_sandbox());
             // What has just started may be started or ready at once.
             self.run_probes();
@@ -75,7 +76,8 @@ impl Sync<'_> {
         let has_rules = self.world.has(Quirk::ContainerRestartRules);
         let mut rules = container.restart_policy_rules.iter().filter(|_| has_rules);
         let is_ruled = rules.any(|rule| {
-            rule.exit_codes.values.contains(&code) == (rule.exit_codes.operator == "In")
+            rule.action == "Restart"
+                && rule.exit_codes.values.contains(&code) == (rule.exit_codes.operator == "In")
         });
         let policy = container
             .restart_policy
@@ -215,20 +217,25 @@ impl Sync<'_> {
                 }
                 continue;
             };
-            let says_so = restarts && !cause.starts_with("resize");
+            let is_resize = cause.starts_with("resize");
             let mut others = pod
                 .spec
                 .containers
                 .iter()
                 .filter(|other| other.name != *name);
             // With nothing left to keep, the kubelet kills the pod and not the container.
-            let (message, grace) =
-                if !restarts && others.all(|other| self.final_code(other).is_some()) {
-                    (format!("Stopping container {name}"), None)
+            let (message, grace) = if self.role(container) == Role::Sidecar && !is_resize {
+                (format!("Init container {name} {cause}"), grace)
+            } else if !restarts && others.all(|other| self.final_code(other).is_some()) {
+                (format!("Stopping container {name}"), None)
+            } else {
+                let sequel = if restarts && !is_resize {
+                    ", will be restarted"
                 } else {
-                    let sequel = if says_so { ", will be restarted" } else { "" };
-                    (format!("Container {name} {cause}{sequel}"), grace)
+                    ""
                 };
+                (format!("Container {name} {cause}{sequel}"), grace)
+            };
             self.begin_stop(
                 name,
                 message,

@@ -160,7 +160,12 @@ impl Sync<'_> {
     }
 
     fn update_status(&mut self) {
-        let status = self.status();
+        let frozen = self
+            .worker
+            .before_starts
+            .as_deref()
+            .filter(|_| self.worker.starting.is_some());
+        let status = frozen.cloned().unwrap_or_else(|| self.status());
         let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
         let last = publisher.last(api);
         if last.phase != status.phase

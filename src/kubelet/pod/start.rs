@@ -72,13 +72,36 @@ impl StartFailure {
 }
 
 impl Starting {
-    /// The container that runs but is not reported yet, since its postStart hook has not ended.
+    /// The container that runs but is not probed yet, since its postStart hook has not ended.
     pub fn hidden(&self) -> Option<&str> {
         matches!(self.step, Step::PostStart { .. }).then_some(&self.container)
     }
 }
 
 impl Sync<'_> {
+    /// A kubelet posts a status as a sync begins, and none while a pull or a hook holds that sync up.
+    pub(super) fn note_status_before_starts(&mut self) {
+        if self.worker.before_starts.is_some() {
+            return;
+        }
+        let may_wait = |container: &Container| {
+            let hooks = container.lifecycle.as_ref();
+            hooks.is_some_and(|hooks| hooks.post_start.is_some())
+                || self
+                    .role(container)
+                    .behavior(&self.behavior(), &container.name)
+                    .pull_for
+                    .is_some()
+        };
+        if self
+            .pod
+            .init_and_ordinary()
+            .any(|one| !self.is_running(&one.name) && may_wait(one))
+        {
+            self.worker.before_starts = Some(Box::new(self.status()));
+        }
+    }
+
     pub(super) fn begin_start(&mut self, container: &Container) {
         let name = &container.name;
         let shown = self.worker.publisher.last(&self.worker.api).container(name);
@@ -105,7 +128,7 @@ impl Sync<'_> {
             return Ok(());
         };
         let finished = run.exit.as_ref().map_or(self.world.now, |exit| exit.at);
-        let is_redefined = run.image != container.image;
+        let is_redefined = run.image != container.image || run.resources != container.resources;
         let (now, cap) = (
             self.world.now,
             self.world.config.pool.kubelet.max_container_restart_period,
@@ -157,8 +180,15 @@ impl Sync<'_> {
                 }
             }
         }
-        if self.worker.starting.take().is_some() {
+        if let Some(ended) = self.worker.starting.take() {
             self.worker.reader = Reader::default();
+            // Each init container has a sync to itself.
+            if pod
+                .container(&ended.container)
+                .is_some_and(|one| self.role(one) != Role::Ordinary)
+            {
+                self.worker.before_starts = None;
+            }
             // A failed hook has just had its container stopped.
             return self.finish_stops(None);
         }

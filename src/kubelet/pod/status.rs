@@ -180,19 +180,14 @@ impl Sync<'_> {
             started: (role != Role::Ephemeral).then_some(false),
             ..ContainerStatus::default()
         };
-        let is_hidden = self
-            .worker
-            .starting
-            .as_ref()
-            .is_some_and(|starting| starting.hidden() == Some(name));
+
         match (self.run_of(name), self.last().container(name)) {
-            (Some(_), Some(shown)) if is_hidden => return shown.clone(),
             (Some(_), Some(shown))
                 if shown.state.running.is_some() && self.has_died_unseen(name) =>
             {
                 return shown.clone();
             }
-            (Some(run), _) if !is_hidden => self.describe_run(&mut status, container, run),
+            (Some(run), _) => self.describe_run(&mut status, container, run),
             (None, Some(shown)) if shown.state.terminated.is_some() => return shown.clone(),
             _ => {}
         }

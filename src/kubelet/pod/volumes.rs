@@ -45,7 +45,11 @@ impl Sync<'_> {
             let mut mounts = pod
                 .init_and_ordinary()
                 .flat_map(|container| &container.volume_mounts);
+            let mut devices = pod
+                .init_and_ordinary()
+                .flat_map(|container| &container.volume_devices);
             mounts.any(|mount| mount.name == volume.name)
+                || devices.any(|device| device.name == volume.name)
         };
         let (mut in_use, mut unprocessed, mut unmounted) = (Vec::new(), Vec::new(), Vec::new());
         for volume in pod.spec.volumes.iter().filter(is_used) {

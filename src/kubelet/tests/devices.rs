@@ -285,3 +285,20 @@ fn a_damaged_dra_checkpoint_keeps_the_kubelet_from_starting() {
     assert!(bench.model.problem().unwrap().contains("dra_manager_state"));
     assert!(bench.requests.is_empty());
 }
+
+#[test]
+fn preemption_gives_up_on_a_victim_whose_claim_cannot_be_unprepared() {
+    let mut bench = Bench::new();
+    bench.plug([driver(DriverState::Connected)]);
+    let mut victim = bench.claim_for("victim", "claim");
+    victim["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": "3"});
+    bench.apply("victim", victim);
+    bench.plugins.fails = true;
+    let priority = json!({"spec": {"priority": 2_000_000_000}});
+    bench.apply("critical", with(pod_with(asking("cpu", "2")), priority));
+    bench.wait(44.0);
+    assert_eq!(bench.status("critical").phase, Phase::Pending);
+    bench.wait(1.0);
+    assert_eq!(bench.status("critical").phase, Phase::Running);
+    assert!(bench.has_event("ExceededGracePeriod"));
+}

@@ -335,3 +335,68 @@ fn resuming_writes_no_pod() {
             .all(|old| bench.status(old).pod_ip != bench.status("new").pod_ip)
     );
 }
+
+#[test]
+fn a_pod_shows_no_address_while_its_image_is_pulled() {
+    let mut bench = Bench::new();
+    bench.apply("a", with(pod_with(json!({})), behaving("pullFor: 10s")));
+    bench.wait(9.0);
+    assert_eq!(
+        bench.main("a")["state"]["waiting"]["reason"],
+        "ContainerCreating"
+    );
+    assert_eq!(bench.status("a").pod_ip, None);
+    bench.wait(1.0);
+    assert!(bench.status("a").pod_ip.is_some());
+}
+
+#[test]
+fn a_deferred_resize_goes_ahead_when_the_node_changes() {
+    let mut bench = Bench::new();
+    let show_label = |bench: &mut Bench, value| {
+        let node = bench
+            .server
+            .edit_node(&json!({"metadata": {"labels": {"disk": value}}}));
+        bench.show(Update::Node(node.ok()));
+        bench.settle();
+    };
+    show_label(&mut bench, "ssd");
+    let selector = json!({"spec": {"nodeSelector": {"disk": "ssd"}}});
+    bench.apply("a", with(pod_with(asking("cpu", "1")), selector));
+    show_label(&mut bench, "hdd");
+    bench.apply("a", pod_with(asking("cpu", "2")));
+    assert!(bench.status("a").condition("PodResizePending").is_some());
+    show_label(&mut bench, "ssd");
+    assert_eq!(bench.main("a")["resources"]["requests"]["cpu"], "2");
+}
+
+#[test]
+fn a_block_volume_needs_its_claim() {
+    let mut bench = Bench::new();
+    let volumes = json!([{"name": "v", "persistentVolumeClaim": {"claimName": "absent"}}]);
+    let user = pod_with(json!({"volumeDevices": [{"name": "v"}]}));
+    bench.apply("a", with(user, json!({"spec": {"volumes": volumes}})));
+    assert_eq!(bench.status("a").phase, Phase::Pending);
+    assert!(bench.has_event("FailedMount"));
+}
+
+#[test]
+fn an_edit_that_cannot_be_read_leaves_a_pod_running() {
+    let mut bench = Bench::new();
+    bench.apply("a", pod_with(json!({})));
+    let mut metadata = super::server::parse::<Pod>(&bench.server.pods["a"])
+        .metadata
+        .clone();
+    metadata.resource_version += 1;
+    let outline = Pod {
+        metadata,
+        unreadable: Some("a test".into()),
+        ..Pod::default()
+    };
+    bench.show(Update::Pods {
+        changed: vec![outline.into()],
+        gone: Vec::new(),
+    });
+    bench.wait(60.0);
+    assert_eq!(bench.status("a").phase, Phase::Running);
+}

@@ -115,3 +115,15 @@ fn addresses_come_from_the_pod_cidr_and_are_used_again() {
     bench.delete("c", 30);
     assert_eq!(start(&mut bench, "g"), "10.1.2.4");
 }
+
+#[test]
+fn a_cloud_providers_addresses_stay() {
+    let mut bench = Bench::of(|pool| pool.kubelet.external_cloud_provider = true);
+    let addresses = json!([{"type": "ExternalIP", "address": "192.0.2.1"}]);
+    let node = bench
+        .server
+        .edit_node(&json!({"status": {"addresses": addresses}}));
+    bench.show(Update::Node(node.ok()));
+    bench.wait(600.0);
+    assert_eq!(bench.node()["status"]["addresses"], addresses);
+}

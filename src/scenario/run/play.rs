@@ -20,7 +20,7 @@ type Hold<'s> = LocalBoxFuture<'s, Result<(), StepFailure>>;
 
 /// What a step leaves running.
 enum Lasting<'s> {
-    Program(Started),
+    Program(Box<Started>),
     /// With the name of the step that ends it, and the means to.
     Hold(Hold<'s>, String, CancellationToken),
 }
@@ -65,7 +65,7 @@ impl<'s> Play<'s> {
             self.current = step.index;
             tracing::debug!("{step}");
             match self.perform(step).await? {
-                Some(Lasting::Program(started)) => self.programs.push(started),
+                Some(Lasting::Program(started)) => self.programs.push(*started),
                 Some(Lasting::Hold(hold, until, end)) => {
                     self.holds.push(hold);
                     self.ends.push((until, end));
@@ -149,7 +149,7 @@ impl<'s> Actor<'s> {
                         .clone()
                         .map(|name| (name, started.log().to_owned())),
                 );
-                return Ok(Some(Lasting::Program(started)));
+                return Ok(Some(Lasting::Program(Box::new(started))));
             }
         }
         Ok(None)
