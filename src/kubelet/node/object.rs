@@ -183,7 +183,6 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
     let mut fields = json!({ "capacity": replacing(&old.status.capacity, &status.capacity, is_huge_pages),
         "allocatable": replacing(&old.status.allocatable, &status.allocatable, |_| true),
         "conditions": conditions,
-        
         "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
         "nodeInfo": system_info(world),
         "images": images,
