@@ -12,6 +12,6 @@ cluster:
 - apiGroups: [resource.k8s.io]
   resources: [resourceslices]
   verbs: [get, list, watch, create, update, delete, deletecollection]
-- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, create, delete]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [get, list, create, patch, delete]}
 kube-node-lease:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, update, delete]}

@@ -260,10 +260,11 @@ impl Fauxlet {
         self.client = Some(config.try_into().expect("a client"));
     }
 
-    /// The folder that holds a `url` file, and the address in it.
+    /// The folder that is in use and holds a `url` file, and the address in it.
     fn announced(&self) -> Option<(PathBuf, String)> {
         let mut entries = fs::read_dir(self.home.path()).ok()?.flatten();
         entries.find_map(|entry| {
+            fs::File::open(entry.path()).ok()?.try_lock_shared().err()?;
             let url = fs::read_to_string(entry.path().join("url")).ok()?;
             Some((entry.path(), url.trim().strip_prefix("http://")?.to_owned()))
         })
@@ -415,9 +416,6 @@ impl Fauxlet {
     /// Stops it with a signal if it runs, and starts it again on the same folder without waiting.
     pub async fn respawn(&mut self, signal: Signal) {
         self.stop(signal).await;
-        if let Some((dir, _)) = self.announced() {
-            fs::remove_file(dir.join("url")).expect("removing the old URL");
-        }
         self.process = Mutex::new(self.settings.launch(self.home.path()));
     }
 

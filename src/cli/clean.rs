@@ -34,10 +34,15 @@ impl CleanArgs {
         for shard in leftovers.live_shards() {
             remark(format_args!("Shard {shard} is running, so its nodes stay."));
         }
+        for class in leftovers.shared_classes() {
+            remark(format_args!(
+                "{class} stays, since its driver has other ResourceSlices."
+            ));
+        }
         let names = leftovers.names();
         if names.is_empty() {
             remark(format_args!(
-                "The fleet {} has left nothing in this cluster.",
+                "The fleet {} has nothing to remove in this cluster.",
                 self.name
             ));
             return Ok(());

@@ -14,10 +14,8 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{DEFAULT_ADDRESS, Failure};
+use crate::fleet::{URL_FILE, is_in_use};
 use crate::http::Token;
-
-/// The file in a fleet's folder that holds the URL of its API while it runs.
-pub const URL_FILE: &str = "url";
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
@@ -89,10 +87,19 @@ impl ServerArgs {
 }
 
 fn url_in(dir: &Path) -> Result<String, Failure> {
+    let absent = |cause: String| {
+        Failure::Environment(format!("no fleet is running in {}{cause}", dir.display()))
+    };
+    // A fleet that was killed leaves its URL, and another may have that port by now.
+    if !is_in_use(dir).map_err(|error| absent(format!(": {error}")))? {
+        return Err(absent(String::new()));
+    }
     let path = dir.join(URL_FILE);
     let url = std::fs::read_to_string(&path).map_err(|error| {
         let (dir, path) = (dir.display(), path.display());
-        Failure::Environment(format!("no fleet is running in {dir}: {path}: {error}"))
+        Failure::Environment(format!(
+            "the fleet in {dir} is starting or stopping: {path}: {error}"
+        ))
     })?;
     Ok(url.trim().to_owned())
 }

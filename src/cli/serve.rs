@@ -10,13 +10,13 @@ use clap::{Args, value_parser};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::client::{TokenArgs, URL_FILE};
+use super::client::TokenArgs;
 use super::output::remark;
 use super::signals::Signals;
 use super::{DEFAULT_ADDRESS, Failure, progress};
 use crate::config::limits::{MAX_DEVICES, MAX_NODES};
 use crate::config::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
-use crate::fleet::{self, Membership, Options, Running, Target};
+use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
 use crate::http::{Api, Token};
 
 /// The fleet of a start with no arguments.
@@ -173,13 +173,15 @@ impl RunArgs {
 
 impl FleetArgs {
     fn fleet(&self) -> Result<Fleet, Failure> {
-        let mut fleet = match (&self.file, [self.nodes, self.gpus, self.dra_gpus]) {
+        let counts = [self.nodes, self.gpus, self.dra_gpus];
+        let mut fleet = match (&self.file, counts) {
             (Some(file), _) => Fleet::load(file)?,
-            (None, [None, None, None]) if self.adopt.is_some() => Fleet::default(),
             (None, [None, None, None]) => {
                 let last = self.dir.as_deref().map(fleet::last_fleet).transpose()?;
-                last.flatten()
-                    .unwrap_or_else(|| Fleet::from_counts(DEFAULT_NODES, DEFAULT_GPUS, 0))
+                last.flatten().unwrap_or_else(|| match self.adopt {
+                    Some(_) => Fleet::default(),
+                    None => Fleet::from_counts(DEFAULT_NODES, DEFAULT_GPUS, 0),
+                })
             }
             (None, [nodes, gpus, dra_gpus]) => Fleet::from_counts(
                 nodes.unwrap_or(if self.adopt.is_some() {
@@ -192,8 +194,10 @@ impl FleetArgs {
             ),
         };
         fleet.name = self.name.clone().unwrap_or(fleet.name);
-        if let Some(selector) = self.adopt.clone() {
-            let of_flags = fleet.pools.first().filter(|_| self.file.is_none());
+        if let Some(selector) = self.adopt.clone()
+            && fleet.adopt.iter().all(|rule| rule.selector != selector)
+        {
+            let of_flags = fleet.pools.first().filter(|_| counts != [None; 3]);
             let pool = of_flags.map_or(ADOPTED_POOL, |pool| &pool.name).to_owned();
             fleet.add_adoption(AdoptRule { selector, pool });
         }
@@ -308,5 +312,50 @@ async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), Failure> {
             "stopped before it had cleaned up; `fauxlet clean --name {}` removes what is left in a cluster",
             fleet.name()
         ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        fleet: FleetArgs,
+    }
+
+    #[test]
+    fn adopting_keeps_the_pools_of_the_last_start() {
+        let dir = tempfile::tempdir().unwrap();
+        let start = |flags: &[&str]| {
+            let args = ["run", "--dir", dir.path().to_str().unwrap()];
+            let flags = Flags::parse_from(args.iter().chain(flags));
+            let fleet = flags.fleet.fleet().ok().unwrap();
+            let state = json!({
+                "format": 1, "fleet": "default", "command": "run", "file": fleet, "pools": {}, "leaving": [],
+            });
+            fs::write(dir.path().join("fauxlet.json"), state.to_string()).unwrap();
+            let pools = fleet.pools.iter();
+            let pools = pools.map(|pool| format!("{}={}", pool.name, pool.count));
+            let rules = fleet.adopt.iter().map(|rule| format!("as {}", rule.pool));
+            pools.chain(rules).collect::<Vec<_>>()
+        };
+        assert_eq!(start(&["--adopt", "kwok"]), ["adopted=0", "as adopted"]);
+        assert_eq!(start(&["--nodes", "2"]), ["node=2"]);
+        for _ in 0..2 {
+            assert_eq!(
+                start(&["--adopt", "kwok"]),
+                ["node=2", "adopted=0", "as adopted"]
+            );
+        }
+        assert_eq!(
+            start(&["--adopt", "kwok", "--gpus", "1"]),
+            ["node=0", "as node"]
+        );
+        assert_eq!(start(&["--adopt", "kwok"]), ["node=0", "as node"]);
     }
 }

@@ -1,5 +1,6 @@
 //! The heartbeat of a node: its Lease. See the lease controller in k8s.io/component-helpers.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
@@ -8,18 +9,62 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::time::Instant;
 
-use super::Class;
 use super::call::{Call, LEASES, Target, bad_request, found, node_owner, parse};
 use super::caller::Caller;
+use super::watch::{Page, list};
 use super::writer::{Backoff, jittered};
+use super::{Class, Cluster, Error};
 use crate::api::{ApiError, Uid};
 
 pub const NAMESPACE: &str = "kube-node-lease";
 pub const SHORTEST_DURATION: Duration = Duration::from_secs(40);
 const JITTER: f64 = 0.04;
 
+/// How long Leases are watched for a sign of life: a stock interval, and some more.
+const WATCH_TIME: Duration = Duration::from_secs(12);
+const WATCH_INTERVAL: Duration = Duration::from_secs(2);
+
 pub fn target(node: &str) -> Target {
     LEASES.within(NAMESPACE).named(node)
+}
+
+impl Cluster {
+    /// One of these nodes whose Lease is seen to be renewed. Unless all have expired, it takes
+    /// [`WATCH_TIME`] to find none.
+    pub async fn find_renewed(&self, nodes: &BTreeSet<String>) -> Result<Option<String>, Error> {
+        let (first, began) = (self.renewals(nodes).await?, Instant::now());
+        let mut watched = Duration::ZERO;
+        while !first.is_empty() && watched < WATCH_TIME {
+            tokio::time::sleep(WATCH_INTERVAL).await;
+            watched = began.elapsed();
+            let mut now = self.renewals(nodes).await?.into_iter();
+            if let Some((node, _)) = now.find(|(node, time)| first.get(node) != Some(time)) {
+                return Ok(Some(node));
+            }
+        }
+        Ok(None)
+    }
+
+    /// When the Lease of each node was last renewed, unless it has expired.
+    async fn renewals(
+        &self,
+        nodes: &BTreeSet<String>,
+    ) -> Result<BTreeMap<String, Timestamp>, Error> {
+        let renewal = |lease: Lease| {
+            let name = lease.metadata.name.filter(|name| nodes.contains(name))?;
+            let spec = lease.spec?;
+            let MicroTime(time) = spec.renew_time?;
+            let age = Timestamp::now().duration_since(time).as_secs();
+            (age < i64::from(spec.lease_duration_seconds?)).then_some((name, time))
+        };
+        let mut renewals = BTreeMap::new();
+        let take = |page: &Page| {
+            renewals.extend(page.bodies().flat_map(parse::<Lease>).filter_map(renewal));
+        };
+        let listed = list(&self.shared.writer, LEASES.within(NAMESPACE), take).await;
+        listed.map_err(Error::during("list the Leases of nodes"))?;
+        Ok(renewals)
+    }
 }
 
 /// Renews the Lease until the caller is stopped, pausing while the Node of this UID is not there.

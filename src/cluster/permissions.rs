@@ -53,7 +53,11 @@ const RULES: &[Rule] = {
             &["get", "list", "watch", "create", "update"],
         ),
         Rule::new(Dra, call::SLICES, &["delete", "deletecollection"]),
-        Rule::new(Dra, call::DEVICE_CLASSES, &["list", "create", "delete"]),
+        Rule::new(
+            Dra,
+            call::DEVICE_CLASSES,
+            &["get", "list", "create", "patch", "delete"],
+        ),
     ]
 };
 

@@ -1,5 +1,6 @@
 //! Taking what a fleet made out of the cluster.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use serde::de::IgnoredAny;
 
 use super::cache::Kind;
 use super::call::{CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, parse};
-use super::slices::Wipe;
+use super::slices::{Slice, Wipe};
 use super::watch::{Page, list};
 use super::{Class, Cluster, Error, lease, pod_writes};
 use crate::api::{ApiError, FLEET_LABEL, Meta, Node, Pod, PodRef, Uid};
@@ -99,6 +100,31 @@ impl Cluster {
         Ok(owned)
     }
 
+    /// Takes out of `objects`, and returns, each DeviceClass whose driver has a ResourceSlice that
+    /// would outlast them. Fleets with the same driver share the class of the first.
+    pub async fn spare_shared_classes(
+        &self,
+        objects: &mut Vec<Owned>,
+    ) -> Result<Vec<Owned>, Error> {
+        let names = |resource| -> HashSet<_> {
+            let of_kind = objects.iter().filter(|object| object.resource == resource);
+            of_kind.map(|object| object.name.clone()).collect()
+        };
+        let (nodes, slices) = (names(NODES), names(SLICES));
+        let stays = |it: Slice| !slices.contains(&it.metadata.name) && !nodes.contains(&it.node);
+        let mut shared = Vec::new();
+        for class in objects.iter().filter(|it| it.resource == DEVICE_CLASSES) {
+            let mut used = false;
+            let of_driver = SLICES.all().with_fields(&[("spec.driver", &class.name)]);
+            let take = |page: &Page| used |= page.objects().any(stays);
+            let listed = list(&self.shared.writer, of_driver, take).await;
+            listed.map_err(Error::during("list resourceslices"))?;
+            shared.extend(used.then(|| class.clone()));
+        }
+        objects.retain(|object| !shared.contains(object));
+        Ok(shared)
+    }
+
     /// Removes one of the objects that [`Self::owned_by`] gave; a Node as [`Self::remove_node`] does.
     pub async fn remove(&self, owned: &Owned, fleet: &str) -> Result<(), Error> {
         if owned.is_node() {
@@ -128,7 +154,10 @@ impl Cluster {
 
     async fn delete_pods(&self, node: &str) -> Result<(), ApiError> {
         let mut pods: Vec<PodRef> = Vec::new();
-        if let Some(known) = self.shared.cache.of_node::<Pod>(node) {
+        // Once the watches have ended, the cache lacks the pods that were bound since.
+        if !self.shared.stop.is_cancelled()
+            && let Some(known) = self.shared.cache.of_node::<Pod>(node)
+        {
             pods.extend(known.iter().map(|pod| PodRef::from(&**pod)));
         } else {
             let bound = PODS.all().with_fields(&[("spec.nodeName", node)]);

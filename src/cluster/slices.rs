@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::cache::Kind;
@@ -16,7 +16,7 @@ use super::gate::Ticket;
 use super::removal::left_nothing;
 use super::watch::Page;
 use super::{Class, Link, Shared};
-use crate::api::{ApiError, Meta, Named};
+use crate::api::{ApiError, FLEET_LABEL, Meta, Named};
 
 /// What a driver needs of a ResourceSlice to tell whether to publish again.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -70,9 +70,48 @@ impl From<Wire> for Slice {
     }
 }
 
-/// The DeviceClasses that are known to exist, or are being created.
+/// The DeviceClasses that are known to exist, or are being created, by name.
 #[derive(Default)]
-pub(super) struct DeviceClasses(Mutex<HashMap<String, Arc<OnceCell<()>>>>);
+pub(super) struct DeviceClasses(Mutex<HashMap<String, Ensured>>);
+
+#[derive(Default)]
+struct Ensured {
+    extended_resource: Value,
+    once: Arc<OnceCell<()>>,
+}
+
+impl DeviceClasses {
+    /// What is set once the class exists with this extended resource.
+    fn once(&self, name: &str, extended_resource: &Value) -> Arc<OnceCell<()>> {
+        let mut classes = self.0.lock();
+        let class = classes.entry(name.into()).or_default();
+        if class.extended_resource != *extended_resource {
+            class.extended_resource = extended_resource.clone();
+            class.once = Arc::default();
+        }
+        class.once.clone()
+    }
+}
+
+const EXTENDED_RESOURCE: &str = "extendedResourceName";
+
+/// Gives a class that exists the extended resource of `wanted`, if both are of the same fleet.
+async fn update_class(shared: &Shared, name: &str, wanted: &Value) -> Result<(), ApiError> {
+    let (writer, target) = (&shared.writer, DEVICE_CLASSES.named(name));
+    let class: Value = parse(&writer.send(Class::Node, target.clone().get()).await?)?;
+    let [owner, fleet] = [&class, wanted].map(|it| it["metadata"]["labels"][FLEET_LABEL].as_str());
+    let resource = &wanted["spec"][EXTENDED_RESOURCE];
+    if owner.is_some() && owner == fleet && class["spec"][EXTENDED_RESOURCE] != *resource {
+        let patch = json!({
+            "metadata": {"uid": class["metadata"]["uid"]},
+            "spec": {EXTENDED_RESOURCE: resource},
+        });
+        writer
+            .send(Class::Node, target.patch(patch.to_string()))
+            .await?;
+    }
+    Ok(())
+}
 
 impl Link {
     /// This node's slices of a driver. There are none unless slices are watched.
@@ -115,19 +154,20 @@ impl Link {
         caller.exchange(Class::Node, ticket, delete, absorb).await
     }
 
-    /// Creates a DeviceClass, once for the process. One that exists is left alone.
+    /// Creates a DeviceClass, once for the process. One that exists is left alone, except for the
+    /// extended resource of one that has the same fleet's label.
     pub async fn ensure_device_class(&self, body: Value) -> Result<(), ApiError> {
         let (caller, shared) = (&self.caller, &self.caller.shared);
         let name = body["metadata"]["name"].as_str().unwrap_or_default();
-        let once = Arc::clone(shared.classes.0.lock().entry(name.into()).or_default());
+        let once = shared.classes.once(name, &body["spec"][EXTENDED_RESOURCE]);
         if once.initialized() {
             return Ok(());
         }
         let create = once.get_or_try_init(|| async {
             let create = DEVICE_CLASSES.all().post(body.to_string());
             match shared.writer.send(Class::Node, create).await {
-                Err(error) if !error.is_conflict() => Err(error),
-                _ => Ok(()),
+                Err(error) if error.is_conflict() => update_class(shared, name, &body).await,
+                created => created.map(drop),
             }
         });
         caller.round_trip(caller.depart(), create).await.copied()

@@ -55,6 +55,9 @@ pub fn value_of<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
     })
 }
 
+/// The flag for how long a node may be silent.
+pub const GRACE_PERIOD: &str = "node-monitor-grace-period";
+
 /// What the flags are made from.
 pub struct Context<'a> {
     pub options: &'a Options,
@@ -167,7 +170,7 @@ impl Context<'_> {
             .set("service-cluster-ip-range", SERVICE_NETWORK)
             .set("node-cidr-mask-size", node_mask(options.nodes).to_string());
         match grace_period(options.lease_interval) {
-            Some(grace) => flags.set("node-monitor-grace-period", format!("{}s", grace.as_secs())),
+            Some(grace) => flags.set(GRACE_PERIOD, format!("{}s", grace.as_secs())),
             None => flags,
         }
     }
@@ -219,7 +222,7 @@ fn node_mask(nodes: u32) -> u8 {
 }
 
 /// A node may miss as many renewals as a stock one, which renews every 10 s and has 40 s or 50 s.
-fn grace_period(lease_interval: Duration) -> Option<Duration> {
+pub fn grace_period(lease_interval: Duration) -> Option<Duration> {
     (lease_interval > Duration::from_secs(10)).then(|| lease_interval.saturating_mul(5))
 }
 

@@ -134,6 +134,17 @@ impl ControlPlane {
         self.options.binaries.kubectl()
     }
 
+    /// How long the controller manager lets a node be silent.
+    pub fn node_grace_period(&self) -> Duration {
+        let args = &self.options.settings.controller_manager.args;
+        let given = flags::value_of(args, flags::GRACE_PERIOD);
+        let stock = Duration::from_secs(if self.version.minor < 32 { 40 } else { 50 });
+        given
+            .and_then(|text| config::parse_duration(text).ok())
+            .or(flags::grace_period(self.options.lease_interval))
+            .unwrap_or(stock)
+    }
+
     /// The time since its first component was started.
     pub fn age(&self) -> Duration {
         self.began.elapsed()

@@ -1,10 +1,12 @@
 //! Whether this cluster and this machine can carry more nodes, and over which transport.
 
-use super::Refusal;
+use std::collections::BTreeSet;
+
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
+use super::{Error, Refusal};
 use crate::api::FLEET_LABEL;
-use crate::config::{Fleet, PluginSource, Pool, Transport};
+use crate::config::{Fleet, PluginSource, Pool, Transport, format_duration};
 use crate::host::plugins::{check_mount_namespace, open_files_per_node};
 
 /// Nodes that are about to join a pool.
@@ -81,6 +83,48 @@ impl Core {
             }
         }
         choose_transports(growths, self.spare_files())
+    }
+
+    /// Refuses to take over the Nodes of a fleet of the same name that is still running.
+    pub async fn check_unplayed(&self, growths: &[Growth<'_>]) -> Result<(), Error> {
+        let mut names = BTreeSet::new();
+        for Growth { pool, indexes } in growths {
+            names.extend(indexes.iter().map(|index| pool.node_name(*index)));
+        }
+        for name in self.folder.node_names() {
+            names.remove(&name);
+        }
+        names.retain(|name| self.cluster.node(name).is_some());
+        if names.is_empty() || self.plane().is_some() {
+            return Ok(());
+        }
+        match self.cluster.find_renewed(&names).await? {
+            None => Ok(()),
+            Some(node) => Err(Error::Environment(format!(
+                "another fauxlet is playing the Node {node} of the fleet {}; stop it, or choose \
+                 another --name and other names for the pools",
+                self.name
+            ))),
+        }
+    }
+
+    /// Refuses a new pool whose nodes the fleet's own control plane would keep taking for lost.
+    pub fn check_lease_interval(&self, pool: &Pool) -> Result<(), Refusal> {
+        let Some(grace) = self.plane().map(|plane| plane.node_grace_period()) else {
+            return Ok(());
+        };
+        // The rest is for jitter and a slow renewal.
+        let longest = grace / 5 * 4;
+        if pool.kubelet.lease_interval <= longest {
+            return Ok(());
+        }
+        let message = format!(
+            "the controller manager takes a node for lost after {} of silence; use at most {}, or \
+             start the fleet with this pool in its file",
+            format_duration(grace),
+            format_duration(longest),
+        );
+        Err(Refusal::new(Conflict, "kubelet.leaseInterval", message))
     }
 
     /// Whether one more node with this pool's settings has to be in memory.

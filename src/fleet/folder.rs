@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -16,6 +17,9 @@ pub const KUBECONFIG_FILE: &str = "kubeconfig";
 
 /// A link to the kubectl that matches `up`'s control plane.
 pub const KUBECTL_FILE: &str = "kubectl";
+
+/// Holds the URL of the fleet's API while it runs.
+pub const URL_FILE: &str = "url";
 
 /// Marks the folder as a fleet's, and holds its [`Saved`].
 const STATE_FILE: &str = "fauxlet.json";
@@ -82,7 +86,7 @@ impl Folder {
             }
         };
         let lock = File::open(&path).map_err(at(&path))?;
-        match lock.try_lock() {
+        match take(&lock) {
             Ok(()) => Ok(Self {
                 path,
                 temporary: dir.is_none(),
@@ -149,6 +153,12 @@ impl Folder {
         write().map_err(at(&path))
     }
 
+    /// Removes the [`URL_FILE`] that a fleet which was killed has left.
+    pub fn forget_url(&self) -> Result<(), Error> {
+        let path = self.path.join(URL_FILE);
+        unless_absent(fs::remove_file(&path)).map_err(at(&path))
+    }
+
     /// Points [`KUBECTL_FILE`] at a program.
     pub fn link_kubectl(&self, kubectl: &Path) -> Result<(), Error> {
         let link = self.path.join(KUBECTL_FILE);
@@ -190,6 +200,34 @@ impl Drop for Folder {
     fn drop(&mut self) {
         self.release();
     }
+}
+
+/// Whether a fauxlet holds the folder. Asking does not keep one from starting.
+pub fn is_in_use(dir: &Path) -> io::Result<bool> {
+    is_taken(&File::open(dir)?)
+}
+
+fn is_taken(folder: &File) -> io::Result<bool> {
+    match folder.try_lock_shared() {
+        Ok(()) => folder.unlock().map(|()| false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Locks a folder, and for that waits out the shared locks of those who ask [`is_in_use`].
+fn take(folder: &File) -> Result<(), TryLockError> {
+    const TRIES: u32 = 500;
+    const PAUSE: Duration = Duration::from_millis(10);
+    for _ in 1..TRIES {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) if !is_taken(folder).map_err(TryLockError::Error)? => {
+                std::thread::sleep(PAUSE);
+            }
+            outcome => return outcome,
+        }
+    }
+    folder.try_lock()
 }
 
 /// The fleet that was last started in `dir`, for a start that names none.
@@ -254,7 +292,21 @@ mod tests {
             Folder::open(Some(dir.path())),
             Err(Error::Locked(_))
         ));
+        assert!(is_in_use(dir.path()).unwrap());
         drop(first);
+        assert!(!is_in_use(dir.path()).unwrap());
+        assert!(Folder::open(Some(dir.path())).is_ok());
+    }
+
+    #[test]
+    fn a_start_waits_for_one_who_only_asks() {
+        let dir = tempfile::tempdir().unwrap();
+        let asker = File::open(dir.path()).unwrap();
+        asker.lock_shared().unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(50));
+            asker.unlock()
+        });
         assert!(Folder::open(Some(dir.path())).is_ok());
     }
 

@@ -1,6 +1,6 @@
 //! What happened to a fleet, in order.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use futures::{Stream, StreamExt, stream};
@@ -113,6 +113,15 @@ impl Journal {
         kept.entries.push_back(entry);
         drop(kept);
         self.written.send_replace(());
+    }
+
+    /// The nodes that it has entries of.
+    pub(super) fn nodes(&self) -> BTreeSet<Arc<str>> {
+        let kept = self.kept.lock();
+        kept.entries
+            .iter()
+            .filter_map(|entry| entry.node.clone())
+            .collect()
     }
 
     /// The oldest `limit` entries that the filter chooses.

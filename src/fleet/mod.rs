@@ -24,7 +24,7 @@ mod start;
 pub use choose::choose_nodes;
 pub use error::{Error, Refusal, RefusalKind};
 pub use faults::{FaultState, FaultView, Progress};
-pub use folder::{KUBECONFIG_FILE, KUBECTL_FILE, last_fleet};
+pub use folder::{KUBECONFIG_FILE, KUBECTL_FILE, URL_FILE, is_in_use, last_fleet};
 pub use journal::{Entry, Filter};
 pub use nodes::{NodeDetail, NodeView, node_order, split_node_name};
 pub use peers::{Membership, PEER_BODY_BYTES, PEER_PATH, PROMPT, Peers};

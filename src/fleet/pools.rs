@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 
-use super::RefusalKind::Conflict;
+use super::RefusalKind::{Conflict, Unavailable};
 use super::checks::Growth;
 use super::journal::Entry;
 use super::nodes::{Group, Member};
@@ -99,6 +99,9 @@ impl Core {
             );
             return Err(Refusal::new(Conflict, "name", message));
         }
+        if let Some(pool) = &wanted {
+            self.free_names(pool, size, &mut saved).await?;
+        }
         let mut next = saved.clone();
         next.resize(name, wanted.as_ref().map(|pool| pool.count));
         let joined = match &wanted {
@@ -135,6 +138,27 @@ impl Core {
         Ok(is_new)
     }
 
+    /// Finishes the removal of earlier nodes with the names from index `from` on. A new node would
+    /// take over the Node and the pods of such a one, without its folder.
+    async fn free_names(&self, pool: &Pool, from: u32, saved: &mut Saved) -> Result<(), Refusal> {
+        let taken = |saved: &Saved| {
+            let mut names = (from..pool.count).map(|index| pool.node_name(index));
+            names.find(|name| saved.leaving.contains(name))
+        };
+        if taken(saved).is_none() {
+            return Ok(());
+        }
+        let swept = self.sweep(saved).await;
+        match (taken(saved), swept) {
+            (None, _) => Ok(()),
+            (Some(_), Ok(())) => Err(Refusal::stopping()),
+            (Some(name), Err(error)) => {
+                let message = format!("the earlier {name} has not left the cluster yet: {error}");
+                Err(Refusal::new(Unavailable, "count", message))
+            }
+        }
+    }
+
     /// Starts the nodes from index `from` on. If that fails, `saved` is still the truth.
     async fn grow(
         &self,
@@ -160,6 +184,9 @@ impl Core {
     /// Checks the nodes from index `from` on, and says whether they have to be in memory.
     fn check_growth(&self, pool: &Pool, from: u32) -> Result<bool, Refusal> {
         self.check_limits(pool)?;
+        if !self.roster.read().groups.contains_key(&pool.name) {
+            self.check_lease_interval(pool)?;
+        }
         let indexes = self.own_indexes(pool, from);
         Ok(self.admit(&[Growth { pool, indexes }])?.contains(&true))
     }

@@ -25,6 +25,7 @@ pub struct Leftovers {
     cluster: Cluster,
     fleet: String,
     objects: Vec<Owned>,
+    shared: Vec<Owned>,
     dead: Vec<Shard>,
     live: Vec<Shard>,
 }
@@ -50,6 +51,7 @@ impl Leftovers {
             }
         }
         Ok(Self {
+            shared: step(cluster.spare_shared_classes(&mut objects)).await?,
             objects,
             dead,
             live,
@@ -64,6 +66,11 @@ impl Leftovers {
         let leases = leases.map(|shard| format!("leases/{}", shard_lease(&self.fleet, *shard)));
         let objects = self.objects.iter().map(Owned::to_string);
         objects.chain(leases).collect()
+    }
+
+    /// The DeviceClasses that others still use, and so are spared.
+    pub fn shared_classes(&self) -> &[Owned] {
+        &self.shared
     }
 
     /// The shards that still run, and so are spared.
@@ -112,7 +119,7 @@ pub async fn remove_nodes(
 }
 
 /// Removes stopped nodes, and if this process `may_be_last`, the fleet's DeviceClasses unless
-/// another has nodes of it.
+/// another has nodes of it or uses them.
 pub async fn leave(
     cluster: &Cluster,
     fleet: &str,
@@ -122,10 +129,11 @@ pub async fn leave(
     let removed = async {
         remove_nodes(cluster, fleet, names).await?;
         // Listed afterwards, so that of shards that stop together the last finds no Node.
-        let rest = step(cluster.owned_by(fleet)).await?;
+        let mut rest = step(cluster.owned_by(fleet)).await?;
         if !may_be_last || rest.iter().any(Owned::is_node) {
             return Ok(());
         }
+        step(cluster.spare_shared_classes(&mut rest)).await?;
         remove(cluster, fleet, &rest).await
     };
     removed.await.map_err(|error| {

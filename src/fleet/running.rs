@@ -12,7 +12,7 @@ use super::adoption::Rules;
 use super::faults::Records;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
-use super::nodes::{Member, NodeDetail, NodeView, Roster, node_order};
+use super::nodes::{Member, NodeDetail, NodeView, Roster, node_order, split_node_name};
 use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, removal};
@@ -190,6 +190,24 @@ impl Running {
     /// What has happened.
     pub fn journal(&self) -> &Arc<Journal> {
         &self.core.journal
+    }
+
+    /// Refuses a name that is neither a node's of the fleet, on any shard, nor in the journal.
+    pub fn check_known_node(&self, name: &str) -> Result<(), Refusal> {
+        let core = &self.core;
+        let in_pool = split_node_name(name)
+            .is_some_and(|(pool, index)| self.pool(pool).is_ok_and(|pool| index < pool.count));
+        let adoptable_elsewhere =
+            self.adopts() && !core.shard.owns(name) && core.cluster.node(name).is_some();
+        if in_pool || adoptable_elsewhere || core.roster.read().find(name).is_some() {
+            return Ok(());
+        }
+        let mut known = core.journal.nodes();
+        if known.contains(name) {
+            return Ok(());
+        }
+        known.extend(core.members().iter().map(|member| member.name.clone()));
+        Err(Refusal::unknown("node", name, known.iter().map(|it| &**it)))
     }
 
     /// Counts of the traffic with the API server.

@@ -81,6 +81,7 @@ impl Running {
         let open_files = open_files::for_nodes(open_files::raise_limit());
         let folder = Folder::open(options.dir.as_deref())?;
         let mut saved = claim(&folder, &options)?;
+        folder.forget_url()?;
         let pools = saved
             .resume(&options.fleet)
             .map_err(|problems| folder.damaged(problems))?;
@@ -139,7 +140,9 @@ impl Running {
             pool,
             indexes: core.own_indexes(pool, 0),
         });
-        let transports = core.admit(&growths.collect::<Vec<_>>())?;
+        let growths: Vec<_> = growths.collect();
+        let transports = core.admit(&growths)?;
+        core.check_unplayed(&growths).await?;
         core.folder.save(saved)?;
         let own = |pool: &Pool| core.own_indexes(pool, 0).len();
         let nodes: usize = pools.iter().map(own).sum();

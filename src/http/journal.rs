@@ -34,10 +34,13 @@ struct JournalPage {
         ("limit" = Option<u32>, Query, nullable = false, minimum = 1, maximum = 5000, description = "The size of the page, by default 500."),
         ("follow" = Option<bool>, Query, nullable = false, description = "Streams the entries, one a line, and never ends."),
     ),
-    responses((status = OK, description = "A page, or with `follow` a stream.", content(
-        (JournalPage = "application/json"),
-        (Entry = "application/x-ndjson"),
-    ))),
+    responses(
+        (status = OK, description = "A page, or with `follow` a stream.", content(
+            (JournalPage = "application/json"),
+            (Entry = "application/x-ndjson"),
+        )),
+        (status = NOT_FOUND, description = "The node is in neither the fleet nor the journal."),
+    ),
 )]
 pub async fn read_journal(
     State(api): State<Api>,
@@ -51,7 +54,12 @@ pub async fn read_journal(
         fault: params.number("fault", limits::SERIALS)?,
     };
     let limit = params.limit()?;
-    if !params.flag("follow")? {
+    let follow = params.flag("follow")?;
+    if let Some(node) = &filter.node {
+        let known = fleet.check_known_node(node);
+        known.map_err(|refusal| refusal.in_field("node"))?;
+    }
+    if !follow {
         let (items, next) = fleet.journal().page(&filter, limit);
         return Ok(Json(JournalPage { items, next }).into_response());
     }

@@ -20,7 +20,7 @@ const REFUSALS: [(&str, &str); 5] = [
     ("429", "There are too many connections."),
     (
         "503",
-        "The fleet is starting or stopping, or a shard of it is away.",
+        "The fleet is starting or stopping, or a shard or the cluster that it needs is away.",
     ),
 ];
 

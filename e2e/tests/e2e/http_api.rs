@@ -216,6 +216,27 @@ async fn refusals_leave_no_trace_and_faults_do() {
     let up = Fauxlet::up("pools: [{name: gpu, count: 2, devicePlugins: [{}]}, {name: cpu}]").await;
     a_refused_request_names_its_field_and_changes_nothing(&up).await;
     the_journal_and_the_metrics_tell_what_happened(&up).await;
+    a_pool_that_could_not_work_is_refused(&up).await;
+}
+
+async fn a_pool_that_could_not_work_is_refused(up: &Fauxlet) {
+    let slow = json!({"kubelet": {"leaseInterval": "1m"}});
+    let refusal = up.put("/v1/pools/slow", slow).await.expect(409);
+    assert_eq!(refusal["field"], "kubelet.leaseInterval");
+
+    let scale = |count| up.put("/v1/pools/cpu", json!({"count": count}));
+    let outage = json!({"kind": "control-plane-stop", "component": "apiServer"});
+    let outage = up.inject(outage).await;
+    up.fault_reaches(outage, "active").await;
+    scale(0).await.expect(200);
+    let refusal = scale(1).await.expect(503);
+    assert!(
+        refusal.to_string().contains("cpu-0 has not left"),
+        "{refusal}"
+    );
+    up.heal(outage).await;
+    up.fault_reaches(outage, "recovered").await;
+    scale(1).await.expect(200);
 }
 
 async fn a_refused_request_names_its_field_and_changes_nothing(up: &Fauxlet) {
@@ -347,6 +368,12 @@ async fn the_journal_and_the_metrics_tell_what_happened(up: &Fauxlet) {
         .await
         .json;
     assert_eq!(each(&page["items"], "kind"), ["fault-active"]);
+    up.get("/v1/journal?node=cpu-0").await.expect(200);
+    let misspelt = up.get("/v1/journal?node=gpu1").await.expect(404);
+    assert!(
+        misspelt.to_string().contains("did you mean gpu-1?"),
+        "{misspelt}"
+    );
 
     let metrics = up.get("/metrics").await.text;
     for line in [

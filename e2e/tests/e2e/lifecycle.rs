@@ -192,6 +192,9 @@ async fn a_folder_belongs_to_one_fauxlet_and_one_fleet() {
         &["another fauxlet is using"],
     );
     up.get("/readyz").await.expect(200);
+    up.stop(Signal::SIGKILL).await;
+    let nodes = command(&["nodes", "--dir", up.dir().to_str().unwrap()]);
+    assert_fails(&Output::of(nodes).await, 3, &["no fleet is running in"]);
     up.restart(Signal::SIGKILL).await;
     up.stop(Signal::SIGTERM).await;
 
@@ -321,11 +324,19 @@ async fn run_refuses_a_node_that_it_does_not_own(up: &Fauxlet) {
         assert_eq!(names::<Node>(up).await, ["a-0", "g-1"]);
     }
 
-    let run = Fauxlet::with("{name: guest, pools: [{name: g}]}")
-        .on(&up.kubeconfig())
-        .without_dir()
-        .start()
-        .await;
+    let fleet = "{name: guest, pools: [{name: g, kubelet: {leaseInterval: 1s}}]}";
+    let guest = || Fauxlet::with(fleet).on(&up.kubeconfig()).without_dir();
+    let mut run = guest().start().await;
+    let twin = guest().spawn().await;
+    assert_eq!(twin.exited().await.code(), Some(3));
+    assert!(
+        twin.log()
+            .contains("another fauxlet is playing the Node g-0"),
+        "{}",
+        twin.log()
+    );
+    assert_eq!(names::<Node>(up).await, ["a-0", "g-0", "g-1"]);
+    run.restart(Signal::SIGKILL).await;
     run.put("/v1/pools/g", json!({"count": 3}))
         .await
         .expect(409);

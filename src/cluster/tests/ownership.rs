@@ -98,6 +98,17 @@ async fn removal_spares_what_is_another_s() {
         ]
     );
 
+    let spare = async || {
+        let mut rest = owned.clone();
+        let shared = cleaner.spare_shared_classes(&mut rest).await.unwrap();
+        (rest.len(), shared)
+    };
+    assert_eq!(spare().await, (3, vec![]));
+    let mut foreign = slice("real-gpu", "real", GPU, 1);
+    foreign["metadata"]["labels"][FLEET_LABEL] = json!("another");
+    rig.send(SLICES.all().post(foreign.to_string())).await;
+    assert_eq!(spare().await, (2, vec![owned[2].clone()]));
+
     cleaner.remove(&owned[0], FLEET).await.unwrap();
     for target in [
         ours,
@@ -112,6 +123,14 @@ async fn removal_spares_what_is_another_s() {
     }
     assert_eq!(cleaner.owned_by(FLEET).await.unwrap(), []);
     assert!(rig.get(spared).await.is_some() && rig.get(NODES.named("real")).await.is_some());
+
+    // As a clean stop does it, after the watches have ended.
+    let last = rig.create_node("last", FLEET).await;
+    rig.cluster.shutdown();
+    let late = pod_writes::target(&rig.create_pod("late", "last").await);
+    let removed = rig.cluster.remove_node("last", &last.metadata.uid, FLEET);
+    removed.await.unwrap();
+    assert_eq!(rig.get(late).await, None);
 }
 
 #[tokio::test]
@@ -168,7 +187,7 @@ async fn a_node_publishes_and_wipes_only_its_own_slices() {
 }
 
 #[tokio::test]
-async fn a_device_class_is_made_once_and_never_changed() {
+async fn a_device_class_is_made_once_and_changed_only_by_its_fleet() {
     let rig = Rig::start().await;
     let class = |maker| json!({"metadata": {"name": GPU, "labels": {"maker": maker}}, "spec": {}});
     rig.send(DEVICE_CLASSES.all().post(class("user").to_string()))
@@ -179,7 +198,28 @@ async fn a_device_class_is_made_once_and_never_changed() {
         .iter()
         .map(|link| link.ensure_device_class(class("fauxlet")));
     futures::future::try_join_all(ensured).await.unwrap();
-    assert_eq!(sent(&rig.cluster, Class::Node) - before, 1);
+    assert_eq!(sent(&rig.cluster, Class::Node) - before, 2);
     let stored = rig.get(DEVICE_CLASSES.named(GPU)).await.unwrap();
     assert_eq!(stored["metadata"]["labels"]["maker"], "user");
+
+    // Without its feature gate the server drops the field, so the patch shows only as a request.
+    let name = "nic.example.com";
+    for (fleet, resource, requests) in [
+        (FLEET, None, 1),
+        ("another", Some("example.com/a"), 2),
+        (FLEET, Some("example.com/b"), 3),
+        (FLEET, Some("example.com/b"), 0),
+    ] {
+        let class = json!({
+            "metadata": {"name": name, "labels": {FLEET_LABEL: fleet}},
+            "spec": {"extendedResourceName": resource},
+        });
+        let before = sent(&rig.cluster, Class::Node);
+        links[0].ensure_device_class(class).await.unwrap();
+        assert_eq!(
+            sent(&rig.cluster, Class::Node) - before,
+            requests,
+            "{resource:?}"
+        );
+    }
 }

@@ -1,15 +1,18 @@
 //! The user's cache of binaries: `etcd/` and `kubernetes/VERSION/`.
 //!
-//! An entry is put together in `staging/` and appears by one rename, so readers need no lock.
+//! An entry is put together in [`STAGING`] and appears by one rename, so readers need no lock.
+//! The cache may be a folder that holds other things, so nothing else is deleted or overwritten.
 
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Binaries, ETCD, Error, SERVERS, is_executable, satisfies};
+use super::{Binaries, ETCD, Error, KUBECTL, SERVERS, is_executable, satisfies};
 use crate::config::Version;
 use crate::control_plane::POLL;
+
+pub(super) const STAGING: &str = ".fauxlet-staging";
 
 pub(super) struct Cache {
     pub root: PathBuf,
@@ -52,7 +55,7 @@ impl Cache {
     /// Waits until no other install runs, and clears away what an interrupted one left.
     pub async fn lock(&self) -> Result<Staging, Error> {
         let lock = self.wait_for_lock().await.map_err(failed(&self.root))?;
-        let dir = self.root.join("staging");
+        let dir = self.root.join(STAGING);
         remove(&dir).map_err(failed(&self.root))?;
         Ok(Staging {
             dir,
@@ -63,7 +66,10 @@ impl Cache {
 
     async fn wait_for_lock(&self) -> io::Result<File> {
         fs::create_dir_all(&self.root)?;
-        let file = File::create(self.root.join("lock"))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.root.join("lock"))?;
         let mut told = false;
         loop {
             match file.try_lock() {
@@ -116,10 +122,40 @@ fn keep(files: &Path, parent: &Path, name: &str) -> io::Result<PathBuf> {
     }
     let entry = parent.join(name);
     fs::create_dir_all(parent)?;
-    // An entry that is there already has lost a program.
-    remove(&entry)?;
-    fs::rename(files, &entry)?;
+    if entry.symlink_metadata().is_ok() {
+        complete(files, &entry)?;
+    } else {
+        fs::rename(files, &entry)?;
+    }
     Ok(entry)
+}
+
+/// Gives an entry back the programs that it has lost.
+fn complete(files: &Path, entry: &Path) -> io::Result<()> {
+    let foreign = |path: &Path| {
+        let path = path.display();
+        io::Error::other(format!(
+            "{path} is in the way, and is not a program that fauxlet installs"
+        ))
+    };
+    if !entry.is_dir() {
+        return Err(foreign(entry));
+    }
+    for file in fs::read_dir(entry)? {
+        let path = file?.path();
+        let mut programs = SERVERS.iter().chain(&[ETCD, KUBECTL]);
+        if !programs.any(|name| path.ends_with(name)) || !is_executable(&path) {
+            return Err(foreign(&path));
+        }
+    }
+    for file in fs::read_dir(files)? {
+        let file = file?;
+        let place = entry.join(file.file_name());
+        if !place.exists() {
+            fs::rename(file.path(), place)?;
+        }
+    }
+    Ok(())
 }
 
 fn remove(dir: &Path) -> io::Result<()> {

@@ -195,7 +195,8 @@ async fn an_interrupted_install_is_done_again() {
     }
     assert_eq!(rig.installer.cache.kubernetes(version("1.30")), None);
     // A killed install also leaves its files behind.
-    fs::create_dir_all(rig.installer.cache.root.join("staging/1/kubectl")).unwrap();
+    let staging = rig.installer.cache.root.join(super::cache::STAGING);
+    fs::create_dir_all(staging.join("1/kubectl")).unwrap();
     *rig.site.hangs.lock() = None;
     assert!(rig.get("1.30").await.unwrap().kubectl().is_some());
 }
@@ -207,6 +208,22 @@ async fn an_entry_that_lost_a_program_is_replaced() {
     fs::remove_file(&scheduler).unwrap();
     rig.get("1.30").await.unwrap();
     assert!(is_executable(&scheduler));
+}
+
+#[tokio::test]
+async fn an_install_spares_what_else_the_folder_holds() {
+    let rig = Rig::new().await;
+    let files =
+        ["staging/notes", "etcd/notes", "lock"].map(|name| rig.installer.cache.root.join(name));
+    for file in &files {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "mine").unwrap();
+    }
+    let error = rig.get("1.30").await.unwrap_err();
+    assert!(error.contains("etcd/notes is in the way"), "{error}");
+    for file in &files {
+        assert_eq!(fs::read_to_string(file).unwrap(), "mine");
+    }
 }
 
 #[tokio::test]
