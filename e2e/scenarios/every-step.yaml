@@ -46,6 +46,8 @@ steps:
 - wait: {get: po, selector: {app: web}, path: .status.phase, equals: Running, count: "${replicas}"}
 - wait: {get: pods, fields: spec.nodeName=gpu-1, path: .spec.nodeName, equals: gpu-1, save: node}
 - wait: {get: nodes, equals: 2}
+- wait: {get: nodes, path: "{.items[*].metadata.name}", equals: [gpu-0, gpu-1]}
+- hold: {get: secrets, namespace: kube-public, fields: type=absent, path: .type, count: 0, for: 10ms}
 - wait: {calls: Allocate, equals: 2}
 - wait: {calls: Allocate, node: "${node}", plugin: example.com/gpu, path: ".request..devicesIds", count: 2}
 - hold: {calls: Allocate, node: gpu-0, equals: 0, for: 100ms}
@@ -63,17 +65,31 @@ steps:
 
 - apply: {apiVersion: v1, kind: Pod, metadata: {name: slow}, spec: {nodeName: gpu-0, containers: [{name: main, image: app}]}}
 - wait: {get: pod/slow, path: .status.phase, equals: Running}
-- patch: {target: pod/slow, strategic: {metadata: {labels: {seen: "yes"}}}}
+- patch: {get: pod/slow, strategic: {metadata: {labels: {seen: "yes"}}}}
 - delete: {target: pods, selector: seen=yes, grace: 10m}
 - hold: {get: pod/slow, path: .metadata.deletionGracePeriodSeconds, equals: 600, for: 200ms}
-- delete: {target: pod/slow, force: true}
+- delete: {get: pod/slow, force: true}
 - wait: {get: pod/slow, exists: false, within: 0s}
+
+# Calls are in the order of time, not of nodes.
+- apply:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: last}
+    spec: {nodeName: gpu-0, containers: [{name: main, image: app, resources: {limits: {example.com/gpu: "2"}}}]}
+- wait: {get: pod/last, path: .status.phase, equals: Running}
+- wait: {calls: Allocate, node: gpu-0, path: .time, count: 1, save: latest}
+- wait: {calls: Allocate, node: gpu-1, path: .time, exists: true, save: earliest}
+- wait: {calls: Allocate, path: .time, exists: true, save: first}
+- run: test ${first} = ${earliest} -a ${first} != ${latest}
+- {name: exit, fault: {kind: container-exit, pool: gpu, pod: last}}
+- wait: {fault: exit, path: ".progress[*].containers", equals: [1, 0]}
 
 - name: cut
   fault: {kind: partition, pool: gpu, count: 1}
 - hold: {fault: cut, state: active, for: 100ms}
 - wait: {fault: cut, path: .nodes, count: 1}
-- heal: cut
+- heal: {fault: cut}
 - wait: {fault: cut, state: recovered}
 - scale: {pool: gpu, count: 3}
 - wait: {get: no/gpu-2, path: .status.allocatable.example\.com/gpu, atLeast: 2}
@@ -82,6 +98,7 @@ steps:
 - run: [test, "${printed}", "=", "${tricky}"]
 - run: {command: [sh, -c, "exit $CODE"], env: {CODE: 4}, exitCode: 4}
 - run: {command: [grep, -q, "${namespace}\\|fauxlet", "${kubeconfig}"]}
+- run: test gpu-0 = ${prefix}gpu-0
 - name: controller
   start: echo starting; echo serving ${node}; sleep 1000
 - wait: {output: controller, matches: ^serving gpu-1$}

@@ -5,6 +5,8 @@
 # Kubelet 1.34 then rejects a pod whose GPU a claim backs. 1.35 admits it, but also one that no
 # claim backs. 1.36 tells them apart.
 name: extended resources that are absent, zero or backed by DRA
+# Each pod's phase and reason, and how many claims have been prepared by the end.
+vars: {backed: &admitted [Running], unbacked: &rejected [Failed, OutOfexample.com/gpu], prepared: 2}
 fleet:
   controlPlane:
     featureGates: {DRAExtendedResource: true}
@@ -39,13 +41,20 @@ steps:
     subresource: status
     merge: {status: {capacity: &zero {example.com/gpu: "0"}, allocatable: *zero}}
 - heal: stop
-- wait: {get: pods, path: .status.phase, notEquals: Pending, count: 2}
-- name: zero without a claim is rejected
-  hold: {get: pod/unbacked, path: .status.reason, equals: OutOfexample.com/gpu, for: 1s}
+- wait: {get: pod/backed, path: &outcome ".status['phase','reason']", equals: "${backed}"}
+- wait: {get: pod/unbacked, path: *outcome, equals: "${unbacked}"}
+- wait: {calls: NodePrepareResources, node: gpu-0, equals: "${prepared}"}
 - name: zero with a claim is admitted
-  hold: {get: pod/backed, path: .status.phase, equals: Running, for: 1s}
-- wait: {calls: NodePrepareResources, node: gpu-0, equals: 2}
+  hold: {get: pod/backed, path: *outcome, equals: *admitted, for: 1s}
+- name: zero without a claim is rejected
+  hold: {get: pod/unbacked, path: *outcome, equals: *rejected, for: 1s}
 cases:
-- {name: kubelet 1.34, kubelet: {version: "1.34"}, failsAt: zero with a claim is admitted}
-- {name: kubelet 1.35, kubelet: {version: "1.35"}, failsAt: zero without a claim is rejected}
+- name: kubelet 1.34
+  kubelet: {version: "1.34"}
+  vars: {backed: *rejected, prepared: 1}
+  failsAt: zero with a claim is admitted
+- name: kubelet 1.35
+  kubelet: {version: "1.35"}
+  vars: {unbacked: *admitted}
+  failsAt: zero without a claim is rejected
 - {name: kubelet 1.36, kubelet: {version: "1.36"}}

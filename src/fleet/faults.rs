@@ -95,6 +95,10 @@ pub struct Progress {
     /// When it reached each state.
     #[serde(flatten)]
     pub times: Times,
+    /// How many containers a `container-exit` has ended here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub containers: Option<usize>,
     /// Why the fault could not be carried out or undone.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -137,6 +141,7 @@ impl Record {
             target,
             state: FaultState::Pending,
             times: Times::default(),
+            containers: None,
             error: None,
         };
         Self {
@@ -164,6 +169,12 @@ impl Record {
         }
         progress.state = state;
         progress.error = error;
+    }
+
+    pub fn count_containers(&self, turn: usize, struck: Option<usize>) {
+        if let Some(progress) = self.progress.lock().get_mut(turn) {
+            progress.containers = struck;
+        }
     }
 
     pub fn state(&self) -> FaultState {

@@ -102,7 +102,13 @@ impl Turn<'_> {
 
     /// False if the fault was healed before it could take hold.
     async fn take_hold(&self, member: &Member) -> Result<bool, String> {
-        let apply = member.handle.apply(self.record.id, self.action.clone());
+        let apply = async {
+            let struck = member
+                .handle
+                .apply(self.record.id, self.action.clone())
+                .await;
+            self.record.count_containers(self.index, struck);
+        };
         match **self.action {
             Action::DeleteNode => {
                 let deleted = removal::delete_node(&self.core.cluster, &self.core.name, member);

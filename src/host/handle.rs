@@ -51,7 +51,7 @@ pub struct NodeReport {
 
 pub(super) enum Command {
     Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
-    Apply(u64, Arc<Action>, oneshot::Sender<()>),
+    Apply(u64, Arc<Action>, oneshot::Sender<Option<usize>>),
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
     Stop(oneshot::Sender<()>),
@@ -84,9 +84,10 @@ impl NodeHandle {
         self.ask(|reply| Command::Refusal(action, reply)).await?
     }
 
-    /// Returns once the fault has taken hold. A one-shot kind needs no [`Self::heal`].
-    pub async fn apply(&self, id: u64, action: Arc<Action>) {
-        self.ask(|reply| Command::Apply(id, action, reply)).await;
+    /// Returns once the fault has taken hold, for `container-exit` with how many it ended.
+    /// A one-shot kind needs no [`Self::heal`].
+    pub async fn apply(&self, id: u64, action: Arc<Action>) -> Option<usize> {
+        self.ask(|reply| Command::Apply(id, action, reply)).await?
     }
 
     /// Ends a fault. When it returns, the state is not `settled` unless the node has recovered.

@@ -31,9 +31,16 @@ pub struct Host {
     pub kubelet: Option<Live>,
     pub faults: BTreeMap<u64, Arc<Action>>,
     /// Those who wait for a fault to take hold.
-    waiting: Vec<(Arc<Action>, oneshot::Sender<()>)>,
+    waiting: Vec<Waiting>,
     state: watch::Sender<NodeState>,
     clock: Time,
+}
+
+struct Waiting {
+    action: Arc<Action>,
+    /// How many containers it ended, if that is what it does.
+    struck: Option<usize>,
+    reply: oneshot::Sender<Option<usize>>,
 }
 
 enum Event {
@@ -239,7 +246,13 @@ impl Host {
                     self.faults.insert(id, action.clone());
                     self.spread_faults();
                 }
-                self.waiting.push((action, reply));
+                let struck =
+                    matches!(*action, Action::ContainerExit(_)).then(|| self.model.struck());
+                self.waiting.push(Waiting {
+                    action,
+                    struck,
+                    reply,
+                });
             }
             Command::Heal(id, reply) => {
                 if self.faults.remove(&id).is_some() {
@@ -306,12 +319,15 @@ impl Host {
         }
         self.state
             .send_if_modified(|shown| std::mem::replace(shown, state) != *shown);
-        self.waiting.retain(|(action, _)| match **action {
+        let has_taken_hold = |Waiting { action, .. }: &mut Waiting| match **action {
             Action::Reboot { .. } | Action::PowerOff { .. } => {
-                self.life.power == Power::ShuttingDown
+                self.life.power != Power::ShuttingDown
             }
-            _ => shows_at_once(action) && !is_told && !cannot_tell,
-        });
+            _ => !shows_at_once(action) || is_told || cannot_tell,
+        };
+        for waiting in self.waiting.extract_if(.., has_taken_hold) {
+            let _gone = waiting.reply.send(waiting.struck);
+        }
     }
 }
 

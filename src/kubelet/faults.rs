@@ -66,7 +66,8 @@ impl Faults {
     }
 }
 
-/// Carries out a one-shot fault, with or without a kubelet, and returns the pods that it hit.
+/// Carries out a one-shot fault, with or without a kubelet, and returns the pod of each container
+/// that it ended.
 pub(super) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
     match action {
         Action::ContainerExit(wanted) => {
@@ -83,12 +84,12 @@ pub(super) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
                 {
                     let chosen =
                         |name: &str| wanted.container.as_ref().is_none_or(|one| one == name);
-                    let runs = sandbox
-                        .containers
-                        .iter_mut()
-                        .filter(|run| chosen(&run.name));
-                    runs.for_each(|run| run.end_by(exit.clone()));
-                    struck.push(uid.clone());
+                    for run in &mut sandbox.containers {
+                        if chosen(&run.name) && run.outlasts(&exit) {
+                            run.end_by(exit.clone());
+                            struck.push(uid.clone());
+                        }
+                    }
                 }
             }
             struck

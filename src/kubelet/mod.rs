@@ -88,6 +88,7 @@ pub enum Effect {
 pub struct Model {
     world: World,
     kubelet: Option<Box<Kubelet>>,
+    struck: usize,
 }
 
 impl Model {
@@ -95,6 +96,7 @@ impl Model {
         Self {
             world: World::new(config),
             kubelet: None,
+            struck: 0,
         }
     }
 
@@ -116,6 +118,7 @@ impl Model {
             }
             (Input::Strike(action), kubelet) => {
                 let struck = faults::strike(world, &action);
+                self.struck = struck.len();
                 if let Some(kubelet) = kubelet {
                     kubelet.wake_pods(&struck);
                 }
@@ -129,6 +132,11 @@ impl Model {
         if let Some(kubelet) = &mut self.kubelet {
             kubelet.run(world);
         }
+    }
+
+    /// How many containers the last [`Input::Strike`] ended.
+    pub fn struck(&self) -> usize {
+        self.struck
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

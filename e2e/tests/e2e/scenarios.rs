@@ -258,18 +258,42 @@ cases:
 }
 
 #[tokio::test]
-async fn a_check_on_nothing_does_not_pass() {
-    let steps = "- hold: ${check}
+async fn a_step_on_nothing_neither_passes_nor_satisfies_fails_at() {
+    let cluster = Fauxlet::up("pools: [{name: gpu, count: 0}]").await;
+    let kubeconfig = cluster.kubeconfig();
+    let steps = "- fault: {kind: container-exit, pool: node, pod: '${victim}', after: '${after}'}
+  name: exit
+- wait: {fault: exit, state: recovered}
+- {name: check, hold: '${check}'}
+vars: {victim: web, after: 0s, check: {get: pod/web, exists: false, for: 10ms}}
 cases:
 - {name: object, vars: {check: {get: pod/wbe, exists: false, for: 10ms}}}
 - {name: path, vars: {check: {get: pod/web, path: .status.raeson, exists: false, for: 10ms}}}
-- {name: value, vars: {check: {get: pod/web, path: .status.phsae, notEquals: Failed, for: 10ms}}}";
-    let printed = Bench::with(steps).await.test(&["s.yaml"], 1).await;
+- {name: namespace, vars: {check: {get: pods, namespace: btach, count: 0, for: 10ms}}}
+- {name: no items, vars: {check: {get: jobs, path: .status.fialed, count: 0, for: 10ms}}}
+- {name: fails on object, failsAt: check, vars: {check: {get: pod/ewb, exists: true, for: 10ms}}}
+- {name: fails on path, failsAt: check, vars: {check: {get: pod/web, path: .status.phsae, notEquals: Failed, for: 10ms}}}
+- {name: meant, failsAt: check, vars: {check: {get: pod/next, exists: true, neverSeen: true, for: 10ms}}}
+- {name: no container, failsAt: check, vars: {victim: wbe}}
+- {name: no container later, failsAt: check, vars: {victim: wbe, after: 100ms}}";
+    let args = [
+        "s.yaml",
+        "--jobs",
+        "9",
+        "--kubeconfig",
+        kubeconfig.to_str().unwrap(),
+    ];
+    let printed = Bench::with(steps).await.test(&args, 1).await;
     let causes = [
         "never seen pod/wbe",
         "never seen a value at .status.raeson",
+        "never seen pods in btach",
+        "never seen a value at .status.fialed",
+        "never seen pod/ewb",
         "no value (web)",
-        "0 passed, 3 failed",
+        "never seen a value at .status.phsae",
+        "matched no running container",
+        "1 passed, 8 failed",
     ];
     assert_has(&printed, &causes);
 }
@@ -378,11 +402,16 @@ async fn on_a_given_cluster_no_ending_leaves_an_object() {
     let kubeconfig = kubeconfig.to_str().unwrap();
     let steps = "- apply: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}
 - wait: {get: pod/web, path: .spec.nodeName, equals: node-0}
+- patch: {target: priorityclass/high, merge: {metadata: {finalizers: [example.com/later]}}}
+- apply: {apiVersion: v1, kind: Service, metadata: {name: made}, spec: {selector: {a: b}, ports: [{port: 80}]}}
+- wait: {get: endpoints/made, exists: true}
+- patch: {target: endpoints/made, merge: {metadata: {finalizers: '${held}'}}}
 - fault: {kind: power-off, nodes: [node-0]}
 - run: ['${last}', reached]
 - sleep: 1h
+vars: {held: []}
 cases:
-- {name: wrong, vars: {last: 'false'}}
+- {name: wrong, vars: {last: 'false', held: [example.com/later]}}
 - {name: broken, vars: {last: ./absent}}
 - {name: stuck, vars: {last: touch}}";
     let bench = Bench::with(steps).await;

@@ -168,6 +168,7 @@ fn untold<T>(node: &Arc<str>, owner: Shard, answers: &Answers<T>) -> Progress {
         target: node.clone(),
         state,
         times: Default::default(),
+        containers: None,
         error: Some(error),
     }
 }

@@ -112,13 +112,15 @@ impl Run {
 
     /// Ends it this way, unless it ends earlier.
     pub fn end_by(&mut self, exit: Exit) {
-        if self
-            .exit
-            .as_ref()
-            .is_none_or(|planned| exit.at < planned.at)
-        {
+        if self.outlasts(&exit) {
             self.exit = Some(exit);
         }
+    }
+
+    pub fn outlasts(&self, exit: &Exit) -> bool {
+        self.exit
+            .as_ref()
+            .is_none_or(|planned| exit.at < planned.at)
     }
 }
 

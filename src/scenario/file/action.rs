@@ -93,7 +93,7 @@ impl Action {
             "delete" => delete(field),
             "evict" => evict(field).map(Self::Evict),
             "fault" => field.decode().map(Self::Fault),
-            "heal" => field.decode().map(Self::Heal),
+            "heal" => heal(field).map(Self::Heal),
             "scale" => scale(field),
             "wait" => Check::wait(field).map(|(check, within)| Self::Wait { check, within }),
             "hold" => Check::hold(field).map(|(check, span)| Self::Hold { check, span }),
@@ -116,13 +116,14 @@ pub fn one_of<'n>(object: &Object, names: &[&'n str]) -> Option<&'n str> {
     Some(first)
 }
 
-/// Reads `kind/name`, or a map with `target` and these further fields.
+/// Reads `kind/name`, or a map with `target` (or `get`) and these further fields.
 fn targeted<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Target, Option<Object<'a>>)> {
     let (target, object) = match field.tree().content {
         Content::Scalar(_) => (Target::short(field)?, None),
         _ => {
-            let object = field.object(&[&["target"], &Target::FIELDS[..], more].concat())?;
-            (Target::within(&object, "target")?, Some(object))
+            let object = field.object(&[&["target", "get"], &Target::FIELDS[..], more].concat())?;
+            let key = one_of(&object, &["target", "get"])?;
+            (Target::within(&object, key)?, Some(object))
         }
     };
     let narrowed = object
@@ -183,6 +184,13 @@ fn evict(field: &Field) -> Option<Evict> {
             .map_or(WITHIN, |object| object.or("within", WITHIN)),
         refused: object.is_some_and(|object| object.or("refused", false)),
     })
+}
+
+fn heal(field: &Field) -> Option<String> {
+    match field.tree().content {
+        Content::Map(_) => field.object(&["fault"])?.required("fault"),
+        _ => field.decode(),
+    }
 }
 
 fn scale(field: &Field) -> Option<Action> {

@@ -140,6 +140,9 @@ impl Check {
         let never_seen = object.or("neverSeen", false);
         let subject = subject?;
         require_sense(object, &subject);
+        if matches!(subject, Subject::Objects(Target { name: None, .. })) {
+            path = path.map(JsonPath::for_each_item);
+        }
         if matches!(subject, Subject::Events(_) | Subject::Output(_))
             && (path.is_some() || key == "output")
         {

@@ -105,7 +105,7 @@ impl Step {
         read: impl FnOnce(&Field) -> Option<T>,
     ) -> Result<Option<T>, Problems> {
         let mut tree = self.tree.clone();
-        script::protect(&mut tree, values);
+        script::protect(&mut tree, values)?;
         let path = format!("steps[{}]", self.index);
         let read_step = |step: &Field| read(step.open_object()?.require(self.verb)?);
         values
@@ -132,7 +132,13 @@ impl Step {
         let earlier =
             |verb| move |step: &Self| step.index < self.index && [verb, ""].contains(&step.verb);
         match self.verb {
-            "heal" => refer(Some(field.clone()), "earlier `fault`", &earlier("fault")),
+            "heal" => {
+                let name = match field.tree().content {
+                    Content::Map(_) => child(field, "fault"),
+                    _ => Some(field.clone()),
+                };
+                refer(name, "earlier `fault`", &earlier("fault"));
+            }
             "wait" | "hold" => {
                 refer(child(field, "fault"), "earlier `fault`", &earlier("fault"));
                 refer(child(field, "output"), "earlier `start`", &earlier("start"));

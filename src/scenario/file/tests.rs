@@ -68,6 +68,11 @@ fn each_mistake_in_a_step_is_one_problem_on_its_line() {
             "no later step",
         ),
         ("fault: {kind: rebot, pool: gpu}", "did you mean reboot?"),
+        ("heal: {fault: outage}", "no earlier `fault`"),
+        (
+            "delete: {target: pod/a, get: pod/a}",
+            "cannot go with `target`",
+        ),
         ("heal: outage", "no earlier `fault`"),
         ("scale: {pool: gpus, count: 2}", "did you mean gpu?"),
         ("apply: absent.yaml", "absent.yaml"),

@@ -78,6 +78,11 @@ impl Values {
             })
     }
 
+    /// Unset for a name that is not known, or has no value yet.
+    pub fn get(&self, name: &str) -> Option<&Content> {
+        Some(&self.0.get(name)?.as_ref()?.content)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
@@ -186,10 +191,20 @@ impl<'v> Filler<'v> {
 
     fn text(&mut self, text: &str, place: Place) -> String {
         let mut filled = String::new();
-        for piece in pieces(text) {
+        let mut pieces = pieces(text).into_iter().peekable();
+        let values = self.values;
+        let closes_known = |next: Option<&Piece>| match next {
+            Some(Piece::Text(text)) => text
+                .split_once('}')
+                .is_some_and(|(name, _)| values.has(name)),
+            _ => false,
+        };
+        while let Some(piece) = pieces.next() {
             match piece {
                 Piece::Text(text) => filled.push_str(text),
-                Piece::Escape if self.strict => filled.push_str("${"),
+                Piece::Escape if self.strict || closes_known(pieces.peek()) => {
+                    filled.push_str("${")
+                }
                 Piece::Escape => filled.push_str("$${"),
                 Piece::Name(name) => match self.value(name, place).map(|value| &value.content) {
                     Some(Content::Scalar(scalar)) => filled.push_str(&scalar.text),
@@ -310,8 +325,8 @@ mod tests {
 
     #[test]
     fn a_manifest_keeps_what_is_not_ours() {
-        let tree = Tree::parse(b"a: ${HOME} $${n} ${n} ${").unwrap();
+        let tree = Tree::parse(b"a: ${HOME} $${HOME} $${n} ${n} ${").unwrap();
         let got = values().fill_known(&tree).tree.decode(|field| field.json());
-        assert_eq!(got, Ok(json!({"a": "${HOME} $${n} 3 ${"})));
+        assert_eq!(got, Ok(json!({"a": "${HOME} $${HOME} ${n} 3 ${"})));
     }
 }

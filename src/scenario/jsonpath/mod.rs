@@ -46,6 +46,15 @@ impl JsonPath {
         select(&self.segments, root)
     }
 
+    /// Drops the `.items[*]` with which kubectl reaches the objects of a list.
+    pub fn for_each_item(mut self) -> Self {
+        let items = [Segment::Fields(vec!["items".to_owned()]), Segment::Wildcard];
+        if self.segments.starts_with(&items) {
+            self.segments.drain(..items.len());
+        }
+        self
+    }
+
     pub fn segments(&self) -> &[Segment] {
         &self.segments
     }

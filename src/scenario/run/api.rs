@@ -202,7 +202,8 @@ impl Api {
         Ok(known())
     }
 
-    async fn discover(&self) -> Result<Vec<Kind>, Failure> {
+    /// Every kind that is served now.
+    pub async fn discover(&self) -> Result<Vec<Kind>, Failure> {
         let mut lists: Vec<APIResourceList> = vec![self.get("/api/v1").await?];
         let groups: Value = self.get("/apis").await?;
         let mut paths = Vec::new();

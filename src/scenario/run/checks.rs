@@ -13,6 +13,7 @@ use super::stage::{Stage, name_of};
 use crate::config::format_duration;
 use crate::scenario::expect::text;
 use crate::scenario::file::{Check, Events, Subject, Target};
+use crate::scenario::jsonpath::{JsonPath, Segment};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// Above this many objects, a `wait` looks once for each batch of changes, not once for each change.
@@ -79,7 +80,10 @@ impl<'s> Checker<'s> {
         let sight = self.look_afresh().await?;
         match self.judge(&sight) {
             Some(seen) => self.require_substance().await.map(|()| seen),
-            None => Err(self.failure(&format!("within {}", format_duration(within)), &sight)),
+            None => {
+                let when = format!("within {}", format_duration(within));
+                Err(self.failure(&when, &sight).await)
+            }
         }
     }
 
@@ -92,9 +96,10 @@ impl<'s> Checker<'s> {
                 self.observer.look(&self.check).await?
             }
         };
-        self.judge(&sight)
-            .map(drop)
-            .ok_or_else(|| self.failure("from the start", &sight))
+        match self.judge(&sight) {
+            Some(_) => Ok(()),
+            None => Err(self.failure("from the start", &sight).await),
+        }
     }
 
     /// The rest of a `hold`: it must stay true until `end` resolves.
@@ -107,7 +112,7 @@ impl<'s> Checker<'s> {
                 changed = self.observer.changed() => changed?,
             }
             let sight = self.observer.look(&self.check).await?;
-            self.require_held(&sight, began)?;
+            self.require_held(&sight, began).await?;
         }
         // While this takes its round trip, the watch delivers what was still under way.
         let last = self.look_afresh().await?;
@@ -116,9 +121,9 @@ impl<'s> Checker<'s> {
         {
             changed?;
             let sight = self.observer.look(&self.check).await?;
-            self.require_held(&sight, began)?;
+            self.require_held(&sight, began).await?;
         }
-        let seen = self.require_held(&last, began)?;
+        let seen = self.require_held(&last, began).await?;
         if self
             .observer
             .watch
@@ -133,10 +138,13 @@ impl<'s> Checker<'s> {
         self.require_substance().await.map(|()| seen)
     }
 
-    fn require_held(&mut self, sight: &Sight, began: Instant) -> Result<Seen, Failure> {
+    async fn require_held(&mut self, sight: &Sight, began: Instant) -> Result<Seen, Failure> {
+        if let Some(seen) = self.judge(sight) {
+            return Ok(seen);
+        }
         let held = began.elapsed().as_secs_f32();
-        self.judge(sight)
-            .ok_or_else(|| self.failure(&format!("throughout, but only for {held:.1}s"), sight))
+        let when = format!("throughout, but only for {held:.1}s");
+        Err(self.failure(&when, sight).await)
     }
 
     /// A broken watch is as quiet as a steady cluster. A new list tells them apart, so that a
@@ -190,7 +198,6 @@ impl<'s> Checker<'s> {
             subject,
             path,
             expectation,
-            never_seen,
             ..
         } = &self.check;
         let has_values = path.is_some() || matches!(subject, Subject::Output(_));
@@ -199,20 +206,34 @@ impl<'s> Checker<'s> {
         } else {
             expectation.met_by_number(0)
         };
-        if *never_seen || !allows_nothing {
-            return Ok(());
+        if allows_nothing && let Some(lack) = self.lack().await? {
+            return Err(Cause::Step.because(lack));
         }
-        let lack = if !self.had_items && !self.knows_subject().await? {
-            format!("this case has never seen {subject}")
-        } else if let Some(path) = path.as_ref().filter(|_| self.had_items)
-            && !self.knows_path().await?
+        Ok(())
+    }
+
+    /// Why the check proves nothing, if it names something that may only be misspelt.
+    async fn lack(&self) -> Result<Option<String>, Failure> {
+        let Check {
+            subject,
+            path,
+            never_seen,
+            ..
+        } = &self.check;
+        let has_schema = matches!(subject, Subject::Objects(_) | Subject::Events(_));
+        let unseen = if *never_seen {
+            return Ok(None);
+        } else if !self.had_items && !self.knows_subject().await? {
+            subject.to_string()
+        } else if let Some(path) = path.as_ref().filter(|_| self.had_items || has_schema)
+            && !self.knows_path(path).await?
         {
-            format!("this case has never seen a value at {path} of {subject}")
+            format!("a value at {path} of {subject}")
         } else {
-            return Ok(());
+            return Ok(None);
         };
-        Err(Cause::Step.because(format!(
-            "{lack}, so the check proves nothing. Check the spelling, wait for it in an earlier step, or add `neverSeen: true`."
+        Ok(Some(format!(
+            "this case has never seen {unseen}, so the check proves nothing. Check the spelling, wait for it in an earlier step, or add `neverSeen: true`."
         )))
     }
 
@@ -220,7 +241,8 @@ impl<'s> Checker<'s> {
         let knows = async |target: &Target| {
             let query = self.stage.query(target).await?;
             self.stage.list(&query).await?;
-            Ok::<_, Failure>(self.stage.memory.lock().knows(&query))
+            let is_known = self.stage.memory.lock().knows(&query);
+            Ok::<_, Failure>(is_known && self.knows_namespace(&query.namespace).await?)
         };
         match &self.check.subject {
             Subject::Objects(target) => Ok(knows(target).await? || self.has_events(target).await?),
@@ -228,6 +250,22 @@ impl<'s> Checker<'s> {
             Subject::Output(_) => Ok(false),
             Subject::Calls(_) | Subject::Node(_) | Subject::Fault(_) => Ok(true),
         }
+    }
+
+    async fn knows_namespace(&self, name: &str) -> Result<bool, Failure> {
+        if ["", &self.stage.fence.namespace].contains(&name)
+            || self.stage.memory.lock().saw_any_in(name)
+        {
+            return Ok(true);
+        }
+        let namespace = Target {
+            kind: "namespaces".to_owned(),
+            name: Some(name.to_owned()),
+            ..Target::default()
+        };
+        let query = self.stage.query(&namespace).await?;
+        self.stage.list(&query).await?;
+        Ok(self.stage.memory.lock().knows(&query))
     }
 
     /// Events outlive their object, and so show that one of this name has been there.
@@ -241,23 +279,37 @@ impl<'s> Checker<'s> {
         Ok(target.name.is_some() && !self.stage.list(&query).await?.is_empty())
     }
 
-    async fn knows_path(&self) -> Result<bool, Failure> {
-        let (path, target) = match (&self.check.path, &self.check.subject) {
-            (Some(path), _) if self.stage.memory.lock().knows_path(&self.sort, path) => {
-                return Ok(true);
-            }
-            (Some(path), Subject::Objects(target)) => (path, target),
+    async fn knows_path(&self, path: &JsonPath) -> Result<bool, Failure> {
+        if self.stage.memory.lock().knows_path(&self.sort, path) {
+            return Ok(true);
+        }
+        let query = match &self.check.subject {
+            Subject::Objects(target) => self.stage.query(target).await?,
+            Subject::Events(events) => event_query(self.stage, events).await?,
             // Every call has this field, which is null unless it failed.
-            (Some(path), Subject::Calls(_)) => {
-                return Ok(path.to_string().trim_matches(['{', '}', '.']) == "error");
+            Subject::Calls(_) => {
+                return Ok(path.segments() == [Segment::Fields(vec!["error".to_owned()])]);
             }
             _ => return Ok(false),
         };
-        let kind = self.stage.query(target).await?.kind;
-        Ok(is_in_schema(self.stage.api.openapi().await?, &kind, path))
+        Ok(is_in_schema(
+            self.stage.api.openapi().await?,
+            &query.kind,
+            path,
+        ))
     }
 
-    fn failure(&self, when: &str, sight: &Sight) -> Failure {
+    /// A check on nothing is a failure of its step, so that it does not satisfy `failsAt`.
+    async fn failure(&self, when: &str, sight: &Sight) -> Failure {
+        let mismatch = self.mismatch(when, sight);
+        match self.lack().await {
+            Ok(None) => Cause::Check.because(mismatch),
+            Ok(Some(lack)) => Cause::Step.because(format!("{mismatch}\n{lack}")),
+            Err(failure) => failure.cause.because(format!("{mismatch}\n{failure}")),
+        }
+    }
+
+    fn mismatch(&self, when: &str, sight: &Sight) -> String {
         let mut lines: Vec<_> = match self.values(sight) {
             _ if sight.items.is_empty() && self.check.path.is_some() => {
                 vec![format!("no {}", self.check.subject)]
@@ -277,10 +329,7 @@ impl<'s> Checker<'s> {
         } else {
             lines.join("\n           ")
         };
-        Cause::Check.because(format!(
-            "expected:  {}, {when}\nlast seen: {seen}",
-            self.check
-        ))
+        format!("expected:  {}, {when}\nlast seen: {seen}", self.check)
     }
 }
 

@@ -14,9 +14,9 @@ const POLL: Duration = Duration::from_millis(10);
 const PATIENCE: Duration = Duration::from_secs(30);
 
 impl Stage<'_> {
-    /// Sets a fault going. Unless it is delayed or spread out, it has taken hold on return, so that
-    /// the next step cannot overtake it.
-    pub async fn inject(&self, name: Option<&String>, mut fault: Fault) -> Result<(), Failure> {
+    /// Sets a fault going, and gives its ID. Unless it is delayed or spread out, it has taken hold
+    /// on return, so that the next step cannot overtake it.
+    pub async fn inject(&self, name: Option<&String>, mut fault: Fault) -> Result<u64, Failure> {
         let fence = &self.fence;
         fault
             .nodes
@@ -51,7 +51,7 @@ impl Stage<'_> {
             }
             sleep(POLL).await;
         }
-        Ok(())
+        Ok(id)
     }
 
     /// A fault as it is now, unless it could not be carried out.

@@ -118,6 +118,22 @@ impl Fence {
         }
     }
 
+    /// A shell script, with the prefix on each word that would get it as an argument. That includes
+    /// one whose index the shell fills in, as `gpu-$i`.
+    pub fn script(&self, script: &str) -> String {
+        let ends_word = |c: char| c.is_whitespace() || ";&|<>()`".contains(c);
+        let rename = |piece: &str| {
+            let word = piece.trim_end_matches(ends_word);
+            let (fixed, index) = word
+                .split_once('$')
+                .map_or((word, ""), |(head, _)| (head, "0"));
+            let name = fixed.trim_matches(['\'', '"']);
+            let renamed = self.argument(&format!("{name}{index}"));
+            piece.replacen(name, renamed.strip_suffix(index).unwrap_or(name), 1)
+        };
+        script.split_inclusive(ends_word).map(rename).collect()
+    }
+
     fn is_node(&self, name: &str) -> bool {
         split_node_name(name).is_some_and(|(pool, _)| self.pools.iter().any(|ours| ours == pool))
     }
@@ -265,6 +281,14 @@ mod tests {
                 "pod/gpu-0"
             ]
         );
+    }
+
+    #[test]
+    fn a_script_gets_the_prefix_on_whole_words() {
+        let want = "drain @gpu-0;get 'node/@gpu-1' $(a \"@gpu-2\") @gpu-$i @gpu-\"${N}\"\n\"${P}\"gpu-0 x-gpu-0 pod/gpu-0 gpu-0.log gpu";
+        let written = want.replace('@', "");
+        assert_eq!(fence().script(&written), want.replace('@', "x-"));
+        assert_eq!(Fence::open().script(&written), written);
     }
 
     #[test]

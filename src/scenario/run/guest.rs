@@ -12,11 +12,15 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
-use super::stage::{Created, Stage, name_of};
+use super::stage::{Stage, name_of};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// The namespace controller alone waits five seconds before it starts.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// How long a controller has to remove its finalizers.
+const FINALIZING: Duration = Duration::from_secs(3);
+/// How often a namespace that will not go is searched for what holds it.
+const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Stage<'_> {
     /// Makes the case's namespace, and a copy of `kubeconfig` that leads to it.
@@ -45,11 +49,17 @@ impl Stage<'_> {
 
     /// Deletes what the case has made, and waits until it is gone.
     pub async fn leave(&self) -> Result<(), Failure> {
-        let deadline = Instant::now() + PATIENCE;
+        let began = Instant::now();
+        let mut searched = began;
         let mut left = self.created.lock().clone();
         left.reverse();
         loop {
-            let problem = match self.sweep(&mut left).await {
+            if searched.elapsed() >= SEARCH_INTERVAL {
+                self.release_namespace().await;
+                searched = Instant::now();
+            }
+            let is_overdue = began.elapsed() >= FINALIZING;
+            let problem = match self.sweep(&mut left, is_overdue).await {
                 Ok(()) if left.is_empty() => return Ok(()),
                 Ok(()) => format!("it is still there after {PATIENCE:?}"),
                 Err(Refused {
@@ -58,17 +68,17 @@ impl Stage<'_> {
                 }) => message,
                 Err(refusal) => return Err(not_removed(&left, &refusal.message)),
             };
-            if Instant::now() >= deadline {
+            if began.elapsed() >= PATIENCE {
                 return Err(not_removed(&left, &problem));
             }
             sleep(RETRY_PAUSE).await;
         }
     }
 
-    async fn sweep(&self, left: &mut Vec<Created>) -> Result<(), Refused> {
+    async fn sweep(&self, left: &mut Vec<String>, is_overdue: bool) -> Result<(), Refused> {
         let mut first_error = Ok(());
         for object in std::mem::take(left) {
-            match self.remove(&object).await {
+            match self.remove(&object, is_overdue).await {
                 Ok(true) => continue,
                 still_there => first_error = first_error.and(still_there.map(drop)),
             }
@@ -78,30 +88,57 @@ impl Stage<'_> {
     }
 
     /// Whether the object is gone. If not, it is asked to go.
-    async fn remove(&self, object: &Created) -> Result<bool, Refused> {
-        let Some(current) = found(self.api.get::<Value>(&object.path).await)? else {
+    async fn remove(&self, path: &str, is_overdue: bool) -> Result<bool, Refused> {
+        let Some(current) = found(self.api.get::<Value>(path).await)? else {
             return Ok(true);
         };
         if current["metadata"]["deletionTimestamp"].is_null() {
             let options = json!({"propagationPolicy": "Background"});
-            found(
-                self.api
-                    .send(Method::DELETE, &object.path, JSON, &options)
-                    .await,
-            )?;
-        } else if object.has_finalizers {
-            found(
-                self.api
-                    .send(
-                        Method::PATCH,
-                        &object.path,
-                        MERGE,
-                        &json!({"metadata": {"finalizers": null}}),
-                    )
-                    .await,
-            )?;
+            found(self.api.send(Method::DELETE, path, JSON, &options).await)?;
+        } else if is_overdue {
+            self.release(path, &current, is_of_kubernetes).await?;
         }
         Ok(false)
+    }
+
+    /// Removes an object's finalizers, but for those to `keep`.
+    async fn release(
+        &self,
+        path: &str,
+        object: &Value,
+        keep: fn(&str) -> bool,
+    ) -> Result<(), Refused> {
+        let metadata = &object["metadata"];
+        let all = metadata["finalizers"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
+        let kept: Vec<_> = all
+            .iter()
+            .filter(|name| name.as_str().is_some_and(keep))
+            .collect();
+        if kept.len() < all.len() {
+            let version = &metadata["resourceVersion"];
+            let patch = json!({"metadata": {"resourceVersion": version, "finalizers": kept}});
+            found(self.api.send(Method::PATCH, path, MERGE, &patch).await)?;
+        }
+        Ok(())
+    }
+
+    /// Releases what the case's programs have made in its namespace. Some kinds cannot be listed,
+    /// and whatever else fails shows as a namespace that stays.
+    async fn release_namespace(&self) {
+        let kinds = self.api.discover().await.unwrap_or_default();
+        for kind in kinds.iter().filter(|kind| kind.namespaced) {
+            let collection = kind.path(&self.fence.namespace);
+            let list: Value = self.api.get(&collection).await.unwrap_or_default();
+            let objects = list["items"].as_array().into_iter().flatten();
+            for object in
+                objects.filter(|object| !object["metadata"]["deletionTimestamp"].is_null())
+            {
+                let path = format!("{collection}/{}", name_of(object));
+                let _ = self.release(&path, object, is_of_kubernetes).await;
+            }
+        }
     }
 
     /// Pods that are being deleted on the case's nodes need not wait for a node that may be down,
@@ -125,11 +162,9 @@ impl Stage<'_> {
                         )
                         .await,
                 )?;
-                self.remove(&Created {
-                    path,
-                    has_finalizers: true,
-                })
-                .await?;
+                if let Some(pod) = found(self.api.get::<Value>(&path).await)? {
+                    self.release(&path, &pod, |_| false).await?;
+                }
             }
         }
         Ok(())
@@ -164,7 +199,12 @@ impl Stage<'_> {
     }
 }
 
-fn not_removed(left: &[Created], why: &str) -> Failure {
-    let paths: Vec<_> = left.iter().map(|object| object.path.as_str()).collect();
-    Cause::Environment.because(format!("could not remove {}: {why}", paths.join(", ")))
+/// The cluster removes these itself, once it has freed a volume, a load balancer or the like.
+fn is_of_kubernetes(finalizer: &str) -> bool {
+    let domain = format!(".{}", finalizer.split('/').next().unwrap_or_default());
+    domain.ends_with(".kubernetes.io") || domain.ends_with(".apiextensions.k8s.io")
+}
+
+fn not_removed(left: &[String], why: &str) -> Failure {
+    Cause::Environment.because(format!("could not remove {}: {why}", left.join(", ")))
 }

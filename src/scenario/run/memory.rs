@@ -32,7 +32,7 @@ impl Memory {
     }
 
     /// Whether it has seen an object with the name or the labels that a query asks for. A query
-    /// that asks for neither has nothing to misspell.
+    /// that asks for neither can misspell only its namespace.
     pub fn knows(&self, query: &Query) -> bool {
         let selector: Selector = query.labels.parse().unwrap_or_default();
         let fits = |(name, labels): &(String, Labels)| {
@@ -43,6 +43,10 @@ impl Memory {
             .get(&(query.kind.resource.kind.clone(), query.namespace.clone()));
         query.name.is_none() && selector.is_empty()
             || seen.is_some_and(|seen| seen.iter().any(fits))
+    }
+
+    pub fn saw_any_in(&self, namespace: &str) -> bool {
+        self.objects.keys().any(|(_, seen)| seen == namespace)
     }
 
     pub fn saw_path(&mut self, sort: &str, path: &JsonPath) {

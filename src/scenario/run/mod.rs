@@ -24,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::fence::Fence;
 use self::play::{Play, StepFailure};
+use self::programs::{Started, stop_all};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
@@ -63,6 +64,7 @@ pub async fn run_case(
         narrate,
         notes: Vec::new(),
         kept: None,
+        programs: Vec::new(),
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
         _ if settings.interrupt.is_cancelled() => {
@@ -96,6 +98,8 @@ struct Trial<'a> {
     narrate: &'a dyn Fn(&str),
     notes: Vec<String>,
     kept: Option<PathBuf>,
+    /// What `start` has left running.
+    programs: Vec<Started>,
 }
 
 impl Trial<'_> {
@@ -213,7 +217,7 @@ impl Trial<'_> {
             let context = stage.explain(&failure.message, play.programs()).await;
             failure.message += &context;
         }
-        play.stop().await;
+        self.programs = play.into_programs();
         judged.map(|()| Verdict::Passed)
     }
 
@@ -286,9 +290,12 @@ impl Trial<'_> {
             ));
         }
         if !is_guest || self.settings.keep {
+            stop_all(&mut self.programs).await;
             return Ok(stage.fleet.shutdown().await?);
         }
+        // A controller must still be running to remove its finalizers.
         let left = stage.leave().await;
+        stop_all(&mut self.programs).await;
         let stopped = stage.fleet.shutdown().await;
         stage.remove_node_events().await;
         left.and(stopped.map_err(Failure::from))

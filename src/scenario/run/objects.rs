@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, RETRY_PAUSE, Refused, found};
 use super::fence::visit;
-use super::stage::{Created, Query, Stage, name_of};
+use super::stage::{Query, Stage, name_of};
 use crate::config::format_duration;
 use crate::scenario::file::{Evict, Patch, Target};
 use crate::scenario::outcome::{Cause, Failure};
@@ -44,16 +44,12 @@ impl Stage<'_> {
             metadata.extend(name.iter().map(|name| ("name".to_owned(), json!(name))));
         }
         let collection = kind.path(&namespace);
-        let has_finalizers = object["metadata"]["finalizers"].is_array();
         let made = match name {
             Some(name) => {
                 let path = format!("{collection}/{name}");
                 // Recorded first, as the step may be interrupted before the answer comes.
                 if self.fence.is_shared() && found(self.api.get::<Value>(&path).await)?.is_none() {
-                    self.created.lock().push(Created {
-                        path: path.clone(),
-                        has_finalizers,
-                    });
+                    self.created.lock().push(path.clone());
                 }
                 let path = format!("{path}?fieldManager=fauxlet-test&force=true");
                 self.write(
@@ -74,10 +70,7 @@ impl Stage<'_> {
                     )
                     .await?;
                 let path = format!("{collection}/{}", name_of(&made));
-                self.created.lock().push(Created {
-                    path,
-                    has_finalizers,
-                });
+                self.created.lock().push(path);
                 made
             }
         };

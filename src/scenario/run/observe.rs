@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
+use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -213,6 +214,10 @@ async fn calls(stage: &Stage<'_>, wanted: &Calls, needs_each: bool) -> Result<Si
             .filter(|call| wanted.plugin.is_none() || call.plugin == wanted.plugin);
         sight.items.extend(chosen.map(|call| Arc::new(json!(call))));
         sight.number += total as usize;
+    }
+    if wanted.node.is_none() {
+        let began = |call: &Arc<Value>| call["time"].as_str()?.parse::<Timestamp>().ok();
+        sight.items.sort_by_cached_key(began);
     }
     match &wanted.plugin {
         None => Ok(sight),

@@ -7,8 +7,10 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::checks::{Checker, Seen};
-use super::programs::{Started, first_to_end, stop_all};
+use super::programs::{Started, first_to_end};
 use super::stage::Stage;
+use crate::config;
+use crate::fleet::FaultState;
 use crate::scenario::Scenario;
 use crate::scenario::file::{Action, Check, Span, Step, Subject, Values};
 use crate::scenario::outcome::{Cause, Failure};
@@ -42,6 +44,8 @@ struct Actor<'s> {
     values: Values,
     /// The next step's `hold`, already watching.
     early: Option<Checker<'s>>,
+    /// The step and the ID of each `container-exit` that has yet to strike.
+    strikes: Vec<(usize, u64)>,
 }
 
 impl<'s> Play<'s> {
@@ -52,6 +56,7 @@ impl<'s> Play<'s> {
                 scenario,
                 values,
                 early: None,
+                strikes: Vec::new(),
             },
             programs: Vec::new(),
             holds: FuturesUnordered::new(),
@@ -64,7 +69,9 @@ impl<'s> Play<'s> {
         for step in &self.actor.scenario.steps {
             self.current = step.index;
             tracing::debug!("{step}");
-            match self.perform(step).await? {
+            let performed = self.perform(step).await;
+            self.actor.review_strikes()?;
+            match performed? {
                 Some(Lasting::Program(started)) => self.programs.push(*started),
                 Some(Lasting::Hold(hold, until, end)) => {
                     self.holds.push(hold);
@@ -84,9 +91,9 @@ impl<'s> Play<'s> {
         Ok(())
     }
 
-    /// Stops what is still running.
-    pub async fn stop(mut self) {
-        stop_all(&mut self.programs).await;
+    /// Ends the holds, and hands over the programs that are still running.
+    pub fn into_programs(self) -> Vec<Started> {
+        self.programs
     }
 
     /// The programs that `start` has started.
@@ -123,7 +130,9 @@ impl<'s> Actor<'s> {
             Action::Evict(evict) => stage.evict(&evict).await?,
             Action::Fault(fault) => {
                 self.early = self.watch_ahead(step).await;
-                stage.inject(step.name.as_ref(), fault).await?;
+                let is_strike = matches!(fault.action, config::Action::ContainerExit(_));
+                let id = stage.inject(step.name.as_ref(), fault).await?;
+                self.strikes.extend(is_strike.then_some((step.index, id)));
             }
             Action::Heal(name) => stage.fleet.heal(stage.fault_id(&name)?).await?,
             Action::Scale { pool, count } => {
@@ -153,6 +162,23 @@ impl<'s> Actor<'s> {
             }
         }
         Ok(None)
+    }
+
+    /// Fails the step of a `container-exit` that has ended no container, even if it was delayed.
+    fn review_strikes(&mut self) -> Result<(), StepFailure> {
+        for (step, id) in std::mem::take(&mut self.strikes) {
+            let fault = self.stage.fault(id).map_err(|failure| (step, failure))?;
+            let counts = fault.progress.iter().filter_map(|node| node.containers);
+            if fault.state == FaultState::Pending {
+                self.strikes.push((step, id));
+            } else if counts.max() == Some(0) {
+                return Err((
+                    step,
+                    Cause::Step.because("the fault matched no running container"),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// What a fault does may be over in milliseconds, so a `hold` right after it must be watching

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::stage::Stage;
 use crate::config::format_duration;
 use crate::process::{Process, log_tail};
-use crate::scenario::file::{EXPORTED, Program, Run, Step, Values};
+use crate::scenario::file::{EXPORTED, Program, Run, Step, Values, script_index};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// How long a program has between SIGTERM and SIGKILL.
@@ -132,7 +132,14 @@ impl Stage<'_> {
             ),
             false => Command::new(&program.program),
         };
-        command.args(program.args.iter().map(|word| self.fence.argument(word)));
+        let words = std::iter::once(&program.program).chain(&program.args);
+        let script = script_index(words.map(String::as_str));
+        command.args(program.args.iter().zip(1..).map(|(word, index)| {
+            match script == Some(index) {
+                true => self.fence.script(word),
+                false => self.fence.argument(word),
+            }
+        }));
         command
             .current_dir(folder)
             .env("KUBECONFIG", &self.kubeconfig);

@@ -27,16 +27,9 @@ pub struct Stage<'r> {
     pub faults: Mutex<BTreeMap<String, u64>>,
     /// The log of each named `start`.
     pub logs: Mutex<BTreeMap<String, PathBuf>>,
-    /// What it has made on a shared cluster, the oldest first.
-    pub created: Mutex<Vec<Created>>,
+    /// The paths of what it has made on a shared cluster, the oldest first.
+    pub created: Mutex<Vec<String>>,
     pub notes: Mutex<Vec<String>>,
-}
-
-#[derive(Clone)]
-pub struct Created {
-    pub path: String,
-    /// Its manifest has finalizers, which no one is left to remove once the case is over.
-    pub has_finalizers: bool,
 }
 
 /// A [`Target`] in the cluster's own terms.
