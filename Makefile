@@ -2,6 +2,8 @@
 
 CARGO ?= cargo
 JOBS ?= 4
+# The tests mostly wait, so more of them run at once than a small machine has cores.
+export RUST_TEST_THREADS ?= 4
 WITH_GO := scripts/with-go.sh
 TOOL := scripts/tool.sh
 KIND_CLUSTER ?= fauxlet

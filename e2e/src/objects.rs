@@ -142,13 +142,19 @@ impl Objects {
         }
     }
 
-    /// Asks for all objects of a kind to be deleted.
+    /// Asks for all objects of a kind to be deleted. One request for them all could time out.
     pub async fn delete_all(&self, kind: &str) {
         let api = self.api(kind).await.expect("a known kind");
-        let (params, all) = (DeleteParams::background(), ListParams::default());
-        if let Err(error) = api.delete_collection(&params, &all).await {
-            panic!("deleting every {kind}: {error}");
-        }
+        let delete = async |object: Value| {
+            let name = object["metadata"]["name"].as_str().expect("a name");
+            match api.delete(name, &DeleteParams::background()).await {
+                Err(kube::Error::Api(refusal)) if refusal.code == 404 => {}
+                Err(error) => panic!("deleting {kind}/{name}: {error}"),
+                Ok(_) => {}
+            }
+        };
+        let objects = stream::iter(self.list(kind).await);
+        objects.for_each_concurrent(PARALLEL_WRITES, &delete).await;
     }
 
     /// Waits until an object, which is null while there is none, passes a test, and returns it.

@@ -18,8 +18,9 @@ use crate::scenario::outcome::{Cause, Failure};
 const SETTLING: Duration = Duration::from_secs(60);
 /// How many objects one step changes at once.
 const CONCURRENCY: usize = 16;
-/// From this minor version on, a server-side apply knows the default of a port's protocol.
-const DEFAULTS_PROTOCOL: u32 = 20;
+/// From this minor version on, a server-side apply knows the default of a port's protocol, and
+/// takes a number for a quantity.
+const LENIENT_APPLY: u32 = 20;
 
 impl Stage<'_> {
     /// A server-side apply, so that applying again also removes what the manifest has dropped.
@@ -30,8 +31,9 @@ impl Stage<'_> {
             .namespace_for(object["metadata"]["namespace"].as_str())
             .to_owned();
         self.fence.manifest(&mut object);
-        if self.fleet.kubernetes().minor < DEFAULTS_PROTOCOL {
+        if self.fleet.kubernetes().minor < LENIENT_APPLY {
             spell_out_protocols(&mut object);
+            quote_quantities(&mut object);
         }
         let name = Some(name_of(&object)).filter(|name| !name.is_empty());
         let name = name.map(|name| self.object_name(&kind, &namespace, name));
@@ -205,6 +207,23 @@ fn will_pass(refusal: &Refused) -> bool {
     let signs = ["serviceaccount \"default\" not found", "No API token found"];
     refusal.code == Some(429) && !is_for_budget(refusal)
         || signs.iter().any(|sign| refusal.message.contains(sign))
+}
+
+fn quote_quantities(object: &mut Value) {
+    visit(object, &mut |key, value| {
+        let parts = value
+            .as_object_mut()
+            .filter(|_| key == "resources")
+            .into_iter()
+            .flatten();
+        let lists = parts.filter(|(part, _)| ["requests", "limits"].contains(&part.as_str()));
+        let amounts = lists
+            .filter_map(|(_, list)| list.as_object_mut())
+            .flat_map(|list| list.values_mut());
+        for amount in amounts.filter(|amount| amount.is_number()) {
+            *amount = amount.to_string().into();
+        }
+    });
 }
 
 fn spell_out_protocols(object: &mut Value) {

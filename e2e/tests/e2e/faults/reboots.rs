@@ -42,8 +42,8 @@ async fn reboots_and_kubelet_restarts() {
         a_reboot_loses_the_containers(lab.node("plain-0")).boxed_local(),
         a_kubelet_restart_keeps_them(lab.node("plain-1")).boxed_local(),
         a_late_plugin_costs_the_pod(lab.node("late-0")).boxed_local(),
-        a_corrupt_device_checkpoint_books_twice(lab.node("late-1")).boxed_local(),
-        a_deleted_device_checkpoint_costs_the_pod(lab.node("late-2")).boxed_local(),
+        a_lost_device_checkpoint_books_twice(lab.node("late-1"), true).boxed_local(),
+        a_lost_device_checkpoint_books_twice(lab.node("late-2"), false).boxed_local(),
         an_early_plugin_saves_the_pod(lab.node("first-0")).boxed_local(),
         a_claim_is_prepared_again(lab.node("dra-0")).boxed_local(),
         a_kubelet_restart_prepares_nothing(lab.node("dra-1")).boxed_local(),
@@ -179,25 +179,11 @@ async fn a_kubelet_restart_prepares_nothing(node: Node<'_>) {
     assert_eq!(node.calls("NodeUnprepareResources").await, 1);
 }
 
-/// Without the file a kubelet takes its machine to be new, and zeroes the extended resources.
-async fn a_deleted_device_checkpoint_costs_the_pod(node: Node<'_>) {
-    node.run("holder", with_gpu()).await;
-    let stop = node.begin(json!({"kind": "kubelet-stop"})).await;
-    node.begin(json!({"kind": "checkpoint-loss"})).await;
-    node.end(stop).await;
-    assert_eq!(node.gpus().await, (4, 4));
-    assert_eq!(
-        node.failure_of("holder").await["reason"],
-        format!("OutOf{GPU}")
-    );
-    node.run("next", with_gpu()).await;
-}
-
-async fn a_corrupt_device_checkpoint_books_twice(node: Node<'_>) {
+async fn a_lost_device_checkpoint_books_twice(node: Node<'_>, corrupt: bool) {
     let pod = node.run("holder", with_gpu()).await;
     let device = node.device_of("holder").await;
     let stop = node.begin(json!({"kind": "kubelet-stop"})).await;
-    node.begin(json!({"kind": "checkpoint-loss", "corrupt": true}))
+    node.begin(json!({"kind": "checkpoint-loss", "corrupt": corrupt}))
         .await;
     node.end(stop).await;
     assert_eq!(node.gpus().await, (4, 4));

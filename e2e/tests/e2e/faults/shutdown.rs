@@ -48,8 +48,14 @@ async fn critical_pods_stop_last(node: Node<'_>, kind: &str) {
 
     node.end(id).await;
     node.run("new", json!({})).await;
-    assert_undisturbed(&pods[0], &node.pod("slow").await);
-    assert_undisturbed(&pods[1], &node.pod("critical").await);
+    for (mut before, name) in pods.into_iter().zip(["slow", "critical"]) {
+        // A new kubelet writes the status of an ended pod again, without its address.
+        before["status"]["podIP"] = Value::Null;
+        let after = node
+            .pod_until(name, |pod| pod["status"]["podIP"].is_null())
+            .await;
+        assert_undisturbed(&before, &after);
+    }
 }
 
 fn finished(pod: &Value) -> &str {
