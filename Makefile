@@ -25,10 +25,12 @@ demo: build ## run GPU pods, reboot their node, and tell what happened
 run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
 	@$(FAUXLET) up $(ARGS)
 
-kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags to `fauxlet run`; needs Docker and kubectl
+kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags to `fauxlet run`; needs Docker, kind and kubectl
 	deploy/kind/create.sh $(KIND_CLUSTER)
 	@$(FAUXLET) run --context kind-$(KIND_CLUSTER) $(ARGS)
 
+# Each test starts a control plane, which spends less time on garbage this way.
+test: export GOGC ?= 300
 test: test-programs ## run the tests
 	$(WITH_GO) $(CARGO) test --workspace --locked
 

@@ -1,21 +1,31 @@
 #!/bin/sh
-# Runs helm, actionlint or kind. One that is not on the PATH is installed into fauxlet's cache: from
-# conda-forge if that has it and a client for it is there, else from source with Go.
+# Runs helm or actionlint. One that is not on the PATH is installed into fauxlet's cache from conda-forge.
+# Without a client for that, helm comes from its official archive; HELM_DOWNLOADS names a mirror.
 set -eu
 
-name=${1:?usage: tool.sh helm|actionlint|kind [ARG...]}
+name=${1:?usage: tool.sh helm|actionlint [ARG...]}
 if command -v "$name" >/dev/null; then
   exec "$@"
 fi
 shift
 
 case $name in
-  helm) version=4.2.0 package=kubernetes-helm module=helm.sh/helm/v4/cmd/helm ;;
-  actionlint) version=1.7.12 package=actionlint module=github.com/rhysd/actionlint/cmd/actionlint ;;
-  kind) version=0.32.0 package='' module=sigs.k8s.io/kind ;;
+  helm) version=4.2.0 package=kubernetes-helm ;;
+  actionlint) version=1.7.12 package=actionlint ;;
   *) echo "tool.sh does not know $name" >&2 && exit 2 ;;
 esac
 home=${FAUXLET_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/fauxlet}/$name-$version
+
+download_helm() {
+  platform=linux-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  archive=helm-v$version-$platform.tar.gz
+  for file in "$archive" "$archive.sha256sum"; do
+    curl --fail --location --progress-bar --output "$work/$file" "${HELM_DOWNLOADS:-https://get.helm.sh}/$file"
+  done
+  (cd "$work" && sha256sum --check --quiet "$archive.sha256sum" >&2)
+  mkdir -p "$work/env/bin"
+  tar -xzf "$work/$archive" -C "$work/env/bin" --strip-components=1 "$platform/helm"
+}
 
 # The program appears by one rename, so an interrupted or concurrent install does no harm.
 install_tool() (
@@ -24,11 +34,13 @@ install_tool() (
   work=$(mktemp -d "$home/staging.XXXXXX")
   trap 'rm -rf "$work"' EXIT
   trap 'exit 130' INT TERM
-  if [ -n "$package" ] && client=$(command -v micromamba || command -v mamba || command -v conda); then
+  if client=$(command -v micromamba || command -v mamba || command -v conda); then
     "$client" create --yes --quiet --no-deps --override-channels --channel conda-forge \
       --prefix "$work/env" "$package=$version" >&2
+  elif [ "$name" = helm ]; then
+    download_helm
   else
-    GOBIN=$(cd "$work" && pwd)/env/bin "$(dirname "$0")/with-go.sh" go install "$module@v$version" >&2
+    echo "put $name, or micromamba to install it with, on the PATH" >&2 && exit 1
   fi
   mv "$work/env/bin/$name" "$home/"
 )

@@ -8,6 +8,7 @@ on:
 permissions:
   contents: read
 
+# GitHub's Ubuntu runners come with Docker, kind, kubectl and helm.
 jobs:
   fleet:
     name: Join a fleet to kind
@@ -47,7 +48,7 @@ jobs:
     - name: Build the image
       run: |
         docker build --file deploy/Dockerfile --tag fauxlet:ci .
-        scripts/tool.sh kind load docker-image fauxlet:ci --name fauxlet
+        kind load docker-image fauxlet:ci --name fauxlet
     - name: Install the chart
       run: scripts/tool.sh helm install fauxlet deploy/chart --set image.tag=ci --set shards=3 --wait
     - name: Reboot a tenth of the nodes

@@ -3,9 +3,8 @@
 set -eu
 name=${1:?usage: create.sh NAME}
 here=$(dirname "$0")
-tool=$here/../../scripts/tool.sh
 
-clusters=$("$tool" kind get clusters)
+clusters=$(kind get clusters)
 echo "$clusters" | grep -qxF "$name" ||
-  "$tool" kind create cluster --name "$name" --config "$here/../kind.yaml" --wait 5m
+  kind create cluster --name "$name" --config "$here/../kind.yaml" --wait 5m
 "$here/prepare.sh" --context "kind-$name"

@@ -8,6 +8,7 @@ spec:
             nodeSelectorTerms:
             - matchExpressions:
               - {key: fauxlet.dev/fleet, operator: DoesNotExist}
+              - {key: kwok.x-k8s.io/node, operator: DoesNotExist}
       containers:
       # It caches every pod and Node, which a large fleet takes past the 50Mi that kind may allow it.
       - name: kindnet-cni

@@ -8,3 +8,4 @@ spec:
             nodeSelectorTerms:
             - matchExpressions:
               - {key: fauxlet.dev/fleet, operator: DoesNotExist}
+              - {key: kwok.x-k8s.io/node, operator: DoesNotExist}

@@ -4,6 +4,7 @@ use clap::builder::{
     BoolValueParser, PossibleValuesParser, StringValueParser, TypedValueParser, ValueParser,
 };
 use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum, value_parser,
 };
@@ -121,7 +122,8 @@ impl FromArgMatches for FaultArgs {
             chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         let given = |id: &str| matches.get_many::<Value>(id).into_iter().flatten().cloned();
         let mut request = json!({"kind": kind.name});
-        for field in kind.fields() {
+        let is_default = |id| matches.value_source(id) == Some(ValueSource::DefaultValue);
+        for field in kind.fields().filter(|field| !is_default(field.name)) {
             let mut values: Vec<_> = given(field.name).collect();
             if field.takes == FieldType::Names {
                 values.splice(..0, given(BARE_NODES));

@@ -47,13 +47,48 @@ impl Cluster {
 }
 
 fn player(lease: &Lease, node: &Node) -> Option<Player> {
+    let holder = holder(lease);
+    // A fleet renews under the node's name. Whoever took over after it may have left its label on.
+    let is_taken_over = holder.as_ref().is_some_and(|it| *it != node.metadata.name);
+    let Some(fleet) = lease.labels().get(FLEET_LABEL).filter(|_| !is_taken_over) else {
+        return holder.map(Player::Other);
+    };
     let owners = lease.owner_references();
     let is_this_nodes = owners.iter().any(|it| it.uid == *node.metadata.uid);
-    if let Some(fleet) = lease.labels().get(FLEET_LABEL) {
-        return is_this_nodes.then(|| Player::Fleet(fleet.clone()));
-    }
+    is_this_nodes.then(|| Player::Fleet(fleet.clone()))
+}
+
+/// Who holds the Lease, unless it has expired.
+fn holder(lease: &Lease) -> Option<String> {
     let spec = lease.spec.as_ref()?;
     let age = Timestamp::now().as_second() - spec.renew_time.as_ref()?.0.as_second();
     let is_held = age < spec.lease_duration_seconds?.into();
-    is_held.then(|| Player::Other(spec.holder_identity.clone().unwrap_or_default()))
+    is_held.then(|| spec.holder_identity.clone().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_live_holder_outranks_the_label_that_a_fleet_left() {
+        let node = from_value(json!({"metadata": {"name": "a", "uid": "1"}})).unwrap();
+        let held_by = |holder: &str, renewed: &str| {
+            let owner = super::super::call::node_owner("a", "1");
+            let metadata = json!({"labels": {FLEET_LABEL: "ours"}, "ownerReferences": [owner]});
+            let spec =
+                json!({"holderIdentity": holder, "renewTime": renewed, "leaseDurationSeconds": 40});
+            player(
+                &from_value(json!({"metadata": metadata, "spec": spec})).unwrap(),
+                &node,
+            )
+        };
+        let (past, future) = ("2000-01-01T00:00:00.000000Z", "3000-01-01T00:00:00.000000Z");
+        let ours = Some(Player::Fleet("ours".into()));
+        assert_eq!(held_by("a", future), ours);
+        assert_eq!(held_by("kwok", past), ours);
+        assert_eq!(held_by("kwok", future), Some(Player::Other("kwok".into())));
+    }
 }

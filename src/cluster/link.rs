@@ -9,7 +9,7 @@ use super::call::{CLAIMS, parse};
 use super::caller::Caller;
 use super::gate::{Gate, Port};
 use super::{Class, Cluster, Session};
-use crate::api::{ApiError, Uid};
+use crate::api::ApiError;
 use crate::config::DurationRange;
 
 /// One node's way to the API server, for as long as the node exists. Clones share the gate.
@@ -53,11 +53,6 @@ impl Link {
 
     pub fn gate(&self) -> watch::Receiver<Gate> {
         self.caller.port.gate.subscribe()
-    }
-
-    /// The UID of the Node, if it exists.
-    pub fn node_uid(&self) -> Option<Uid> {
-        self.caller.node_uid()
     }
 
     /// Fires when the node's ResourceSlices or its UID change, and when a partition heals.

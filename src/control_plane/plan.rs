@@ -31,7 +31,7 @@ pub struct Launch {
 impl Launch {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(&self.args);
+        command.args(&self.args).env_remove("FAUXLET_TOKEN");
         if let Some(dir) = &self.working_dir {
             command.current_dir(dir);
         }

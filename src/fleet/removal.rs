@@ -50,6 +50,13 @@ impl Leftovers {
                 dead.push(shard);
             }
         }
+        let nodes = objects.iter().filter(|object| object.is_node());
+        let nodes = nodes.map(|node| node.name.clone()).collect();
+        if let Some(node) = step(cluster.find_renewed(&nodes)).await? {
+            return Err(Error::Environment(format!(
+                "a fauxlet is playing the Node {node} of the fleet {fleet}; stop it first"
+            )));
+        }
         Ok(Self {
             shared: step(cluster.spare_shared_classes(&mut objects)).await?,
             objects,

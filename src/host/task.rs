@@ -70,6 +70,7 @@ impl Host {
         let plugins = Plugins::new(Setup {
             node: spec.name.clone(),
             fleet: settings.fleet.clone(),
+            adopted: config.adopted.clone(),
             root: root.clone(),
             in_memory: spec.in_memory,
             pool: spec.pool.clone(),

@@ -16,7 +16,7 @@ use crate::real_kubelet::{CONTROL_PLANE_GATES, IMAGE, NodeSettings, VERSION};
 use crate::{Fauxlet, eventually};
 
 /// How many cases run at once. Many more, and a small machine's API server falls behind their waits.
-const AT_ONCE: usize = 24;
+const AT_ONCE: usize = 36;
 
 /// Runs the cases, each on a node of its own in one fauxlet, and says of each whether it matched its
 /// recording.

@@ -276,6 +276,9 @@ async fn run_removes_what_it_created_unless_it_can_resume(up: &Fauxlet) {
         3,
         &["Only `fauxlet up`"],
     );
+    let mut clean = command(&["clean", "--name", "guest", "--kubeconfig"]);
+    clean.arg(up.kubeconfig());
+    assert_fails(&Output::of(clean).await, 3, &["stop it first"]);
     assert_eq!(run.stop(Signal::SIGINT).await.code(), Some(0));
     assert_eq!(names::<Node>(up).await, ["a-0"]);
     assert!(

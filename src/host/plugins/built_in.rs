@@ -84,12 +84,12 @@ pub async fn serve_driver(context: &Context, driver: &DraDriver, name: &str) -> 
     let (mut changes, mut published) = (link.changes(), driver.published());
     let api = Arc::new(LinkApi {
         link: link.clone(),
-        view: watch::Sender::new(view(link, name)),
+        view: watch::Sender::new(view(&context.setup, name)),
     });
     let follow = async {
         loop {
             tokio::select! {
-                Ok(()) = changes.changed() => drop(api.view.send_replace(view(link, name))),
+                Ok(()) = changes.changed() => drop(api.view.send_replace(view(&context.setup, name))),
                 Ok(()) = published.changed() => {}
                 else => return std::future::pending().await,
             }
@@ -102,7 +102,15 @@ pub async fn serve_driver(context: &Context, driver: &DraDriver, name: &str) -> 
     }
 }
 
-fn view(link: &Link, driver: &str) -> Option<View> {
+/// Unset unless the Node is this fleet's own: one of the same name may be somebody else's.
+fn view(setup: &Setup, driver: &str) -> Option<View> {
+    let node = setup
+        .cluster
+        .node(&setup.node)
+        .filter(|node| match &setup.adopted {
+            Some(uid) => node.metadata.uid == *uid,
+            None => node.belongs_to(&setup.fleet),
+        })?;
     let summary = |slice: &Arc<Slice>| dra::Slice {
         name: slice.metadata.name.clone(),
         generation: slice.pool_generation,
@@ -111,8 +119,8 @@ fn view(link: &Link, driver: &str) -> Option<View> {
             .unwrap_or_default(),
     };
     Some(View {
-        node_uid: link.node_uid()?.to_string(),
-        slices: link.slices(driver).iter().map(summary).collect(),
+        node_uid: node.metadata.uid.to_string(),
+        slices: setup.link.slices(driver).iter().map(summary).collect(),
     })
 }
 

@@ -104,6 +104,7 @@ fn build(context: &Context, spec: &PluginCommand, kubeconfig: &Path) -> Result<C
     let env = spec.env.iter();
     command
         .args(words)
+        .env_remove("FAUXLET_TOKEN")
         .envs(env.map(|(name, value)| (name, fill(value, &values))));
     Ok(command)
 }

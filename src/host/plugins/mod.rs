@@ -96,6 +96,8 @@ pub type Note = Arc<dyn Fn(&'static str, String) + Send + Sync>;
 pub struct Setup {
     pub node: String,
     pub fleet: String,
+    /// The UID of its Node, if somebody else created that.
+    pub adopted: Option<crate::api::Uid>,
     /// The node's kubelet root, as an absolute path.
     pub root: PathBuf,
     /// Whether pipes stand in for Unix sockets.

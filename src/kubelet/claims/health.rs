@@ -84,51 +84,51 @@ impl Claims {
         pod: &Pod,
         container: &Container,
     ) -> Vec<ResourceStatus> {
-        let statuses =
-            self.used_by(world, pod, container)
-                .into_iter()
-                .filter_map(|(used, entry)| {
-                    let alias = used.alias.filter(|_| world.has(Quirk::DraHealth))?;
-                    let entry = entry.filter(|_| {
-                        alias == used.claim || !world.has(Quirk::DraHealthNeedsSameName)
-                    })?;
-                    let mut resources = Vec::<ResourceHealth>::new();
-                    // The name says which request is meant, but every device of the claim is listed.
-                    for (driver, device) in entry.devices("") {
-                        let by_name =
-                            || format!("{driver}/{}/{}", device.pool_name, device.device_name);
-                        let resource_id = device
-                            .cdi_device_ids
-                            .first()
-                            .cloned()
-                            .unwrap_or_else(by_name);
-                        let report = self.health.of(world, driver, device);
-                        let health = match report.and_then(|report| report.healthy) {
-                            Some(true) => "Healthy",
-                            Some(false) => "Unhealthy",
-                            None => "Unknown",
-                        };
-                        let message = report
-                            .map(|report| report.message.clone())
-                            .filter(|message| !message.is_empty());
-                        // The API server refuses a status that has an ID twice.
-                        if resources
-                            .iter()
-                            .all(|other| other.resource_id != resource_id)
-                        {
-                            resources.push(ResourceHealth {
-                                resource_id,
-                                health: health.to_owned(),
-                                message,
-                            });
-                        }
-                    }
-                    let slash = if used.request.is_empty() { "" } else { "/" };
-                    Some(ResourceStatus {
-                        name: format!("claim:{alias}{slash}{}", used.request),
-                        resources,
-                    })
-                });
+        let uses = self.used_by(world, pod, container);
+        // One claim that the kubelet does not know hides the health of the container's others.
+        if uses.iter().any(|(_, entry)| entry.is_none()) {
+            return Vec::new();
+        }
+        let statuses = uses.into_iter().filter_map(|(used, entry)| {
+            let alias = used.alias.filter(|_| world.has(Quirk::DraHealth))?;
+            let entry = entry
+                .filter(|_| alias == used.claim || !world.has(Quirk::DraHealthNeedsSameName))?;
+            let mut resources = Vec::<ResourceHealth>::new();
+            // The name says which request is meant, but every device of the claim is listed.
+            for (driver, device) in entry.devices("") {
+                let by_name = || format!("{driver}/{}/{}", device.pool_name, device.device_name);
+                let resource_id = device
+                    .cdi_device_ids
+                    .first()
+                    .cloned()
+                    .unwrap_or_else(by_name);
+                let report = self.health.of(world, driver, device);
+                let health = match report.and_then(|report| report.healthy) {
+                    Some(true) => "Healthy",
+                    Some(false) => "Unhealthy",
+                    None => "Unknown",
+                };
+                let message = report
+                    .map(|report| report.message.clone())
+                    .filter(|message| !message.is_empty());
+                // The API server refuses a status that has an ID twice.
+                if resources
+                    .iter()
+                    .all(|other| other.resource_id != resource_id)
+                {
+                    resources.push(ResourceHealth {
+                        resource_id,
+                        health: health.to_owned(),
+                        message,
+                    });
+                }
+            }
+            let slash = if used.request.is_empty() { "" } else { "/" };
+            Some(ResourceStatus {
+                name: format!("claim:{alias}{slash}{}", used.request),
+                resources,
+            })
+        });
         statuses
             .filter(|status| !status.resources.is_empty())
             .collect()

@@ -94,6 +94,7 @@ impl Rig {
         let mut plugins = Plugins::new(Setup {
             node: NODE.into(),
             fleet: "test".into(),
+            adopted: None,
             root: root.clone(),
             in_memory: pool.transport == crate::config::Transport::Memory,
             quirks: Quirks::select(kubelet.version, version, gates, &kubelet.quirks),
