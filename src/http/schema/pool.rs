@@ -10,6 +10,8 @@ use crate::config::{Events, Quirk, TopologyPolicy, TopologyScope, Transport};
 pub fn components() -> Vec<(String, Value)> {
     let mut request = pool();
     request["description"] = json!("A pool as in a fleet file, but with no `command` plugin.");
+    // The URL gives it. A body that repeats it, as one from a GET does, is taken if the two agree.
+    request["properties"]["name"]["readOnly"] = json!(true);
     request["examples"] =
         json!([{"count": 2, "devicePlugins": [{"resource": "nvidia.com/gpu", "count": 8}]}]);
     let mut status = object(&["name", "count"], fields());

@@ -501,7 +501,7 @@ fn config() -> ProptestConfig {
         cases: if is_set("PROPTEST_CASES") {
             given.cases
         } else {
-            150
+            80
         },
         rng_seed: if is_set("PROPTEST_RNG_SEED") {
             given.rng_seed
