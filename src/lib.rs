@@ -9,6 +9,7 @@ mod fleet;
 mod host;
 mod http;
 mod kubelet;
+mod kubelet_api;
 mod process;
 mod scenario;
 mod testing;

@@ -13,5 +13,9 @@ cluster:
   resources: [resourceslices]
   verbs: [get, list, watch, create, update, delete, deletecollection]
 - {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [get, list, create, patch, delete]}
+# Added to those of the cluster if the value of this name is true.
+kubeletApi:
+- {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+- {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 kube-node-lease:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, update, delete]}

@@ -10,6 +10,9 @@ fleet:
 # More flags for `fauxlet run`, such as --no-taint.
 extraArgs: []
 
+# Serves `kubectl logs` and resource metrics, on port 10250 of each shard's pod.
+kubeletApi: false
+
 image:
   # Built from deploy/Dockerfile.
   repository: fauxlet

@@ -18,6 +18,7 @@ use crate::config::limits::{MAX_DEVICES, MAX_NODES};
 use crate::config::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
 use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
 use crate::http::{Api, Token};
+use crate::kubelet::KUBELET_PORT;
 
 /// The fleet of a start with no arguments.
 const DEFAULT_NODES: u32 = 3;
@@ -65,6 +66,9 @@ pub struct RunArgs {
     /// Where other shards reach this one, as IP or IP:PORT [default: from --listen and the route to the cluster]
     #[arg(long, value_name = "ADDR", requires = "shard", value_parser = advertised)]
     advertise: Option<SocketAddr>,
+    /// Serve logs and metrics at this IP or IP:PORT, which the API server must be able to reach [default port: 10250]
+    #[arg(long, value_name = "ADDR", value_parser = kubelet_address)]
+    kubelet_api: Option<SocketAddr>,
 }
 
 /// An existing cluster.
@@ -125,9 +129,24 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 
 /// Port 0 stands for the port that the API listens on.
 fn advertised(text: &str) -> Result<SocketAddr, String> {
+    ip_and_port(text, 0)
+}
+
+fn kubelet_address(text: &str) -> Result<SocketAddr, String> {
+    let address = ip_and_port(text, KUBELET_PORT)?;
+    if address.ip().is_unspecified() {
+        return Err(
+            "the nodes announce it, so give the IP at which the cluster reaches this machine"
+                .to_owned(),
+        );
+    }
+    Ok(address)
+}
+
+fn ip_and_port(text: &str, default_port: u16) -> Result<SocketAddr, String> {
     let address = text
         .parse()
-        .or(text.parse().map(|ip| SocketAddr::new(ip, 0)));
+        .or(text.parse().map(|ip| SocketAddr::new(ip, default_port)));
     address.map_err(|_| "write it as IP or IP:PORT, such as 10.0.0.5".to_owned())
 }
 
@@ -156,6 +175,7 @@ impl RunArgs {
         let target = |bound: SocketAddr, token: Option<Token>| Target::Existing {
             kubeconfig,
             context,
+            kubelet_api: self.kubelet_api,
             membership: self.shard.map(|shard| Membership {
                 shard,
                 address: match self.advertise {

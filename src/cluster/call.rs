@@ -34,6 +34,8 @@ pub const SLICES: Resource = Resource::new("resource.k8s.io", "resourceslices");
 pub const DEVICE_CLASSES: Resource = Resource::new("resource.k8s.io", "deviceclasses");
 pub const ACCESS_REVIEWS: Resource =
     Resource::new("authorization.k8s.io", "selfsubjectaccessreviews");
+pub const SUBJECT_REVIEWS: Resource = Resource::new("authorization.k8s.io", "subjectaccessreviews");
+pub const TOKEN_REVIEWS: Resource = Resource::new("authentication.k8s.io", "tokenreviews");
 
 impl Resource {
     const fn new(group: &'static str, plural: &'static str) -> Self {

@@ -13,6 +13,8 @@ pub struct Needs {
     pub dra: bool,
     /// Nodes are created and removed, and not only adopted.
     pub create_nodes: bool,
+    /// The callers of the kubelet API are checked.
+    pub kubelet_api: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +22,7 @@ enum When {
     Always,
     CreatingNodes,
     Dra,
+    KubeletApi,
 }
 
 struct Rule {
@@ -30,7 +33,7 @@ struct Rule {
 }
 
 const RULES: &[Rule] = {
-    use When::{Always, CreatingNodes, Dra};
+    use When::{Always, CreatingNodes, Dra, KubeletApi};
     &[
         Rule::new(Always, call::NODES, &["get", "list", "watch"]),
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
@@ -58,6 +61,8 @@ const RULES: &[Rule] = {
             call::DEVICE_CLASSES,
             &["get", "list", "create", "patch", "delete"],
         ),
+        Rule::new(KubeletApi, call::TOKEN_REVIEWS, &["create"]),
+        Rule::new(KubeletApi, call::SUBJECT_REVIEWS, &["create"]),
     ]
 };
 
@@ -121,6 +126,7 @@ impl Cluster {
             When::Always => true,
             When::CreatingNodes => needs.create_nodes,
             When::Dra => needs.dra && self.has_dra(),
+            When::KubeletApi => needs.kubelet_api,
         });
         let checks: Vec<_> = rules.map(|rule| self.missing(rule)).collect();
         let missing: Vec<_> = try_join_all(checks).await?.into_iter().flatten().collect();
@@ -196,6 +202,7 @@ mod tests {
         }
         for (rule, rbac) in RULES.iter().zip(rbac_rules()) {
             let scope = Some(rule.namespace()).filter(|name| !name.is_empty());
+            let scope = scope.or((rule.when == When::KubeletApi).then_some("kubeletApi"));
             let rbac = serde_json::from_value(rbac).unwrap();
             needed.extend(grants(scope.unwrap_or("cluster"), &rbac));
         }

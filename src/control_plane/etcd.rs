@@ -17,6 +17,7 @@ pub const SOCKETS: [&str; 2] = [CLIENT_SOCKET, PEER_SOCKET];
 const MAX_PATH: usize = 103;
 
 /// A way to the client socket that fits a socket address and needs no escaping in a URL.
+/// The folder's other sockets lie beside it.
 pub struct Socket {
     pub path: PathBuf,
     _shortcut: Option<TempDir>,
@@ -35,10 +36,10 @@ impl Socket {
         }
         // Not `TMPDIR`, which may be the very reason that the path is long.
         let shortcut = TempDir::with_prefix_in("fauxlet-", "/tmp")?;
-        let link = shortcut.path().join(CLIENT_SOCKET);
-        std::os::unix::fs::symlink(path, &link)?;
+        let link = shortcut.path().join("folder");
+        std::os::unix::fs::symlink(folder, &link)?;
         Ok(Self {
-            path: link,
+            path: link.join(CLIENT_SOCKET),
             _shortcut: Some(shortcut),
         })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::folder::Folder;
 use super::pki::{self, Pki};
-use super::{Options, etcd};
+use super::{Options, egress, etcd};
 
 /// Requests a second, for the scheduler and each controller. Their defaults of 50 and 20 would cap
 /// any large run; this is more than an API server on one machine answers.
@@ -117,6 +117,10 @@ impl Context<'_> {
                 pki.certificate(pki::KUBELET_CLIENT),
             )
             .set("kubelet-client-key", pki.key(pki::KUBELET_CLIENT))
+            .set(
+                "egress-selector-config-file",
+                self.folder.join(egress::CONFIG),
+            )
             // A node's host name resolves nowhere.
             .set(
                 "kubelet-preferred-address-types",

@@ -2,6 +2,7 @@
 //! controller manager on loopback.
 
 mod binaries;
+mod egress;
 mod error;
 mod etcd;
 mod flags;
@@ -20,7 +21,9 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::net::UnixListener;
 
 pub use self::binaries::Binaries;
 pub use self::error::Error;
@@ -58,6 +61,8 @@ pub struct ControlPlane {
     version: Version,
     began: Instant,
     options: Options,
+    authority: PathBuf,
+    egress: Mutex<Option<UnixListener>>,
     _addresses: Addresses,
     _folder: Folder,
 }
@@ -87,6 +92,8 @@ impl ControlPlane {
             api: plan.api,
             kubeconfig: folder.kubeconfig(),
             options,
+            authority: plan.authority,
+            egress: Mutex::new(Some(plan.egress)),
             _addresses: plan.addresses,
             _folder: folder,
         })
@@ -127,6 +134,17 @@ impl ControlPlane {
     /// An administrator's kubeconfig.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
+    }
+
+    /// The authority that signed the API server's certificate for kubelets, as PEM.
+    pub fn client_authority(&self) -> Result<String, Error> {
+        std::fs::read_to_string(&self.authority).map_err(Error::file(&self.authority))
+    }
+
+    /// The socket on which the API server sends a `CONNECT` for each kubelet, pod or Service that it
+    /// wants to reach. Only the first call gets it.
+    pub fn take_egress(&self) -> Option<UnixListener> {
+        self.egress.lock().take()
     }
 
     /// A kubectl that fits the API server, if one was found.

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use tokio::net::UnixListener;
+
 use super::flags::{self, Flags};
 use super::folder::{Folder, write_private};
 use super::pki::{self, Identity, Pki};
 use super::ports::Port;
 use super::probe::{Health, Probe};
-use super::{Error, Options, etcd, retry_briefly, scheduler_config};
+use super::{Error, Options, egress, etcd, retry_briefly, scheduler_config};
 use crate::config::{Component, ComponentSettings};
 
 /// How to start one component, as often as needed.
@@ -51,6 +53,9 @@ pub struct Plan {
     pub addresses: Addresses,
     /// The API server, as its administrator.
     pub api: Probe,
+    /// The certificate of the cluster's authority.
+    pub authority: PathBuf,
+    pub egress: UnixListener,
 }
 
 /// Where the components listen.
@@ -101,7 +106,11 @@ impl Plan {
         }
         let port = addresses.api_server.number;
         write_private(&folder.kubeconfig(), &pki.kubeconfig(pki::ADMIN, port)?)?;
+        let socket = addresses.etcd.path.with_file_name(egress::SOCKET);
+        write_private(&folder.join(egress::CONFIG), &egress::config(&socket))?;
         Ok(Self {
+            egress: egress::listen(&socket).map_err(Error::file(&socket))?,
+            authority: pki.certificate(pki::CLUSTER_CA),
             launches,
             addresses,
             api: Probe::new(pki, port).await?,

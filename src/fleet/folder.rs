@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
+use std::net::SocketAddr;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,6 +21,9 @@ pub const KUBECTL_FILE: &str = "kubectl";
 
 /// Holds the URL of the fleet's API while it runs.
 pub const URL_FILE: &str = "url";
+
+/// Under `up`, holds the URL of the proxy that leads to the nodes' kubelet API.
+const PROXY_FILE: &str = "kubelet-proxy";
 
 /// Marks the folder as a fleet's, and holds its [`Saved`].
 const STATE_FILE: &str = "fauxlet.json";
@@ -157,6 +161,11 @@ impl Folder {
     pub fn forget_url(&self) -> Result<(), Error> {
         let path = self.path.join(URL_FILE);
         unless_absent(fs::remove_file(&path)).map_err(at(&path))
+    }
+
+    pub fn publish_proxy(&self, address: SocketAddr) -> Result<(), Error> {
+        let path = self.path.join(PROXY_FILE);
+        fs::write(&path, format!("http://{address}\n")).map_err(at(&path))
     }
 
     /// Points [`KUBECTL_FILE`] at a program.

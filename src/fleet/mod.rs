@@ -11,6 +11,7 @@ mod faults;
 mod folder;
 mod inject;
 mod journal;
+mod kubelet_api;
 mod nodes;
 mod open_files;
 mod peers;

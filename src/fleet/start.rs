@@ -1,5 +1,6 @@
 //! Starts a fleet, on a control plane of its own or on an existing cluster.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use super::adoption::{Adopter, Rules};
 use super::checks::Growth;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
+use super::kubelet_api::Port;
 use super::nodes::Member;
 use super::running::Core;
 use super::saved::Saved;
@@ -54,6 +56,8 @@ pub enum Target {
         context: Option<String>,
         /// Without one, this process plays the whole fleet.
         membership: Option<Membership>,
+        /// Where to serve the kubelet API, if at all. The cluster must be able to reach it there.
+        kubelet_api: Option<SocketAddr>,
     },
 }
 
@@ -85,6 +89,7 @@ impl Running {
         let pools = saved
             .resume(&options.fleet)
             .map_err(|problems| folder.damaged(problems))?;
+        let port = Port::bind(&options.target).await?;
         let (plane, cluster) = reach_cluster(&options, &folder, &pools).await?;
         let kubectl = plane.as_ref().and_then(|plane| plane.kubectl());
         kubectl
@@ -100,8 +105,11 @@ impl Running {
             None => None,
         };
         let journal = Arc::new(Journal::default());
+        // A control plane of the fleet's own reaches nodes at their own addresses.
+        let endpoint = port.as_ref().filter(|_| plane.is_none());
+        let endpoint = endpoint.map(|port| port.address);
         let core = Arc::new(Core {
-            host: shared(&options, &folder, &cluster, journal.clone()),
+            host: shared(&options, &folder, &cluster, endpoint, journal.clone()),
             adoption: Rules::of(&options.fleet),
             name: options.fleet.name,
             shard: options.target.shard(),
@@ -129,6 +137,9 @@ impl Running {
         if let Some(peers) = running.peers() {
             let stopping = running.core.stopping.clone();
             tokio::spawn(async move { stopping.run_until_cancelled(peers.keep_signing()).await });
+        }
+        if let Some(port) = port {
+            running.core.serve_kubelet_api(port).await?;
         }
         running.populate(pools, &saved).await?;
         Ok(running)
@@ -269,6 +280,7 @@ async fn reach_cluster(
         Target::Existing {
             kubeconfig,
             context,
+            kubelet_api,
             ..
         } => {
             let cluster = Cluster::connect(kubeconfig.as_deref(), context.as_deref()).await?;
@@ -277,6 +289,7 @@ async fn reach_cluster(
             cluster
                 .check_permissions(Needs {
                     dra,
+                    kubelet_api: kubelet_api.is_some(),
                     create_nodes: options.fleet.adopt.is_empty()
                         || pools.iter().any(|pool| pool.count > 0),
                 })
@@ -292,6 +305,7 @@ fn shared(
     options: &Options,
     folder: &Folder,
     cluster: &Cluster,
+    endpoint: Option<SocketAddr>,
     journal: Arc<Journal>,
 ) -> Arc<host::Shared> {
     host::Shared::new(host::Settings {
@@ -304,6 +318,7 @@ fn shared(
         feature_gates: options.fleet.control_plane.feature_gates.clone(),
         taint: options.taint,
         internal_ip: matches!(options.target, Target::Up { .. }),
+        endpoint: endpoint.map(Arc::new),
         seed: options.seed,
         journal: Arc::new(move |note: host::Note| {
             journal.record(Entry {

@@ -7,10 +7,11 @@ use tokio::sync::{mpsc, oneshot, watch};
 use utoipa::ToSchema;
 
 use super::plugins::PluginsReport;
+use super::questions::{Answer, LiveLog, Question, Silence};
 use super::task::Host;
 use super::{Error, NodeSpec, Shared};
 use crate::config::Action;
-use crate::kubelet::Holdings;
+use crate::kubelet::{Holdings, LogName, NoLog, Usage};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -54,6 +55,7 @@ pub(super) enum Command {
     Apply(u64, Arc<Action>, oneshot::Sender<Option<usize>>),
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
+    Question(Box<Question>),
     Stop(oneshot::Sender<()>),
 }
 
@@ -101,6 +103,27 @@ impl NodeHandle {
 
     pub async fn report(&self) -> Option<NodeReport> {
         self.ask(Command::Report).await
+    }
+
+    async fn question<T>(
+        &self,
+        question: impl FnOnce(Answer<T>) -> Question,
+    ) -> Result<T, Silence> {
+        let answer = self.ask(|reply| Command::Question(Box::new(question(reply))));
+        answer.await.unwrap_or(Err(Silence::Gone))
+    }
+
+    /// Whether its kubelet API answers.
+    pub async fn presence(&self) -> Result<(), Silence> {
+        self.question(Question::Presence).await
+    }
+
+    pub async fn usage(&self) -> Result<Usage, Silence> {
+        self.question(Question::Usage).await
+    }
+
+    pub async fn log(&self, name: LogName) -> Result<Result<LiveLog, NoLog>, Silence> {
+        self.question(|reply| Question::Log(name, reply)).await
     }
 
     /// Ends the node's task and its plugins, and touches nothing in the cluster.

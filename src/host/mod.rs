@@ -4,14 +4,17 @@ mod checkpoints;
 mod handle;
 mod life;
 pub mod plugins;
+mod questions;
 mod task;
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use handle::{NodeHandle, NodeReport, NodeState, Power};
 pub use plugins::Error;
+pub use questions::{LiveLog, Silence};
 
 use crate::api::Uid;
 use crate::cluster::Cluster;
@@ -34,6 +37,8 @@ pub struct Settings {
     pub taint: bool,
     /// Whether nodes publish an InternalIP, unless their pool says.
     pub internal_ip: bool,
+    /// Where nodes send the callers of their API, if not to their own addresses.
+    pub endpoint: Option<Arc<SocketAddr>>,
     pub seed: u64,
     pub journal: Arc<dyn Fn(Note) + Send + Sync>,
 }
@@ -103,6 +108,7 @@ impl Shared {
             quirks: Quirks::select(kubelet.version, cluster_version, &gates, &kubelet.quirks),
             taint: settings.taint,
             internal_ip: spec.pool.internal_ip.unwrap_or(settings.internal_ip),
+            endpoint: settings.endpoint.clone(),
             origin,
             adopted: spec.adopted.clone(),
             addresses: self.addresses.clone(),

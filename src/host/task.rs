@@ -12,6 +12,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::handle::Command;
 use super::life::{Life, Live};
 use super::plugins::{Plugins, PodResources, Setup, Signal};
+use super::questions::Follower;
 use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints};
 use crate::api::{Time, Update};
 use crate::cluster::Link;
@@ -30,6 +31,7 @@ pub struct Host {
     pub life: Life,
     pub kubelet: Option<Live>,
     pub faults: BTreeMap<u64, Arc<Action>>,
+    pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
     state: watch::Sender<NodeState>,
@@ -99,6 +101,7 @@ impl Host {
             link,
             kubelet: None,
             faults: BTreeMap::new(),
+            followers: Vec::new(),
             waiting: Vec::new(),
             state,
             clock: Time::default(),
@@ -262,6 +265,7 @@ impl Host {
                 self.settle().await;
                 drop(reply);
             }
+            Command::Question(question) => self.answer(*question),
             Command::Stop(_) => {}
         }
     }
@@ -294,6 +298,7 @@ impl Host {
             Box::pin(self.cut_power()).await;
         }
         self.advance();
+        self.update_followers();
         let live = self.kubelet.as_ref().filter(|live| live.is_in_touch);
         // Plugins put their events in the channel before they count as published, so ask in this order.
         let is_told = self.plugins.is_published()

@@ -8,6 +8,7 @@ use super::machine::{Role, behavior_of};
 use super::node::{PRESSURES, Pressure};
 use super::pod::{MINIMAL_GRACE, Stage, Verdict, VerdictKind};
 use super::resources::{count, requests};
+use super::usage::CONTAINER_BYTES;
 use super::world::{Severity, World};
 use crate::api::{Container, Pod, Time};
 use crate::config::Quantity;
@@ -104,7 +105,10 @@ fn usage<'a>(
             let wish =
                 Role::of(pod, container, world.config.quirks).behavior(&behavior, &container.name);
             let given = wish.usage.and_then(|usage| usage.get(resource).copied());
-            (container, given.unwrap_or(Quantity::from_bytes(1 << 20)))
+            (
+                container,
+                given.unwrap_or(Quantity::from_bytes(CONTAINER_BYTES)),
+            )
         })
 }
 

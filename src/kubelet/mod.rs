@@ -17,7 +17,9 @@ mod devices;
 mod disk;
 mod eviction;
 mod faults;
+mod gifts;
 mod inspect;
+mod logs;
 mod machine;
 mod node;
 mod plugin_io;
@@ -27,15 +29,18 @@ mod resources;
 mod shutdown;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod world;
 
 use std::sync::Arc;
 
 pub use addresses::Addresses;
 pub use disk::Disk;
+pub use logs::{Log, LogName, NoLog, WhichRun};
 pub use plugin_io::*;
 pub use report::*;
-pub use world::{Config, Origin};
+pub use usage::{ContainerUsage, Usage};
+pub use world::{Config, KUBELET_PORT, Origin};
 
 use crate::api::{Request, Time, Update};
 use crate::config::{Action, Checkpoint};

@@ -47,9 +47,13 @@ pub enum Reply {
     /// Each claim's devices or error, by claim UID.
     Prepared(BTreeMap<String, Result<Vec<PreparedDevice>, String>>),
     Unprepared(BTreeMap<String, Result<(), String>>),
-    /// The names that do not resolve.
+    /// Each CDI device's name, and its edits in words.
+    Resolved(CdiEdits),
+    /// The names that do not resolve, if there are any.
     Unresolved(Vec<String>),
 }
+
+pub type CdiEdits = Vec<(String, Vec<String>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClaimRef {

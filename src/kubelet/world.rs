@@ -1,6 +1,7 @@
 //! Everything around a kubelet that outlives it, and its way of acting on the world.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,9 @@ use super::machine::Machine;
 use super::{Addresses, Disk, Effect};
 use crate::api::{Event, Pod, Request, Time, Uid};
 use crate::config::{BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version};
+
+/// The port that a Node shows, unless it has an `endpoint`.
+pub const KUBELET_PORT: u16 = 10250;
 
 /// What makes one node the node it is.
 #[derive(Clone)]
@@ -26,6 +30,8 @@ pub struct Config {
     pub taint: bool,
     /// Whether the Node has an InternalIP.
     pub internal_ip: bool,
+    /// Where it sends the callers of its API, if not to its own address. Nodes share it.
+    pub endpoint: Option<Arc<SocketAddr>>,
     pub origin: Origin,
     /// The UID of its Node, if somebody else created that.
     pub adopted: Option<Uid>,

@@ -1,4 +1,5 @@
 {{- $rules := .Files.Get "rules.yaml" | fromYaml }}
+{{- if .Values.kubeletApi }}{{ $_ := set $rules "cluster" (concat $rules.cluster $rules.kubeletApi) }}{{ end }}
 {{- $name := include "fauxlet.globalName" . }}
 apiVersion: v1
 kind: ServiceAccount

@@ -45,6 +45,9 @@ spec:
         - --shard=$(INDEX)/{{ .Values.shards }}
         - --listen=0.0.0.0:10280
         - --advertise=$(POD_IP)
+        {{- if .Values.kubeletApi }}
+        - --kubelet-api=$(POD_IP)
+        {{- end }}
         {{- if .Values.persistence.enabled }}
         - --dir=/data/fleet
         {{- end }}

@@ -7,6 +7,7 @@ mod faults;
 mod http_api;
 mod http_guards;
 mod kubeconfigs;
+mod kubelet_api;
 mod lifecycle;
 mod pods;
 mod resilience;

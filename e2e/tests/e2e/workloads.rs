@@ -76,6 +76,9 @@ async fn workloads_run_and_are_deleted(version: &str) {
     objects.until("daemonset", "agent", on_each_node).await;
     let all_ready = |set: &Value| set["status"]["readyReplicas"] == 3;
     objects.until("statefulset", "db", all_ready).await;
+    let log = http::Request::get("/api/v1/namespaces/default/pods/db-0/log").body(Vec::new());
+    let log = fauxlet.client().request_text(log.unwrap()).await.unwrap();
+    assert!(log.starts_with("[fauxlet] started on node-"), "{log}");
 
     let all = [
         ("deployment", "web"),

@@ -17,6 +17,7 @@ pub const FLEET: &str = "test";
 pub const EVERY_NEED: Needs = Needs {
     dra: true,
     create_nodes: true,
+    kubelet_api: true,
 };
 pub const HOURLY: Duration = Duration::from_secs(3600);
 

@@ -8,6 +8,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::kubelet::CdiEdits;
+
 const MAX_SPEC_BYTES: u64 = 4 << 20;
 
 /// A runtime reads specs strictly, so a field that it does not know makes the file invalid.
@@ -39,6 +41,8 @@ type Edits = BTreeMap<String, Value>;
 #[derive(Debug, Default, PartialEq)]
 pub struct Resolution {
     pub unresolved: Vec<String>,
+    /// What the devices that were found do to a container.
+    pub edits: CdiEdits,
     /// What is wrong in the folder, which may be why.
     pub problems: Vec<String>,
 }
@@ -46,7 +50,7 @@ pub struct Resolution {
 /// Looks `names` up in the specs in `folder`. This blocks.
 pub fn resolve(folder: &Path, names: Vec<String>) -> Resolution {
     let mut definitions: BTreeMap<String, usize> = names.iter().map(|n| (n.clone(), 0)).collect();
-    let mut problems = Vec::new();
+    let (mut problems, mut edits) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
         let extension = path.extension().unwrap_or_default();
@@ -54,7 +58,10 @@ pub fn resolve(folder: &Path, names: Vec<String>) -> Resolution {
             continue;
         }
         match read(&path) {
-            Ok(defined) => {
+            Ok((spec, defined)) => {
+                if names.iter().any(|name| defined.contains(name)) {
+                    edits.extend(spec.edits_for(&names));
+                }
                 for name in defined {
                     definitions.entry(name).and_modify(|count| *count += 1);
                 }
@@ -70,12 +77,13 @@ pub fn resolve(folder: &Path, names: Vec<String>) -> Resolution {
         .collect();
     Resolution {
         unresolved,
+        edits,
         problems,
     }
 }
 
-/// The qualified names that a spec defines.
-fn read(path: &Path) -> Result<BTreeSet<String>, String> {
+/// A spec, and the qualified names that it defines.
+fn read(path: &Path) -> Result<(Spec, BTreeSet<String>), String> {
     let metadata = fs::metadata(path).map_err(|error| error.to_string())?;
     if !metadata.is_file() || metadata.len() > MAX_SPEC_BYTES {
         return Err("it is not a plain file of at most 4 MiB".into());
@@ -85,10 +93,36 @@ fn read(path: &Path) -> Result<BTreeSet<String>, String> {
     let spec: Spec = serde_json::from_str(&text)
         .or_else(|_| serde_saphyr::from_str(&text))
         .map_err(|error| error.to_string().lines().next().unwrap_or("").to_owned())?;
-    spec.names()
+    spec.names().map(|names| (spec, names))
+}
+
+/// One line for each edit: a variable as `env A=1`, anything else as its field and its JSON.
+fn in_words(edits: &Edits) -> impl Iterator<Item = String> {
+    edits.iter().flat_map(|(field, value)| {
+        let one = std::slice::from_ref(value);
+        let items = value.as_array().map_or(one, Vec::as_slice).iter();
+        items
+            .filter(|item| !item.is_null())
+            .map(move |item| match item {
+                Value::String(text) => format!("{field} {text}"),
+                other => format!("{field} {other}"),
+            })
+    })
 }
 
 impl Spec {
+    /// The spec's own edits apply once, with the first of its devices.
+    fn edits_for(&self, names: &[String]) -> CdiEdits {
+        let mut common = Some(&self.container_edits);
+        let edits = names.iter().filter_map(|name| {
+            let own = name.strip_prefix(&self.kind)?.strip_prefix('=')?;
+            let device = self.devices.iter().find(|device| device.name == own)?;
+            let all = common.take().into_iter().chain([&device.container_edits]);
+            Some((name.clone(), all.flat_map(in_words).collect()))
+        });
+        edits.collect()
+    }
+
     fn names(&self) -> Result<BTreeSet<String>, String> {
         const VERSIONS: [&str; 8] = [
             "0.3.0", "0.4.0", "0.5.0", "0.6.0", "0.7.0", "0.8.0", "1.0.0", "1.1.0",
@@ -175,8 +209,22 @@ mod tests {
     fn a_name_needs_exactly_one_spec() {
         let json = r#"{"cdiVersion": "0.5.0", "kind": "example.com/gpu",
             "devices": [{"name": "a", "containerEdits": {"deviceNodes": [{"path": "/dev/a"}]}}]}"#;
-        assert_eq!(resolve_a(&[("a.yaml", SPEC)]), Resolution::default());
-        assert_eq!(resolve_a(&[("a.json", json)]), Resolution::default());
+        let found = |edits: &[&str]| Resolution {
+            edits: vec![(
+                "example.com/gpu=a".into(),
+                edits.iter().map(|&it| it.into()).collect(),
+            )],
+            ..Resolution::default()
+        };
+        let with_common = format!("{SPEC}containerEdits: {{env: [B=2]}}");
+        assert_eq!(
+            resolve_a(&[("a.yaml", &with_common)]),
+            found(&["env B=2", "env A=1"])
+        );
+        assert_eq!(
+            resolve_a(&[("a.json", json)]),
+            found(&[r#"deviceNodes {"path":"/dev/a"}"#])
+        );
         assert_eq!(resolve_a(&[("a.yml", SPEC)]).unresolved.len(), 1);
         let twice = resolve_a(&[("a.yaml", SPEC), ("b.json", json)]);
         assert_eq!(twice.unresolved, ["example.com/gpu=a"]);

@@ -355,7 +355,10 @@ async fn resolve_cdi(context: &Context, names: Vec<String>) -> Result<Reply, Str
     let folder = context.path(paths::CDI);
     let resolution = tokio::task::spawn_blocking(move || cdi::resolve(&folder, names));
     let resolution = resolution.await.map_err(|error| error.to_string())?;
-    if !resolution.unresolved.is_empty() && !resolution.problems.is_empty() {
+    if resolution.unresolved.is_empty() {
+        return Ok(Reply::Resolved(resolution.edits));
+    }
+    if !resolution.problems.is_empty() {
         context.note("cdi-invalid", resolution.problems.join("; "));
     }
     Ok(Reply::Unresolved(resolution.unresolved))

@@ -55,7 +55,7 @@ pub(super) struct Grant {
     pub resource: String,
     /// Each device's ID and NUMA nodes.
     pub devices: BTreeMap<String, Vec<i64>>,
-    response: ContainerAllocateResponse,
+    pub response: ContainerAllocateResponse,
 }
 
 impl Resource {

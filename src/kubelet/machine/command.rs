@@ -1,8 +1,10 @@
 //! Works out what a simple command would do: `sleep`, `true`, `false`, `exit` and `echo`, alone
 //! or under `sh -c`.
 
+use std::iter::Peekable;
 use std::time::Duration;
 
+use crate::api::Container;
 use crate::config::MAX_DURATION;
 
 /// What running a command comes to.
@@ -11,8 +13,12 @@ pub struct Outcome {
     /// Unset, it never ends.
     pub takes: Option<Duration>,
     pub code: i32,
-    pub output: String,
+    /// What each `echo` says, and how long after the start.
+    echoes: Vec<(Duration, String)>,
 }
+
+/// The value of a variable, if it is known.
+type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
@@ -24,6 +30,26 @@ enum Link {
 impl Outcome {
     /// Unset if the command is not a simple one.
     pub fn of<'a>(argv: impl IntoIterator<Item = &'a String>) -> Option<Self> {
+        Self::with_variables(argv, &|_| None)
+    }
+
+    /// What a container's command says, and when.
+    pub fn echoes(container: &Container, variables: Variables) -> Vec<(Duration, String)> {
+        let argv = || container.command.iter().chain(&container.args);
+        // A variable's value must not make simple what the run did not take for simple.
+        let outcome = Self::of(argv()).and_then(|_| Self::with_variables(argv(), variables));
+        outcome.unwrap_or_default().echoes
+    }
+
+    pub fn output(&self) -> String {
+        let lines = self.echoes.iter();
+        lines.flat_map(|(_, line)| [line.as_str(), "\n"]).collect()
+    }
+
+    fn with_variables<'a>(
+        argv: impl IntoIterator<Item = &'a String>,
+        variables: Variables,
+    ) -> Option<Self> {
         let argv: Vec<&str> = argv.into_iter().map(String::as_str).collect();
         let mut outcome = Self {
             takes: Some(Duration::ZERO),
@@ -31,7 +57,7 @@ impl Outcome {
         };
         match argv[..] {
             [shell, flags, script, ..] if is_shell(shell) && is_script_flag(flags) => {
-                outcome.run_script(script, flags.contains('e'))?;
+                outcome.run_script(&split(script, variables)?, flags.contains('e'))?;
             }
             ["exit", ..] => return None,
             _ => outcome.run(&argv)?,
@@ -39,8 +65,7 @@ impl Outcome {
         Some(outcome)
     }
 
-    fn run_script(&mut self, script: &str, stop_on_error: bool) -> Option<()> {
-        let commands = split(script)?;
+    fn run_script(&mut self, commands: &[(Link, Vec<String>)], stop_on_error: bool) -> Option<()> {
         let mut is_over = false;
         for (index, (link, words)) in commands.iter().enumerate() {
             let words: Vec<&str> = words.iter().map(String::as_str).collect();
@@ -74,7 +99,8 @@ impl Outcome {
             ("exit", []) => self.code,
             ("exit", [code]) => i32::from(code.parse::<u32>().ok()? as u8),
             ("echo", _) => {
-                self.output += &(args.join(" ") + "\n");
+                self.echoes
+                    .extend(self.takes.map(|after| (after, args.join(" "))));
                 0
             }
             ("sleep", [_, ..]) => {
@@ -126,7 +152,7 @@ fn sleep_time(arg: &str) -> Option<Option<Duration>> {
 
 /// Splits a script into commands and their words. Pipes, redirections, background jobs and
 /// subshells make it not simple.
-fn split(script: &str) -> Option<Vec<(Link, Vec<String>)>> {
+fn split(script: &str, variables: Variables) -> Option<Vec<(Link, Vec<String>)>> {
     let mut commands = Vec::new();
     let (mut link, mut words, mut word) = (Link::Then, Vec::new(), None::<String>);
     let mut chars = script.chars().chain(['\n']).peekable();
@@ -137,6 +163,7 @@ fn split(script: &str) -> Option<Vec<(Link, Vec<String>)>> {
                 match chars.next()? {
                     end if end == char => break,
                     '\\' if char == '"' => word.push(chars.next()?),
+                    '$' if char == '"' => word.push_str(&expand(&mut chars, variables)),
                     inner => word.push(inner),
                 }
             },
@@ -144,6 +171,10 @@ fn split(script: &str) -> Option<Vec<(Link, Vec<String>)>> {
                 '\n' => {}
                 escaped => word.get_or_insert_default().push(escaped),
             },
+            '$' => {
+                let value = expand(&mut chars, variables);
+                word.get_or_insert_default().push_str(&value);
+            }
             '#' if word.is_none() => while chars.next_if(|&next| next != '\n').is_some() {},
             ' ' | '\t' | '\r' => words.extend(word.take()),
             ';' | '\n' | '&' | '|' => {
@@ -165,6 +196,17 @@ fn split(script: &str) -> Option<Vec<(Link, Vec<String>)>> {
         }
     }
     (!commands.is_empty()).then_some(commands)
+}
+
+/// Reads what follows a `$`. What is not a known variable stays as it was written.
+fn expand(chars: &mut Peekable<impl Iterator<Item = char>>, variables: Variables) -> String {
+    let open = chars.next_if_eq(&'{');
+    let is_in_name = |next: &char| next.is_ascii_alphanumeric() || *next == '_';
+    let name: String = std::iter::from_fn(|| chars.next_if(is_in_name)).collect();
+    let close = open.and_then(|_| chars.next_if_eq(&'}'));
+    let value = variables(&name).filter(|_| open.is_some() == close.is_some());
+    let written = ['$'].into_iter().chain(open).chain(name.chars());
+    value.unwrap_or_else(|| written.chain(close).collect())
 }
 
 #[cfg(test)]

@@ -14,6 +14,8 @@ pub use command::Outcome;
 pub use script::{Role, Script, behavior_of};
 
 use super::addresses::Address;
+use super::logs::Trace;
+use super::usage::Meter;
 use super::world::{World, uuid};
 use crate::api::{Requirements, Time, Uid};
 
@@ -30,6 +32,8 @@ pub(super) struct Machine {
     /// The images that were pulled.
     pub images: BTreeSet<String>,
     pub ip_cursor: u128,
+    /// Unset until somebody has asked what the node uses.
+    pub meter: Option<Box<Meter>>,
 }
 
 /// A pod in the runtime: its latest sandbox, and the latest run of each of its containers.
@@ -62,6 +66,7 @@ pub(super) struct Run {
     pub script: Script,
     /// The run before, for `lastState`.
     pub previous: Option<Box<crate::api::Terminated>>,
+    pub trace: Option<Box<Trace>>,
 }
 
 #[derive(Clone, Debug)]
@@ -152,6 +157,7 @@ impl Machine {
     /// containerd keeps its records over a power cut, and finds no process behind them.
     pub fn cut_power(&mut self, now: Time) {
         self.boot_id.clear();
+        self.meter = None;
         self.lose_containers(&Exit::with_reason(now, 255, "Unknown", ""));
     }
 

@@ -143,5 +143,6 @@ fn run(container: &Container, status: &ContainerStatus, script: Script) -> Optio
             .clone(),
         script,
         previous,
+        trace: None,
     })
 }

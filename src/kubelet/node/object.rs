@@ -5,12 +5,14 @@ use serde_json::{Value, json};
 use super::status::Status;
 use crate::api::{FLEET_LABEL, Labels, Node, NodeCondition, POOL_LABEL, SystemInfo};
 use crate::config::{Quirk, Resources};
-use crate::kubelet::Config;
 use crate::kubelet::pod::{full_image_name, image_size};
 use crate::kubelet::resources::is_huge_pages;
 use crate::kubelet::world::{World, seeded, uuid};
+use crate::kubelet::{Config, KUBELET_PORT};
 
 const ATTACH_ANNOTATION: &str = "volumes.kubernetes.io/controller-managed-attach-detach";
+/// Tells metrics-server where a node's metrics are, among those of all nodes at its address.
+const METRICS_ANNOTATION: &str = "metrics.k8s.io/resource-metrics-path";
 
 /// The labels that a kubelet puts right whenever it writes.
 const REPAIRED_LABELS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
@@ -50,6 +52,12 @@ fn labels(config: &Config) -> Labels {
         .collect()
 }
 
+fn metrics_annotation(config: &Config) -> Option<(String, String)> {
+    let path = format!("/nodes/{}/metrics/resource", config.name);
+    let endpoint = config.endpoint.as_ref();
+    endpoint.map(|_| (METRICS_ANNOTATION.to_owned(), path))
+}
+
 pub fn new_node(world: &World, status: &Status) -> String {
     let config = &world.config;
     let pool = &config.pool;
@@ -78,6 +86,7 @@ pub fn new_node(world: &World, status: &Status) -> String {
     }
     let mut annotations = pool.annotations.clone();
     annotations.insert(ATTACH_ANNOTATION.to_owned(), "true".to_owned());
+    annotations.extend(metrics_annotation(config));
     json!({
         "apiVersion": "v1",
         "kind": "Node",
@@ -105,6 +114,13 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
     if is_first {
         body["metadata"]["annotations"] = json!({ATTACH_ANNOTATION: "true"});
     }
+    finish_patch(world, node, body)
+}
+
+fn finish_patch(world: &World, node: &Node, mut body: Value) -> String {
+    if let Some((key, path)) = metrics_annotation(&world.config) {
+        body["metadata"]["annotations"][key] = path.into();
+    }
     if let Some(addresses) = body["status"]
         .get_mut("addresses")
         .and_then(Value::as_array_mut)
@@ -116,7 +132,8 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
     body.to_string()
 }
 
-/// The like for a Node of somebody else's making, whose metadata and addresses stay as they are.
+/// The like for a Node of somebody else's making, whose metadata and addresses stay as they are
+/// unless they have to lead to an `endpoint`.
 pub fn adopted_patch(world: &World, node: &Node, status: &Status) -> String {
     let mut fields = status_json(world, node, status);
     fields["phase"] = json!("Running");
@@ -126,7 +143,8 @@ pub fn adopted_patch(world: &World, node: &Node, status: &Status) -> String {
     {
         fields.remove("conditions");
     }
-    json!({"metadata": {"uid": node.metadata.uid}, "status": fields}).to_string()
+    let body = json!({"metadata": {"uid": node.metadata.uid}, "status": fields});
+    finish_patch(world, node, body)
 }
 
 /// Whether two versions of a Node differ in something that `status` would set.
@@ -173,9 +191,14 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
         .as_ref()
         .filter(|_| config.internal_ip);
     let ip = ip.map(|address| json!({"type": "InternalIP", "address": address.ip}));
+    // Every caller falls back on the host name, and no network plugin adds a route for it.
+    let (host, port) = match &config.endpoint {
+        Some(endpoint) => (endpoint.ip().to_string(), endpoint.port()),
+        None => (config.name.clone(), KUBELET_PORT),
+    };
     let addresses: Vec<Value> = ip
         .into_iter()
-        .chain([json!({"type": "Hostname", "address": config.name})])
+        .chain([json!({"type": "Hostname", "address": host})])
         .collect();
     let images: Vec<Value> = (status.images.iter())
         .map(|image| json!({"names": [full_image_name(image)], "sizeBytes": image_size(image)}))
@@ -183,12 +206,13 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
     let mut fields = json!({ "capacity": replacing(&old.status.capacity, &status.capacity, is_huge_pages),
         "allocatable": replacing(&old.status.allocatable, &status.allocatable, |_| true),
         "conditions": conditions,
-        "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": port}},
         "nodeInfo": system_info(world),
         "images": images,
         "volumesInUse": status.volumes_in_use, });
     // A cloud provider or the Node's maker has the last word on its addresses.
-    let are_others = config.is_adopted() || config.pool.kubelet.external_cloud_provider;
+    let are_others = config.is_adopted() && config.endpoint.is_none()
+        || config.pool.kubelet.external_cloud_provider;
     if !are_others || old.status.addresses.is_empty() {
         fields["addresses"] = addresses.into();
     }

@@ -241,6 +241,11 @@ impl Worker {
         self.is_dirty = true;
     }
 
+    /// The status that the kubelet last worked out.
+    pub fn last_status(&self) -> &crate::api::PodStatus {
+        self.publisher.last(&self.api)
+    }
+
     pub fn phase(&self) -> Phase {
         self.publisher.last(&self.api).phase
     }

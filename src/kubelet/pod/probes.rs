@@ -259,5 +259,5 @@ fn exec_failure(probe: &Probe) -> Option<String> {
             "command timed out: {command:?} timed out after {timeout}"
         ));
     }
-    (outcome.code != 0).then_some(outcome.output)
+    (outcome.code != 0).then(|| outcome.output())
 }

@@ -10,9 +10,10 @@ use crate::api::{Container, Time, Waiting};
 use crate::config::{Quirk, format_duration};
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::caller::{Reader, unexpected};
+use crate::kubelet::logs::Trace;
 use crate::kubelet::machine::{Exit, Role, Run, Script};
 use crate::kubelet::world::{Severity, digest};
-use crate::kubelet::{Call, Reply};
+use crate::kubelet::{Call, CdiEdits, Reply, gifts};
 
 const FIRST_RESTART_WAIT: Duration = Duration::from_secs(10);
 /// A container that runs this long has its back-off forgotten.
@@ -233,8 +234,8 @@ impl Sync<'_> {
                 Step::Create
             }
             Step::Create => {
-                ready!(self.resolve_cdi(container))?;
-                self.create(container)?;
+                let edits = ready!(self.resolve_cdi(container))?;
+                self.create(container, &edits)?;
                 let hook = container
                     .lifecycle
                     .as_ref()
@@ -267,17 +268,17 @@ impl Sync<'_> {
         Ok(names)
     }
 
-    fn resolve_cdi(&mut self, container: &Container) -> Poll<Result<(), StartFailure>> {
+    fn resolve_cdi(&mut self, container: &Container) -> Poll<Result<CdiEdits, StartFailure>> {
         let names = self.cdi_names(container).map_err(StartFailure::of_config)?;
         if names.is_empty() {
-            return Poll::Ready(Ok(()));
+            return Poll::Ready(Ok(Vec::new()));
         }
         let cause = match ready!(
             self.worker
                 .caller
                 .poll(self.world, Call::ResolveCdi { names })
         ) {
-            Ok(Reply::Unresolved(names)) if names.is_empty() => return Poll::Ready(Ok(())),
+            Ok(Reply::Resolved(edits)) => return Poll::Ready(Ok(edits)),
             Ok(Reply::Unresolved(names)) => {
                 format!("unresolvable CDI devices {}", names.join(", "))
             }
@@ -289,7 +290,7 @@ impl Sync<'_> {
         Poll::Ready(Err(StartFailure::new("CreateContainerError", message)))
     }
 
-    fn create(&mut self, container: &Container) -> Result<(), StartFailure> {
+    fn create(&mut self, container: &Container, edits: &CdiEdits) -> Result<(), StartFailure> {
         let (name, now, role) = (&container.name, self.world.now, self.role(container));
         let before = self.run_of(name);
         let restart_count = before.map_or(0, |run| run.restart_count.saturating_add(1));
@@ -297,6 +298,8 @@ impl Sync<'_> {
         // A new sandbox begins with its init containers' records purged.
         let before = before.filter(|run| run.sandbox == attempt || role == Role::Ordinary);
         let previous = before.and_then(|run| ended(run, now));
+        let gifts = gifts::describe(self.world, self.managers, &self.pod, container, edits);
+        let trace = Trace::of(gifts, before);
         let behavior = self.behavior();
         let script = Script::new(
             &self.world.config,
@@ -325,6 +328,7 @@ impl Sync<'_> {
             resources: container.resources.clone(),
             script,
             previous,
+            trace,
         };
         let runs = &mut self
             .world

@@ -89,6 +89,7 @@ impl Bench {
             pool: Arc::new(pool),
             taint: false,
             internal_ip: true,
+            endpoint: None,
             origin: Origin::New,
             adopted: None,
             addresses: Arc::default(),

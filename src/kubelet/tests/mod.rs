@@ -3,6 +3,7 @@
 mod bench;
 mod devices;
 mod lifecycle;
+mod logs;
 mod node;
 mod plugins;
 mod properties;

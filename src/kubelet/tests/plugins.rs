@@ -62,6 +62,10 @@ impl Plugins {
     pub fn answer(&mut self, call: Call) -> Result<Reply, String> {
         self.calls.push(call.clone());
         Ok(match call {
+            Call::ResolveCdi { names } if names.iter().all(|name| self.cdi.contains(name)) => {
+                let edits = |name| (name, vec!["env FROM_CDI=yes".to_owned()]);
+                Reply::Resolved(names.into_iter().map(edits).collect())
+            }
             Call::ResolveCdi { names } => Reply::Unresolved(
                 names
                     .into_iter()

@@ -178,6 +178,7 @@ impl Trial<'_> {
                     kubeconfig: kubeconfig.clone(),
                     context: None,
                     membership: None,
+                    kubelet_api: None,
                 },
                 None => Target::Up {
                     kubernetes: None,

@@ -87,7 +87,7 @@ async fn the_driver_publishes_prepares_and_loses_its_specs_with_the_power() {
         names: names.clone(),
     };
     let resolved = rig.plugins.call(resolve.clone()).await;
-    assert_eq!(resolved, Ok(Reply::Unresolved(Vec::new())));
+    assert!(matches!(resolved, Ok(Reply::Resolved(_))), "{resolved:?}");
 
     rig.plugins.power_off().await;
     rig.restart_kubelet();
