@@ -9,15 +9,20 @@ TOOL := scripts/tool.sh
 KIND_CLUSTER ?= fauxlet
 FAUXLET := $(CARGO) run --release --locked --quiet --
 PYTHON := target/python
+PYTHON_SOURCES := e2e/openapi scripts
+FUZZ_SECONDS ?= 300
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
 
-.PHONY: help build demo run test check interop openapi record catalog test-programs kind kubeadm
+.PHONY: help build dist fuzz demo run test check interop openapi record catalog test-programs kind kubeadm
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 build: ## build target/release/fauxlet
 	$(CARGO) build --release --locked
+
+dist: build ## pack it, with the manual, into an archive in target/dist
+	scripts/dist.sh target/release/fauxlet target/dist
 
 demo: build ## run GPU pods, reboot their node, and tell what happened
 	@$(FAUXLET) test --verbose scenarios/demo.yaml
@@ -36,16 +41,24 @@ test: test-programs ## run the tests
 
 check: $(PYTHON)/installed ## check formatting and run the linters; needs clippy, rustfmt, shellcheck and Python
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	$(CARGO) clippy --workspace --all-targets --features fauxlet-fuzz/targets --locked -- -D warnings
+	RUSTDOCFLAGS=-Dwarnings $(CARGO) doc --workspace --lib --no-deps --document-private-items --locked
 	$(WITH_GO) gofmt -d e2e/go
 	test -z "$$($(WITH_GO) gofmt -l e2e/go)"
 	$(WITH_GO) go -C e2e/go vet ./...
 	shellcheck $(SHELL_SCRIPTS)
-	$(PYTHON)/bin/ruff format --no-cache --check e2e/openapi
-	$(PYTHON)/bin/ruff check --no-cache e2e/openapi
-	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy e2e/openapi
+	$(PYTHON)/bin/ruff format --no-cache --check $(PYTHON_SOURCES)
+	$(PYTHON)/bin/ruff check --no-cache $(PYTHON_SOURCES)
+	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy $(PYTHON_SOURCES)
+	$(PYTHON)/bin/python scripts/check_layers.py
+	$(PYTHON)/bin/python scripts/check_schemas.py
 	$(TOOL) helm lint --strict --quiet deploy/chart
 	$(TOOL) actionlint .github/workflows/*.yml
+
+fuzz: ## fuzz each parser for FUZZ_SECONDS, or those named in ARGS; needs a C++ compiler
+	RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/fuzz/instrument.sh" \
+	  $(CARGO) build --workspace --bin fauxlet-fuzz --features fauxlet-fuzz/libfuzzer --locked
+	fuzz/run.sh $(FUZZ_SECONDS) $(ARGS)
 
 interop: test-programs ## test against third-party programs, named in environment variables
 	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::

@@ -2,7 +2,8 @@
 
 use anyhow::Context;
 use http::{HeaderMap, HeaderValue, Method, Request, header};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Full};
+use hyper::body::Bytes;
 use hyper_util::rt::TokioIo;
 use serde_json::Value;
 use tokio::net::TcpStream;
@@ -42,7 +43,8 @@ pub fn json_request(method: Method, path: &str, body: Option<&Value>) -> Request
 }
 
 /// Sends a request to `HOST:PORT`, which is also its `Host` unless it has one.
-pub async fn send(address: &str, mut request: Request<String>) -> anyhow::Result<Reply> {
+pub async fn send(address: &str, request: Request<impl Into<Bytes>>) -> anyhow::Result<Reply> {
+    let mut request = request.map(|body| Full::new(body.into()));
     let host = HeaderValue::from_str(address)?;
     request.headers_mut().entry(header::HOST).or_insert(host);
     let stream = TcpStream::connect(address).await.context("connecting")?;

@@ -14,6 +14,7 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{DEFAULT_ADDRESS, Failure};
+use crate::config::read_text;
 use crate::fleet::{URL_FILE, is_in_use};
 use crate::http::Token;
 
@@ -35,7 +36,7 @@ impl TokenArgs {
         let (source, text) = match (&self.token_file, variable("FAUXLET_TOKEN")) {
             (Some(path), _) => {
                 let source = format!("--token-file {}", path.display());
-                let text = std::fs::read_to_string(path);
+                let text = read_text(path);
                 let text = text.map_err(|error| Failure::Input(format!("{source}: {error}")))?;
                 (source, text)
             }

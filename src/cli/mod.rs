@@ -4,10 +4,12 @@ mod clean;
 mod client;
 mod fault;
 mod faults;
+mod generate;
 mod journal;
 mod kubectl;
 mod nodes;
 mod output;
+mod pool;
 mod progress;
 mod serve;
 mod signals;
@@ -73,6 +75,12 @@ enum Command {
     Validate(validate::ValidateArgs),
     /// Remove what a killed fleet left in a cluster
     Clean(clean::CleanArgs),
+    /// Print the pool that matches a real Node and its ResourceSlices
+    Pool(pool::PoolArgs),
+    /// Print the JSON Schema of fleet or scenario files, for editors
+    Schema(generate::SchemaArgs),
+    /// Print a shell's completion script
+    Completions(generate::CompletionsArgs),
 }
 
 impl Command {
@@ -90,6 +98,9 @@ impl Command {
             Self::Kubectl(args) => args.run().await,
             Self::Validate(args) => args.run(),
             Self::Clean(args) => args.run().await,
+            Self::Pool(args) => args.run(),
+            Self::Schema(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }
@@ -189,6 +200,30 @@ mod tests {
                 if let Err(error) = Cli::try_parse_from(words) {
                     panic!("{example}\n{error}");
                 }
+            }
+        }
+    }
+
+    /// The flags of `fauxlet fault` are its fields, which are checked with those.
+    #[test]
+    fn the_manual_has_every_command_and_flag() {
+        let commands = include_str!("../../docs/commands.md");
+        let pages = [
+            commands,
+            include_str!("../../docs/faults.md"),
+            include_str!("../../docs/scenarios.md"),
+        ];
+        let (table, _) = commands.split_once("| Exit code").unwrap();
+        let is_in = |page: &str, name: &str| {
+            let mut words = page.split(|c: char| !c.is_alphanumeric() && c != '-');
+            words.any(|word| word == name)
+        };
+        for command in Cli::command().get_subcommands() {
+            let name = command.get_name();
+            assert!(table.contains(&format!("`{name}")), "{name}");
+            for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
+                let flag = format!("--{flag}");
+                assert!(pages.iter().any(|page| is_in(page, &flag)), "{name} {flag}");
             }
         }
     }

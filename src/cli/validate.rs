@@ -20,9 +20,11 @@ pub struct ValidateArgs {
 
 impl ValidateArgs {
     pub fn run(self) -> Result<(), Failure> {
-        if Scenario::is_meant_by(&Tree::read(&self.file)?) {
-            return print_json(&Scenario::load(&self.file)?.to_json());
+        // Read once, since the file may be a pipe.
+        let tree = Tree::read(&self.file)?;
+        if Scenario::is_meant_by(&tree) {
+            return print_json(&Scenario::of_file(tree, &self.file)?.to_json());
         }
-        print_json(&Fleet::load(&self.file)?)
+        print_json(&Fleet::of_file(&tree, &self.file)?)
     }
 }

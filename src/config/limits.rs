@@ -28,3 +28,15 @@ pub const MAX_PLUGINS: usize = 32;
 pub const MAX_DEVICES: u32 = 10_000;
 /// The built-in devices of a fleet, over all its nodes.
 pub const MAX_FLEET_DEVICES: u64 = 10_000_000;
+
+/// The steps of a scenario.
+pub const MAX_STEPS: usize = 2_000;
+/// The cases of a scenario.
+pub const MAX_CASES: usize = 200;
+/// Its steps times its cases, since each step is checked for each case.
+pub const MAX_CASE_STEPS: usize = 20_000;
+/// The entries of a scenario's `env`, of its `vars`, and of each case's.
+pub const MAX_VARS: usize = 1_000;
+/// The memory that a scenario would take if each case had a copy of its fleet, its steps and their
+/// manifests, with the values put in.
+pub const MAX_SCENARIO_BYTES: usize = 64 << 20;

@@ -7,6 +7,7 @@ mod document;
 mod duration;
 mod fault;
 mod fleet;
+mod import;
 mod keywords;
 pub mod limits;
 pub mod names;
@@ -15,6 +16,7 @@ mod problem;
 mod quantity;
 mod quirks;
 mod read;
+pub mod schema;
 mod selector;
 mod shard;
 mod version;
@@ -25,6 +27,7 @@ pub use document::*;
 pub use duration::*;
 pub use fault::*;
 pub use fleet::*;
+pub use import::*;
 pub use problem::*;
 pub use quantity::*;
 pub use quirks::*;
@@ -35,3 +38,5 @@ pub use version::*;
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+pub use tests::schema::assert_schema;

@@ -1,9 +1,13 @@
 //! What is wrong with a file or a request, and where.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+
+use super::Place;
+use super::limits::MAX_PROBLEMS;
 
 /// One mistake, with its cause and the likely fix.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,6 +38,19 @@ impl Problems {
             message: message.into(),
         }
         .into()
+    }
+
+    /// Puts them in the document's order, each once, and cuts the list short at the limit.
+    pub fn first_of(mut list: Vec<Problem>) -> Self {
+        let stopped = Place::default().problem(format!("stopped after {MAX_PROBLEMS} problems"));
+        let is_full = list.len() >= MAX_PROBLEMS || list.contains(&stopped);
+        list.retain(|problem| *problem != stopped);
+        list.sort_by_key(|problem| (problem.line, problem.column));
+        let mut seen = BTreeSet::new();
+        list.retain(|problem| seen.insert(problem.clone()));
+        list.truncate(MAX_PROBLEMS);
+        list.extend(is_full.then_some(stopped));
+        Self { file: None, list }
     }
 
     /// Names the file that they are in.

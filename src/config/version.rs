@@ -30,6 +30,10 @@ impl FromStr for Version {
         };
         let parts = text.strip_prefix('v').unwrap_or(text).split('.');
         match parts.map(number).collect::<Vec<_>>()[..] {
+            // What is left of 1.30 once a tool has taken it for a number.
+            [Some(1), Some(minor @ 2..=9)] => Err(format!(
+                "1.{minor} is too old; if you mean 1.{minor}0, write \"1.{minor}0\" in quotes, so that no tool drops its zero"
+            )),
             [Some(1), Some(minor)] => Ok(Self { minor, patch: None }),
             [Some(1), Some(minor), patch @ Some(_)] => Ok(Self { minor, patch }),
             _ => Err(format!(

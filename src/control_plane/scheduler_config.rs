@@ -7,11 +7,12 @@ use serde_json::{Map, Value};
 
 use super::Error;
 use super::flags::CLIENT_QPS;
+use crate::config::read_text;
 
 /// Returns the file at `path` as JSON, with the connection filled in. An old scheduler also ignores
 /// `--port=0`, and cannot be made to close its HTTP port, so that is moved to `plain_port`.
 pub fn complete(path: &Path, kubeconfig: &Path, plain_port: Option<u16>) -> Result<String, Error> {
-    std::fs::read_to_string(path)
+    read_text(path)
         .map_err(|error| error.to_string())
         .and_then(|text| fill_in(&text, kubeconfig, plain_port))
         .map_err(|reason| Error::SchedulerConfig {

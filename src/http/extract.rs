@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::problem::Problem;
 use super::{Api, limits};
-use crate::config::{quoted, suggestion};
+use crate::config::{quoted, suggestion, text_of};
 use crate::fleet::Running;
 
 /// The fleet, once it has started.
@@ -144,17 +144,16 @@ impl FromRequest<Api> for JsonBody {
             ));
         }
         let bytes = read_body(request.into_body(), limits::BODY_BYTES).await?;
-        if nesting(&bytes) > limits::NESTING {
+        let not_json = |why: String| Problem::bad("", format!("the body is not JSON: {why}"));
+        let text = text_of(&bytes).map_err(|problem| not_json(problem.to_string()))?;
+        if nesting(text.as_bytes()) > limits::NESTING {
             let detail = format!("the body is nested more than {} deep", limits::NESTING);
             return Err(Problem::bad("", detail));
         }
-        match serde_json::from_slice(&bytes) {
-            Ok(value) => Ok(Self {
-                bytes: as_yaml(&bytes),
-                value,
-            }),
-            Err(error) => Err(Problem::bad("", format!("the body is not JSON: {error}"))),
-        }
+        Ok(Self {
+            value: serde_json::from_str(&text).map_err(|error| not_json(error.to_string()))?,
+            bytes: as_yaml(&text),
+        })
     }
 }
 
@@ -179,9 +178,9 @@ pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<Bytes, Pr
 }
 
 /// Escapes the characters that a JSON string may hold as they are, and a YAML one may not.
-fn as_yaml(json: &[u8]) -> Bytes {
+fn as_yaml(json: &str) -> Bytes {
     let mut yaml = String::with_capacity(json.len());
-    for c in String::from_utf8_lossy(json).chars() {
+    for c in json.chars() {
         match c {
             '\u{7f}'..='\u{9f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
                 yaml += &format!("\\u{:04x}", u32::from(c));

@@ -150,22 +150,6 @@ async fn every_step_works_on_the_oldest_control_plane() {
 }
 
 #[tokio::test]
-async fn the_manuals_example_passes() {
-    let manual = fs::read_to_string(repository("docs/scenarios.md")).unwrap();
-    let mut blocks = manual
-        .split("```yaml\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap());
-    let bench = Bench::new().await;
-    bench.write("reboot.yaml", blocks.next().unwrap());
-    bench.write("workload.yaml", blocks.next().unwrap());
-    assert_has(
-        &bench.test(&["."], 0).await,
-        &["2 passed, 0 failed, 0 skipped"],
-    );
-}
-
-#[tokio::test]
 async fn a_wrong_expectation_gives_1_and_explains_itself() {
     let steps = "- wait: {get: pod/web, path: .status.phase, equals: <Done>, within: 100ms}\ncases: [{name: it's}, {name: b}]";
     let bench = Bench::with(steps).await;

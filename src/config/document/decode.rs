@@ -33,15 +33,9 @@ impl Tree {
             path: path.to_owned(),
             log: &log,
         });
-        let mut list = log.into_inner();
-        let full = list.len() >= MAX_PROBLEMS;
-        list.sort_by_key(|problem| (problem.line, problem.column));
-        list.dedup();
-        if full {
-            list.push(Place::default().problem(format!("stopped after {MAX_PROBLEMS} problems")));
-        }
+        let list = log.into_inner();
         match value {
-            _ if !list.is_empty() => Err(Problems { file: None, list }),
+            _ if !list.is_empty() => Err(Problems::first_of(list)),
             Some(value) => Ok(value),
             None => Err(self.place.problem("this value is not valid").into()),
         }

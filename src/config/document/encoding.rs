@@ -1,12 +1,37 @@
 //! From bytes as editors save them to text.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use super::Place;
-use crate::config::Problem;
+use crate::config::limits::MAX_DOCUMENT_BYTES;
+use crate::config::{Problem, Problems};
+
+/// Reads a small file that is no document of fauxlet's, such as a token. The error does not name it.
+pub fn read_text(path: &Path) -> Result<String, Problems> {
+    Ok(text_of(&read_bytes(File::open(path))?)?.into_owned())
+}
+
+/// Reads just past the limit at most, so that an endless source is refused too.
+pub(super) fn read_bytes(source: io::Result<impl Read>) -> Result<Vec<u8>, Problems> {
+    let mut bytes = Vec::new();
+    let limit = MAX_DOCUMENT_BYTES as u64 + 1;
+    source
+        .and_then(|source| source.take(limit).read_to_end(&mut bytes))
+        .map_err(|error| Problems::unplaced("", format!("cannot read the file: {error}")))?;
+    Ok(bytes)
+}
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    if bytes.len() > MAX_DOCUMENT_BYTES {
+        return Err(Place::default().problem(format!(
+            "the document is larger than the limit of {} MiB",
+            MAX_DOCUMENT_BYTES >> 20
+        )));
+    }
     let text = match bytes {
         [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest)?.into(),
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?.into(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde_saphyr::granit_parser::{
@@ -10,7 +10,7 @@ use serde_saphyr::granit_parser::{
 };
 
 use super::{Content, Entry, Place, Scalar, Tree, encoding};
-use crate::config::limits::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_EXPANDED_BYTES, MAX_VALUES};
+use crate::config::limits::{MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_VALUES};
 use crate::config::{Problem, Problems, quoted};
 
 impl Tree {
@@ -21,15 +21,12 @@ impl Tree {
 
     /// Loads every document of a file, less the empty ones.
     pub fn read_all(path: &Path) -> Result<Vec<Self>, Problems> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| {
-                file.take(MAX_DOCUMENT_BYTES as u64 + 1)
-                    .read_to_end(&mut bytes)
-            })
-            .map_err(|error| Problems::unplaced("", format!("cannot read the file: {error}")))
-            .and_then(|_| Self::parse_all(&bytes))
-            .map_err(|problems| problems.in_file(path))
+        Self::read_all_from(File::open(path)).map_err(|problems| problems.in_file(path))
+    }
+
+    /// The same for any source, such as standard input.
+    pub fn read_all_from(source: io::Result<impl Read>) -> Result<Vec<Self>, Problems> {
+        Self::parse_all(&encoding::read_bytes(source)?)
     }
 
     /// Loads one document.
@@ -39,13 +36,6 @@ impl Tree {
 
     /// Loads documents that `---` separates, less the empty ones.
     pub fn parse_all(bytes: &[u8]) -> Result<Vec<Self>, Problems> {
-        if bytes.len() > MAX_DOCUMENT_BYTES {
-            let message = format!(
-                "the document is larger than the limit of {} MiB",
-                MAX_DOCUMENT_BYTES >> 20
-            );
-            return Err(Problems::unplaced("", message));
-        }
         let text = encoding::text_of(bytes)?;
         let mut loader = Loader::default();
         for event in Parser::new_from_str(&text) {

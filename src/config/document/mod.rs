@@ -35,4 +35,5 @@ mod tree;
 mod values;
 
 pub use decode::{Decode, Field, Object};
+pub use encoding::{read_text, text_of};
 pub use tree::{Content, Entry, Place, Scalar, Tree};

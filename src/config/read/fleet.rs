@@ -16,8 +16,13 @@ const OLDEST_CONTROL_PLANE: u32 = 18;
 impl Fleet {
     /// Reads and checks a fleet file.
     pub fn load(path: &Path) -> Result<Self, Problems> {
+        Self::of_file(&Tree::read(path)?, path)
+    }
+
+    /// Checks what has been read from `path`.
+    pub fn of_file(tree: &Tree, path: &Path) -> Result<Self, Problems> {
         let folder = path.parent().unwrap_or(path);
-        let fleet = Tree::read(path)?.decode(|field| Self::decode(field, folder));
+        let fleet = tree.decode(|field| Self::decode(field, folder));
         fleet.map_err(|problems| problems.in_file(path))
     }
 

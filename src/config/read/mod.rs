@@ -13,6 +13,7 @@ mod resources;
 use std::path::{Path, PathBuf};
 
 pub use fault_kinds::{FaultField, FaultKind, FieldType};
+pub(super) use plugin::MAX_ATTRIBUTES;
 
 use super::{Field, Object};
 

@@ -48,6 +48,20 @@ fn a_rule_matches_only_if_all_its_parts_do() {
 }
 
 #[test]
+fn an_annotation_reads_the_same_however_it_was_written() {
+    let clean =
+        Behavior::parse("runFor: 30s\nexitCode: 3\nstopExitCode: 3\npullError: 1.30").unwrap();
+    assert_eq!(clean.ordinary.pull_error.as_deref(), Some("1.30"));
+    for text in [
+        "\u{feff}runFor: 30s\r\nexitCode: 3\r\nstopExitCode: 3\r\npullError: 1.30\r\n",
+        "---\n# why\nrunFor: 30s # long\nexitCode: &code 3\nstopExitCode: *code\npullError: 1.30\n---\n",
+        r#"{"runFor":"30s","exitCode":"3","stopExitCode":3.0,"pullError":1.30}"#,
+    ] {
+        assert_eq!(Behavior::parse(text).as_ref(), Ok(&clean), "{text}");
+    }
+}
+
+#[test]
 fn a_bad_annotation_is_refused() {
     let table = "
         runFor: 30 => 1:9: runFor: \"30\" has no unit
@@ -55,6 +69,8 @@ fn a_bad_annotation_is_refused() {
         exitCode: 256 => from 0 to 255
         failProbes: [liveness, ready] => failProbes[1]: unknown value
         usage: {mem: 1Gi} => unknown resource
+        usage: {memory: 16GB} => write 16Gi
+        {runFor: 1s, runFor: 2s} => 1:14: runFor: this key is also on line 1
         match: {} => match: unknown field
         containers: {App: {}} => not a valid name
         containers: {a: {containers: {}}} => containers.a.containers: unknown field
@@ -62,4 +78,5 @@ fn a_bad_annotation_is_refused() {
     for (text, wanted) in rows(table) {
         assert_refused(Behavior::parse(text), wanted);
     }
+    assert_refused(Behavior::parse("usage:\n\tcpu: 1"), "replace the tab");
 }

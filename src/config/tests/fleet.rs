@@ -181,7 +181,8 @@ fn a_bad_fleet_is_refused() {
         pools: [{name: a, count: 60000}, {name: b, count: 60000}] => 120000 nodes in all
         pools: [{name: a, count: 1001, draDrivers: [{count: 10000}]}] => 10010000 devices in all
         pools: [{name: a, draDrivers: [{}]}, {name: b, draDrivers: [{extendedResource: a.com/b}]}] => they share a DeviceClass
-        controlPlane: {kubernetes: 1.3} => 1.3 is too old
+        controlPlane: {kubernetes: 1.17} => 1.17 is too old
+        pools: [{name: a, kubelet: {version: 1.3}}] => if you mean 1.30
         controlPlane: {apiserver: {}} => case matters: write apiServer
         controlPlane: {etcd: {config: a}} => only the scheduler";
     for (text, wanted) in rows(table) {

@@ -6,8 +6,10 @@ mod document;
 mod duration;
 mod fault;
 mod fleet;
+mod import;
 mod manual;
 mod quantity;
+pub mod schema;
 mod selector;
 
 use std::fmt::Debug;

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use super::step::Step;
 use super::values::{Values, value_name};
-use super::{MAX_CASES, Scenario, bounded_items, collect};
+use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
+use crate::config::limits::{MAX_CASE_STEPS, MAX_CASES};
 use crate::config::{
     Content, Entry, Field, Fleet, Object, Problem, Tree, Version, quoted, suggestion,
 };
 
+const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
 /// The values that each run supplies, unless the file has its own of that name.
 const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
 
@@ -34,18 +36,24 @@ impl Case {
     ) -> Vec<Self> {
         let shared = with_vars(file, env, problems);
         let objects: Vec<_> = match file.with("cases", |list| bounded_items(list, MAX_CASES)) {
-            Some(items) => {
-                let known = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
-                items
-                    .iter()
-                    .filter_map(|item| item.object(&known))
-                    .map(Some)
-                    .collect()
-            }
+            Some(items) => items
+                .iter()
+                .filter_map(|item| item.object(&FIELDS))
+                .map(Some)
+                .collect(),
             None => vec![None],
         };
+        let total = objects.len() * scenario.steps.len();
+        if total > MAX_CASE_STEPS {
+            let why = format!("that makes {total} steps in all, and the limit is {MAX_CASE_STEPS}");
+            file.report("cases", why);
+            return Vec::new();
+        }
         let mut names = BTreeSet::new();
         let decode = |object: Option<Object>| {
+            if is_hopeless(problems, env) {
+                return None;
+            }
             let mut case = Self {
                 values: shared.clone(),
                 ..Self::default()
@@ -58,9 +66,10 @@ impl Case {
             }
             let kubelet = object.as_ref().and_then(|object| object.get("kubelet"));
             case.check(file, kubelet.map(Field::tree), scenario, problems);
-            case
+            case.values.lift_budget();
+            Some(case)
         };
-        objects.into_iter().map(decode).collect()
+        objects.into_iter().map_while(decode).collect()
     }
 
     fn read(&mut self, object: &Object, steps: &[Step], problems: &mut Vec<Problem>) {
@@ -77,8 +86,10 @@ impl Case {
         scenario: &Scenario,
         problems: &mut Vec<Problem>,
     ) {
-        if let Some(field) = file.require("fleet") {
-            let filled = self.values.fill(&with_kubelet(field.tree(), kubelet));
+        if let Some(field) = file.require("fleet")
+            && let Some(tree) = with_kubelet(field.tree(), kubelet, &self.values)
+        {
+            let filled = self.values.fill(&tree);
             let fleet = filled.decode(|tree| {
                 tree.decode_at("fleet", |field| Fleet::decode(field, scenario.folder()))
             });
@@ -93,6 +104,9 @@ impl Case {
         let fleet = self.fleet.as_ref().filter(|_| scenario.missing.is_empty());
         let mut values = self.values.clone();
         for step in &scenario.steps {
+            if is_hopeless(problems, &values) {
+                return;
+            }
             collect(step.check(scenario, fleet, &values), problems);
             step.saves().inspect(|name| values.promise(name));
         }
@@ -103,6 +117,9 @@ impl Case {
 fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> Values {
     let mut all = values.clone();
     let add = |name: &str, field: &Field| {
+        if is_hopeless(problems, values) {
+            return Some(());
+        }
         let filled = values.fill(field.tree());
         let complete = filled.is_complete();
         match collect(filled.decode(|tree| Ok(tree.clone())), problems) {
@@ -111,7 +128,10 @@ fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> V
         }
         Some(())
     };
-    object.with("vars", |vars| vars.map(value_name, add));
+    object.with("vars", |vars| {
+        few_enough(vars, vars.entries()?)?;
+        vars.map(value_name, add)
+    });
     all
 }
 
@@ -139,8 +159,8 @@ fn fails_at(field: &Field, steps: &[Step]) -> Option<String> {
     }
 }
 
-/// The fleet with a case's `kubelet` laid over that of each pool.
-fn with_kubelet(fleet: &Tree, kubelet: Option<&Tree>) -> Tree {
+/// The fleet with a case's `kubelet` laid over that of each pool, unless that passes the budget.
+fn with_kubelet(fleet: &Tree, kubelet: Option<&Tree>, values: &Values) -> Option<Tree> {
     let mut fleet = fleet.clone();
     if let Some(kubelet) = kubelet
         && let Content::Map(entries) = &mut fleet.content
@@ -157,9 +177,15 @@ fn with_kubelet(fleet: &Tree, kubelet: Option<&Tree>) -> Tree {
             place,
             content: Content::Map(vec![entry]),
         };
-        pools.iter_mut().for_each(|pool| overlay(pool, &patch));
+        for pool in pools {
+            values.charge(&patch);
+            if values.is_over_budget() {
+                return None;
+            }
+            overlay(pool, &patch);
+        }
     }
-    fleet
+    Some(fleet)
 }
 
 fn overlay(base: &mut Tree, patch: &Tree) {

@@ -16,7 +16,7 @@ use crate::scenario::expect::{Expectation, Test};
 use crate::scenario::jsonpath::JsonPath;
 
 /// Each subject, with the fields that narrow it.
-const SUBJECTS: [(&str, &[&str]); 6] = [
+pub(super) const SUBJECTS: [(&str, &[&str]); 6] = [
     ("get", &Target::FIELDS),
     ("events", &["namespace", "reason", "type"]),
     ("calls", &["node", "plugin"]),
@@ -25,7 +25,7 @@ const SUBJECTS: [(&str, &[&str]); 6] = [
     ("output", &[]),
 ];
 
-const COMMON: [&str; 10] = [
+pub(super) const COMMON: [&str; 10] = [
     "path",
     "equals",
     "notEquals",

@@ -11,6 +11,7 @@ use crate::config::{Content, Field, Problems, Tree, names};
 /// Reads a path, an object, or a list of either. Paths start from `folder`.
 pub fn objects(field: &Field, folder: &Path, values: &Values) -> Option<Vec<Value>> {
     let groups = field.one_or_more(|item| match &item.tree().content {
+        _ if item.has_given_up() => None,
         Content::Scalar(path) => {
             let read = read_path(&folder.join(&path.text), values);
             read.map_err(|all| all.to_string().lines().for_each(|line| item.report(line)))
@@ -53,7 +54,13 @@ fn read_path(path: &Path, values: &Values) -> Result<Vec<Value>, Problems> {
     };
     let mut objects = Vec::new();
     for file in files.iter().filter(|file| !file.is_dir()) {
+        if values.is_over_budget() {
+            return Ok(vec![Value::Null]);
+        }
         for tree in Tree::read_all(file)? {
+            if values.is_over_budget() {
+                break;
+            }
             let read = values
                 .fill_known(&tree)
                 .decode(|tree| tree.decode(document));

@@ -7,6 +7,7 @@ mod find;
 mod manifest;
 mod print;
 mod quoting;
+mod schema;
 mod script;
 mod step;
 mod target;
@@ -26,6 +27,7 @@ pub use target::Target;
 pub use values::Values;
 
 use self::values::value_name;
+use crate::config::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_VARS};
 use crate::config::{Field, Object, Problem, Problems, Tree};
 
 const FIELDS: [&str; 7] = [
@@ -37,8 +39,6 @@ const FIELDS: [&str; 7] = [
     "steps",
     "cases",
 ];
-const MAX_STEPS: usize = 2000;
-const MAX_CASES: usize = 200;
 
 /// A file whose every step has been checked for every case.
 #[derive(Debug)]
@@ -61,7 +61,12 @@ impl Scenario {
     }
 
     pub fn load(path: &Path) -> Result<Self, Problems> {
-        Self::decode(Tree::read(path)?, path, &|name| std::env::var(name).ok())
+        Self::of_file(Tree::read(path)?, path)
+    }
+
+    /// Checks what has been read from `path`.
+    pub fn of_file(tree: Tree, path: &Path) -> Result<Self, Problems> {
+        Self::decode(tree, path, &|name| std::env::var(name).ok())
     }
 
     fn decode(
@@ -89,6 +94,12 @@ impl Scenario {
             file.optional::<String>("description");
             let values = scenario.read_env(&file, environment);
             scenario.cases = Case::decode_all(&file, &scenario, &values, &mut problems);
+            if values.is_over_budget() {
+                field.report(format!(
+                    "with its manifests and values put in, and a copy for each case, the scenario passes the limit of {} MiB; split it",
+                    MAX_SCENARIO_BYTES >> 20
+                ));
+            }
             Some(scenario)
         });
         let outline = outline.map_err(|all| problems.extend(all.list));
@@ -97,16 +108,13 @@ impl Scenario {
         outline
             .ok()
             .filter(|_| problems.is_empty())
-            .ok_or_else(|| Problems {
-                file: Some(path.to_owned()),
-                list: problems,
-            })
+            .ok_or_else(|| Problems::first_of(problems).in_file(path))
     }
 
     fn read_env(&mut self, file: &Object, environment: &dyn Fn(&str) -> Option<String>) -> Values {
-        let mut values = Values::default();
+        let mut values = Values::with_budget();
         let names = file.with("env", |field| {
-            field.one_or_more(|name| name.name(value_name))
+            few_enough(field, field.one_or_more(|name| name.name(value_name))?)
         });
         for name in names.unwrap_or_default() {
             match environment(&name).filter(|value| !value.is_empty()) {
@@ -140,6 +148,23 @@ impl Scenario {
 /// Gives the value of a part that was decoded by itself, or adds its problems to the file's.
 fn collect<T>(part: Result<Option<T>, Problems>, problems: &mut Vec<Problem>) -> Option<T> {
     part.map_err(|all| problems.extend(all.list)).ok().flatten()
+}
+
+/// Whether checking more of the file would be wasted. Each case repeats the others' problems.
+fn is_hopeless(problems: &mut Vec<Problem>, values: &Values) -> bool {
+    if problems.len() >= MAX_PROBLEMS {
+        problems.sort();
+        problems.dedup();
+    }
+    problems.len() >= MAX_PROBLEMS || values.is_over_budget()
+}
+
+/// The entries of `vars` or `env`, unless there are too many.
+fn few_enough<T>(field: &Field, entries: Vec<T>) -> Option<Vec<T>> {
+    match entries.len() {
+        ..=MAX_VARS => Some(entries),
+        count => field.fail(format!("has {count} entries, and the limit is {MAX_VARS}")),
+    }
 }
 
 /// The items of a list that has from one to `limit`.

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use super::action::{Action, VERBS, one_of};
 use super::values::Values;
-use super::{MAX_STEPS, Scenario, bounded_items, script};
+use super::{Scenario, bounded_items, script};
+use crate::config::limits::MAX_STEPS;
 use crate::config::{Content, Field, Fleet, Problems, Tree, nearest, quoted, suggestion};
 
 #[derive(Debug)]

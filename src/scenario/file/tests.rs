@@ -192,3 +192,96 @@ fn the_catalog_loads_prints_as_itself_and_is_in_the_manual() {
         assert!(manual.contains(link), "docs/catalog.md lacks {link}");
     }
 }
+
+#[test]
+fn the_scenario_schema_is_the_decoders() {
+    // The fields of the first three come from the decoders' own tables, and the rest are the fleet's.
+    let excused = ["wait", "hold", "fault", "pools", "adopt", "kubelet"];
+    crate::config::assert_schema("scenario", &Scenario::schema(), &excused, |text| {
+        load(text).err()
+    });
+}
+
+#[test]
+fn a_scenario_past_a_limit_is_refused() {
+    let repeat = |count, item: &dyn Fn(usize) -> String| String::from_iter((0..count).map(item));
+    let cases = |count| repeat(count, &|index| format!("{{name: c{index}}},"));
+    let long = format!("vars: {{long: {}}}\n", "x".repeat(1 << 20));
+    let nap = "steps: [sleep: 1s]\n";
+    for (text, want) in [
+        (
+            format!(
+                "steps: [{}]\ncases: [{}]",
+                "sleep: 1s,".repeat(101),
+                cases(200)
+            ),
+            "the limit is 20000",
+        ),
+        (
+            format!("steps: [{}]", "sleep: 1s,".repeat(2001)),
+            "from 1 to 2000",
+        ),
+        (format!("{nap}cases: [{}]", cases(201)), "from 1 to 200"),
+        (
+            format!(
+                "{nap}vars: {{{}}}",
+                repeat(1001, &|index| format!("v{index}: 1,"))
+            ),
+            "the limit is 1000",
+        ),
+        (
+            format!("{long}steps: [{}]", "run: [a, '${long}'],".repeat(100)),
+            "limit of 64 MiB",
+        ),
+        (
+            format!(
+                "{long}steps: [run: [a, '${{long}}']]\ncases: [{}]",
+                cases(100)
+            ),
+            "limit of 64 MiB",
+        ),
+    ] {
+        let problems = load(&format!("{FLEET}{text}")).unwrap_err();
+        assert!(
+            problems.list.len() == 1 && problems.to_string().contains(want),
+            "{problems}"
+        );
+    }
+}
+
+#[test]
+fn problems_are_counted_once_and_cut_short() {
+    let cases = String::from_iter((0..40).map(|index| format!("{{name: c{index}}},")));
+    let problems = |steps| {
+        let steps = "- sleep: 5\n".repeat(steps);
+        load(&format!("{FLEET}cases: [{cases}]\nsteps:\n{steps}")).unwrap_err()
+    };
+    assert_eq!(problems(3).list.len(), 3);
+    assert_eq!(problems(500).list.len(), MAX_PROBLEMS + 1);
+}
+
+#[test]
+fn every_field_of_a_scenario_is_in_the_manual() {
+    fn fields(schema: &serde_json::Value) -> Vec<&str> {
+        let own = schema["properties"].as_object().into_iter().flatten();
+        // These have pages of their own.
+        let own = own.filter(|(name, _)| !["fleet", "kubelet", "fault"].contains(&name.as_str()));
+        let others = schema["anyOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(schema.get("items"));
+        let own = own.flat_map(|(name, field)| [vec![name.as_str()], fields(field)].concat());
+        own.chain(others.flat_map(fields)).collect()
+    }
+    let (manual, schema) = (
+        include_str!("../../../docs/scenarios.md"),
+        Scenario::schema(),
+    );
+    let names = fields(&schema);
+    assert!(names.contains(&"neverSeen"));
+    for name in names {
+        let ways = [format!("`{name}`"), format!("{name}: ")];
+        assert!(ways.iter().any(|way| manual.contains(way)), "{name}");
+    }
+}

@@ -1,15 +1,21 @@
 //! `${NAME}`, and what it stands for.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
 
-use crate::config::limits::MAX_DOCUMENT_BYTES;
+use crate::config::limits::{MAX_DOCUMENT_BYTES, MAX_PROBLEMS, MAX_SCENARIO_BYTES};
 use crate::config::{Content, Place, Problem, Problems, Scalar, Tree, suggestion};
 
 /// The names that a step may use. One without a value gets it later, from `save` or from the run.
 #[derive(Clone, Debug, Default)]
-pub struct Values(BTreeMap<String, Option<Tree>>);
+pub struct Values {
+    by_name: BTreeMap<String, Option<Arc<Tree>>>,
+    /// While a file is being checked, the size of all that these values and their clones have filled.
+    spent: Option<Arc<AtomicUsize>>,
+}
 
 /// A part of a text.
 #[derive(Debug, PartialEq, Eq)]
@@ -48,8 +54,33 @@ pub fn value_name(text: &str) -> Result<(), String> {
 }
 
 impl Values {
+    /// No values yet, and a count of what is filled, by which a small file cannot take all memory.
+    pub(super) fn with_budget() -> Self {
+        Self {
+            spent: Some(Arc::default()),
+            ..Self::default()
+        }
+    }
+
+    /// Stops counting, for the run.
+    pub(super) fn lift_budget(&mut self) {
+        self.spent = None;
+    }
+
+    /// Counts a copy of `tree`.
+    pub(super) fn charge(&self, tree: &Tree) {
+        if let Some(spent) = &self.spent {
+            spent.fetch_add(size(tree), Ordering::Relaxed);
+        }
+    }
+
+    pub(super) fn is_over_budget(&self) -> bool {
+        let spent = self.spent.as_ref();
+        spent.is_some_and(|spent| spent.load(Ordering::Relaxed) > MAX_SCENARIO_BYTES)
+    }
+
     pub fn set(&mut self, name: &str, value: Tree) {
-        self.0.insert(name.to_owned(), Some(value));
+        self.by_name.insert(name.to_owned(), Some(value.into()));
     }
 
     pub fn set_json(&mut self, name: &str, value: impl Into<Value>) {
@@ -58,19 +89,19 @@ impl Values {
 
     /// Allows a name whose value is not known yet.
     pub fn promise(&mut self, name: &str) {
-        self.0.insert(name.to_owned(), None);
+        self.by_name.insert(name.to_owned(), None);
     }
 
     /// Gives a value to a name that still waits for one.
     pub fn fulfil(&mut self, name: &str, value: impl Into<Value>) {
-        if let Some(slot @ None) = self.0.get_mut(name) {
-            *slot = Some(Tree::from(&value.into()));
+        if let Some(slot @ None) = self.by_name.get_mut(name) {
+            *slot = Some(Tree::from(&value.into()).into());
         }
     }
 
     /// The names and texts of the values that are scalars.
     pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0
+        self.by_name
             .iter()
             .filter_map(|(name, value)| match &value.as_ref()?.content {
                 Content::Scalar(scalar) => Some((name.as_str(), scalar.text.as_str())),
@@ -80,11 +111,11 @@ impl Values {
 
     /// Unset for a name that is not known, or has no value yet.
     pub fn get(&self, name: &str) -> Option<&Content> {
-        Some(&self.0.get(name)?.as_ref()?.content)
+        Some(&self.by_name.get(name)?.as_ref()?.content)
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.by_name.contains_key(name)
     }
 
     /// Replaces each `${NAME}` in keys and values. A value that is nothing else takes the type of
@@ -157,6 +188,7 @@ impl<'v> Filler<'v> {
         };
         let mut tree = tree.clone();
         filler.tree(&mut tree);
+        values.charge(&tree);
         Filled {
             tree,
             problems: filler.problems,
@@ -221,7 +253,11 @@ impl<'v> Filler<'v> {
     }
 
     fn value(&mut self, name: &str, place: Place) -> Option<&'v Tree> {
-        let values = &self.values.0;
+        if self.problems.len() >= MAX_PROBLEMS {
+            self.open.push(place);
+            return None;
+        }
+        let values = &self.values.by_name;
         match values.get(name) {
             Some(Some(value)) => match self.room.checked_sub(size(value)) {
                 Some(room) => {

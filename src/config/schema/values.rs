@@ -20,9 +20,12 @@ pub fn object<'a>(required: &[&str], fields: impl IntoIterator<Item = (&'a str, 
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 
-fn or_null(mut schema: Value) -> Value {
+pub fn or_null(mut schema: Value) -> Value {
     if let Some(choices) = schema.get_mut("anyOf").and_then(Value::as_array_mut) {
         choices.push(json!({"type": "null"}));
+        return schema;
+    }
+    if schema.get("type").is_none() {
         return schema;
     }
     if let Some(words) = schema.get_mut("enum").and_then(Value::as_array_mut) {
@@ -123,4 +126,25 @@ pub fn duration_range() -> Value {
 pub fn quantity() -> Value {
     let pattern = r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
     any_of([matching(pattern), json!({"type": "number", "minimum": 0})])
+}
+
+pub fn string() -> Value {
+    json!({"type": "string"})
+}
+
+pub fn selector() -> Value {
+    any_of([string(), map(label_key(), label_value())])
+}
+
+pub fn version() -> Value {
+    matching(r"v?1\.[0-9]+(\.[0-9]+)?")
+}
+
+pub fn feature_gates() -> Value {
+    map(matching("[A-Z][A-Za-z0-9]*"), boolean())
+}
+
+/// A list of at most `limit` items.
+pub fn bounded_list(items: Value, limit: usize) -> Value {
+    json!({"type": "array", "items": items, "maxItems": limit})
 }

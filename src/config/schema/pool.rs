@@ -2,41 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::reference;
 use super::values::*;
 use crate::config::limits::{MAX_DEVICES, MAX_NODES, MAX_PLUGINS};
 use crate::config::{Events, Quirk, TopologyPolicy, TopologyScope, Transport};
 
-pub fn components() -> Vec<(String, Value)> {
-    let mut request = pool();
-    request["description"] = json!("A pool as in a fleet file, but with no `command` plugin.");
-    // The URL gives it. A body that repeats it, as one from a GET does, is taken if the two agree.
-    request["properties"]["name"]["readOnly"] = json!(true);
-    request["examples"] =
-        json!([{"count": 2, "devicePlugins": [{"resource": "nvidia.com/gpu", "count": 8}]}]);
-    let mut status = object(&["name", "count"], fields());
-    status["description"] =
-        json!("A pool with its defaults filled in. Its plugins may have a `command`.");
-    for plugins in ["devicePlugins", "draDrivers"] {
-        status["properties"][plugins] = list(json!({"type": "object"}));
-    }
-    let pools = object(&["items"], [("items", list(reference("PoolStatus")))]);
-    let components = [
-        ("Pool", request),
-        ("PoolStatus", status),
-        ("PoolList", pools),
-    ];
-    components
-        .map(|(name, schema)| (name.to_owned(), schema))
-        .into()
-}
-
 /// A pool in a request.
 pub fn pool() -> Value {
-    object(&[], fields())
+    object(&[], pool_fields())
 }
 
-fn fields() -> Vec<(&'static str, Value)> {
+pub fn pool_fields() -> Vec<(&'static str, Value)> {
     let resources = || map(label_key(), quantity());
     let effect = word(&["NoSchedule", "PreferNoSchedule", "NoExecute"]);
     let taint = [
@@ -75,14 +50,11 @@ fn fields() -> Vec<(&'static str, Value)> {
     ]
 }
 
-fn kubelet() -> Value {
+pub fn kubelet() -> Value {
     let quirks: Vec<_> = Quirk::all().map(Quirk::name).collect();
     let fields = [
-        ("version", matching(r"v?1\.[0-9]+(\.[0-9]+)?")),
-        (
-            "featureGates",
-            map(matching("[A-Z][A-Za-z0-9]*"), boolean()),
-        ),
+        ("version", version()),
+        ("featureGates", feature_gates()),
         ("quirks", map(word(&quirks), boolean())),
         ("leaseInterval", duration()),
         (
@@ -110,9 +82,7 @@ fn plugins(mut fields: Vec<(&'static str, Value)>) -> Value {
         ("count", integer(0, MAX_DEVICES)),
         ("startsFirst", boolean()),
     ]);
-    let mut plugins = list(object(&[], fields));
-    plugins["maxItems"] = json!(MAX_PLUGINS);
-    plugins
+    bounded_list(object(&[], fields), MAX_PLUGINS)
 }
 
 fn device_plugin() -> Vec<(&'static str, Value)> {

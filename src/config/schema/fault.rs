@@ -2,37 +2,32 @@
 
 use serde_json::{Map, Value, json};
 
-use super::reference;
 use super::values::*;
 use crate::config::{Fault, FaultField, FaultKind, FieldType, Rpc};
 
-pub fn components() -> Vec<(String, Value)> {
-    let mut components = Vec::new();
-    let mut mapping = Map::new();
-    let mut choices = Vec::new();
-    for kind in Fault::KINDS {
-        let capitalized = |word: &str| {
-            word.split_at_checked(1)
-                .map(|(first, rest)| first.to_uppercase() + rest)
-        };
-        let name = kind
-            .name
-            .split('-')
-            .filter_map(capitalized)
-            .collect::<String>()
-            + "Fault";
-        mapping.insert(kind.name.to_owned(), reference(&name)["$ref"].clone());
-        choices.push(reference(&name));
-        components.push((name, of_kind(kind)));
-    }
-    let fault = json!({
-        "description": "Something to break, where, and for how long.",
-        "oneOf": choices,
-        "discriminator": {"propertyName": "kind", "mapping": mapping},
-        "examples": [{"kind": "reboot", "nodes": ["node-0"], "for": "30s"}],
-    });
-    components.push(("Fault".to_owned(), fault));
-    components
+/// A fault of any kind, as one object, in which an editor can offer every field.
+pub fn any_fault() -> Value {
+    let kinds: Vec<_> = Fault::KINDS.iter().map(|kind| kind.name).collect();
+    let fields = Fault::KINDS.iter().rev().flat_map(FaultKind::fields);
+    let fields = fields.map(|field| (field.name, of_field(field)));
+    let mut schema = object(&["kind"], fields.chain([("kind", word(&kinds))]));
+    let narrowed = |kind: &FaultKind| {
+        let names = kind.fields().map(|field| field.name).chain(["kind"]);
+        json!({
+            "if": {"type": "object", "required": ["kind"], "properties": {"kind": {"const": kind.name}}},
+            "then": {"required": required(kind), "propertyNames": {"enum": Vec::from_iter(names)}},
+        })
+    };
+    schema["allOf"] = Fault::KINDS.iter().map(narrowed).collect();
+    schema
+}
+
+fn required(kind: &FaultKind) -> Vec<&'static str> {
+    let own = kind.fields().filter(|field| field.required);
+    ["kind"]
+        .into_iter()
+        .chain(own.map(|field| field.name))
+        .collect()
 }
 
 /// The schema of the kind with this name.
@@ -42,13 +37,11 @@ pub fn fault_of_kind(name: &str) -> Value {
 }
 
 fn of_kind(kind: &FaultKind) -> Value {
-    let required = kind
-        .fields()
-        .filter(|field| field.required)
-        .map(|field| field.name);
-    let required: Vec<_> = ["kind"].into_iter().chain(required).collect();
     let fields = kind.fields().map(|field| (field.name, of_field(field)));
-    let mut schema = object(&required, fields.chain([("kind", word(&[kind.name]))]));
+    let mut schema = object(
+        &required(kind),
+        fields.chain([("kind", word(&[kind.name]))]),
+    );
     schema["description"] = json!(kind.description);
     if kind.has_nodes() {
         let choosers = ["nodes", "pool", "selector", "count", "percent"];
@@ -90,7 +83,7 @@ fn of_field(field: &FaultField) -> Value {
         FieldType::Choice(words) => word(words),
         FieldType::Duration => duration(),
         FieldType::DurationRange => duration_range(),
-        FieldType::Selector => any_of([json!({"type": "string"}), map(label_key(), label_value())]),
+        FieldType::Selector => selector(),
         FieldType::Names => one_or_more(&[subdomain(253)]),
         FieldType::Devices => {
             let mut id = text();

@@ -1,23 +1,71 @@
-//! JSON Schemas of the bodies that `config` reads.
+//! The schemas of requests' bodies, as the API's description names them.
 //!
 //! `config` reads YAML, where `5` and `"5"` are the same text. JSON has types and the API's
 //! description states them, so [`check_types`] holds a body to them once `config` has accepted it.
 
-mod fault;
-mod pool;
-mod values;
+use serde_json::{Map, Value, json};
 
-use serde_json::{Value, json};
-
-pub use self::fault::fault_of_kind;
-pub use self::pool::pool;
 use super::problem::Problem;
+use crate::config::Fault;
+pub use crate::config::schema::{fault_of_kind, pool};
+use crate::config::schema::{list, object, pool_fields};
 
 /// The schemas that routes refer to by name.
 pub fn components() -> Vec<(String, Value)> {
-    let mut components = fault::components();
-    components.extend(pool::components());
+    [fault_components(), pool_components()].concat()
+}
+
+fn fault_components() -> Vec<(String, Value)> {
+    let mut components = Vec::new();
+    let mut mapping = Map::new();
+    let mut choices = Vec::new();
+    for kind in Fault::KINDS {
+        let capitalized = |word: &str| {
+            word.split_at_checked(1)
+                .map(|(first, rest)| first.to_uppercase() + rest)
+        };
+        let name = kind
+            .name
+            .split('-')
+            .filter_map(capitalized)
+            .collect::<String>()
+            + "Fault";
+        mapping.insert(kind.name.to_owned(), reference(&name)["$ref"].clone());
+        choices.push(reference(&name));
+        components.push((name, fault_of_kind(kind.name)));
+    }
+    let fault = json!({
+        "description": "Something to break, where, and for how long.",
+        "oneOf": choices,
+        "discriminator": {"propertyName": "kind", "mapping": mapping},
+        "examples": [{"kind": "reboot", "nodes": ["node-0"], "for": "30s"}],
+    });
+    components.push(("Fault".to_owned(), fault));
     components
+}
+
+fn pool_components() -> Vec<(String, Value)> {
+    let mut request = pool();
+    request["description"] = json!("A pool as in a fleet file, but with no `command` plugin.");
+    // The URL gives it. A body that repeats it, as one from a GET does, is taken if the two agree.
+    request["properties"]["name"]["readOnly"] = json!(true);
+    request["examples"] =
+        json!([{"count": 2, "devicePlugins": [{"resource": "nvidia.com/gpu", "count": 8}]}]);
+    let mut status = object(&["name", "count"], pool_fields());
+    status["description"] =
+        json!("A pool with its defaults filled in. Its plugins may have a `command`.");
+    for plugins in ["devicePlugins", "draDrivers"] {
+        status["properties"][plugins] = list(json!({"type": "object"}));
+    }
+    let pools = object(&["items"], [("items", list(reference("PoolStatus")))]);
+    let components = [
+        ("Pool", request),
+        ("PoolStatus", status),
+        ("PoolList", pools),
+    ];
+    components
+        .map(|(name, schema)| (name.to_owned(), schema))
+        .into()
 }
 
 pub fn reference(name: &str) -> Value {
@@ -43,9 +91,16 @@ fn check(schema: &Value, value: &Value, field: &str) -> Result<(), Problem> {
             .flat_map(types)
             .filter(|name| *name != "null")
             .collect();
+        let fix = match value {
+            Value::String(_) => "; remove its quotes",
+            Value::Number(_) | Value::Bool(_) if expected.contains(&"string") => {
+                "; put it in quotes"
+            }
+            _ => "",
+        };
         return Err(Problem::bad(
             field,
-            format!("must be a JSON {}", expected.join(" or ")),
+            format!("must be a JSON {}{fix}", expected.join(" or ")),
         ));
     };
     for (index, item) in value.as_array().into_iter().flatten().enumerate() {
@@ -97,10 +152,13 @@ mod tests {
     #[test]
     fn a_wrong_type_is_refused_by_its_path() {
         let cases = [
-            (json!({"count": "5"}), Some("count: must be a JSON integer")),
+            (
+                json!({"count": "5"}),
+                Some("count: must be a JSON integer; remove its quotes"),
+            ),
             (
                 json!({"labels": {"a": [1]}}),
-                Some("labels.a[0]: must be a JSON string"),
+                Some("labels.a[0]: must be a JSON string; put it in quotes"),
             ),
             (
                 json!({"count": null, "labels": {"a": "b"}, "capacity": {"cpu": 0.5}}),

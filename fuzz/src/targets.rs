@@ -1,0 +1,79 @@
+//! Each target must not panic, and holds what it has parsed to a rule.
+
+use std::path::Path;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+
+use serde_json::json;
+use tokio::io::{AsyncRead, ReadBuf};
+
+use crate::authority::FixAuthority;
+use crate::command::Outcome;
+use crate::config::{DurationRange, Fleet, MAX_DURATION, Quantity, Tree};
+use crate::jsonpath::JsonPath;
+use crate::quoting::Quoting;
+
+pub fn quantity(bytes: &[u8]) {
+    if let Ok(quantity) = String::from_utf8_lossy(bytes).parse::<Quantity>() {
+        assert_eq!(quantity.to_string().parse(), Ok(quantity));
+        assert_eq!(quantity + quantity - quantity, quantity);
+        assert_eq!(quantity.units().signum(), quantity.millis().signum());
+    }
+}
+
+pub fn duration(bytes: &[u8]) {
+    if let Ok(range) = String::from_utf8_lossy(bytes).parse::<DurationRange>() {
+        assert_eq!(range.to_string().parse(), Ok(range));
+        assert!(range.min <= range.max && range.max <= MAX_DURATION);
+    }
+}
+
+pub fn jsonpath(bytes: &[u8]) {
+    if let Ok(path) = String::from_utf8_lossy(bytes).parse::<JsonPath>() {
+        assert_eq!(path.to_string().parse().as_ref(), Ok(&path));
+        let object = json!({"a": [{"b": 1, "c": "x"}, {"b": null, "c": true}], "d": 0.5});
+        assert!(path.select(&object).iter().all(|value| !value.is_null()));
+    }
+}
+
+/// As a container's script, as its arguments, and as the script of a scenario's step.
+pub fn command(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let script = ["sh", "-ec", &text].map(str::to_owned);
+    let words: Vec<_> = text.split(' ').map(str::to_owned).collect();
+    for outcome in [Outcome::of(&script), Outcome::of(&words)].iter().flatten() {
+        assert!((0..=255).contains(&outcome.code));
+        assert!(outcome.takes.is_none_or(|takes| takes < MAX_DURATION));
+    }
+    Quoting::default().read(&text);
+}
+
+pub fn fleet(bytes: &[u8]) {
+    let read =
+        |bytes: &[u8]| Tree::parse(bytes)?.decode(|field| Fleet::decode(field, Path::new("/")));
+    match read(bytes) {
+        Ok(fleet) => assert_eq!(fleet.check(), Ok(())),
+        Err(problems) => assert!(!problems.to_string().is_empty()),
+    }
+}
+
+/// The frames after the preface. What has been rewritten once does not change again.
+pub fn authority(frames: &[u8]) {
+    let (once, _) = rewritten(&[b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", frames].concat());
+    assert_eq!(rewritten(&once), (once, true));
+}
+
+/// All that a server would read, and whether that ends without an error.
+fn rewritten(sent: &[u8]) -> (Vec<u8>, bool) {
+    let (mut stream, mut read) = (FixAuthority::new(sent), Vec::new());
+    loop {
+        let mut chunk = [0; 512];
+        let mut chunk = ReadBuf::new(&mut chunk);
+        let mut context = Context::from_waker(Waker::noop());
+        match Pin::new(&mut stream).poll_read(&mut context, &mut chunk) {
+            Poll::Ready(Ok(())) if !chunk.filled().is_empty() => read.extend(chunk.filled()),
+            Poll::Ready(end) => return (read, end.is_ok()),
+            Poll::Pending => panic!("a slice is always ready"),
+        }
+    }
+}

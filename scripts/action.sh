@@ -1,0 +1,33 @@
+#!/bin/bash
+# Usage: action.sh key|build|test. The steps of action.yml, whose inputs come in INPUT_* variables.
+set -euo pipefail
+
+source=$(cd "$(dirname "$0")/.." && pwd)
+home=$RUNNER_TEMP/fauxlet
+
+case $1 in
+  key)
+    # An action's files come without their history, so the cache's key is a hash of them.
+    cd "$source"
+    hash=$(find Cargo.* src proto plugins -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | git hash-object --stdin)
+    echo "hash=$hash" >>"$GITHUB_OUTPUT"
+    ;;
+  build)
+    rust=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' "$source/Cargo.toml")
+    rustup toolchain install "$rust" --profile minimal --no-self-update
+    cargo "+$rust" install --locked --path "$source" --root "$home" --target-dir "$RUNNER_TEMP/fauxlet-build"
+    ;;
+  test)
+    echo "$home/bin" >>"$GITHUB_PATH"
+    args=("--jobs=$INPUT_JOBS")
+    [ -z "$INPUT_KUBERNETES" ] || args+=("--kubernetes=$INPUT_KUBERNETES")
+    [ -z "$INPUT_KUBECONFIG" ] || args+=("--kubeconfig=$INPUT_KUBECONFIG")
+    [ -z "$INPUT_JUNIT" ] || args+=("--junit=$INPUT_JUNIT")
+    args+=(--)
+    while read -r path; do
+      [ -z "$path" ] || args+=("$path")
+    done <<<"$INPUT_PATHS"
+    FAUXLET_CACHE=$home/cache exec "$home/bin/fauxlet" test "${args[@]}"
+    ;;
+  *) echo "usage: action.sh key|build|test" >&2 && exit 2 ;;
+esac

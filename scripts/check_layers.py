@@ -1,0 +1,114 @@
+"""Holds the source to docs/architecture.md: imports point one way, the model has no I/O or clock,
+and every dependency is used."""
+
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# A module may import only from earlier lines.
+LAYERS = [
+    {"config", "process"},
+    {"api", "control_plane"},
+    {"cluster", "kubelet"},
+    {"host"},
+    {"kubelet_api"},
+    {"fleet"},
+    {"http"},
+    {"scenario"},
+    {"testing"},
+    {"cli"},
+]
+
+# The model, and the types that it is made of.
+PURE = {"api", "kubelet"}
+PURE_IMPORTS = {"api", "config"}
+IMPURE = re.compile(
+    r"""\b(?:
+        (?:tokio|tokio_\w+|tonic|hyper|kube|nix|notify|futures|tracing|fauxlet_plugins|transport)::
+      | std::(?:\{[^;]*\b)?(?:fs|io|env|os|process|thread)\b
+      | (?:Instant|SystemTime|TcpStream|TcpListener|UdpSocket|ToSocketAddrs|HashMap|HashSet|RandomState)\b
+      | (?:Timestamp|Zoned)::now | Rng::(?:new|default) | fastrand::[a-z]
+      | e?println! | async\b | read_text\b | Tree::read | Fleet::load
+    )""",
+    re.VERBOSE,
+)
+
+
+def code_of(path: Path) -> str:
+    """A file less its comments, strings and tests, with its lines in place."""
+    text = re.split(r"#\[cfg\(test\)\]\nmod \w+ \{", path.read_text())[0]
+    noise = r"""'\\?"'|r#".*?"#|"(?:\\.|[^"\\])*"|//[^\n]*"""
+    return re.sub(
+        noise, lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL
+    )
+
+
+def imports(code: str, depth: int) -> Iterator[tuple[int, str]]:
+    """The names after each path to the crate's root, from a module that is `depth` below it."""
+    root = rf"(?<!::)\b(?:crate::|(?:super::){{{depth}}})"
+    for found in re.finditer(root + r"(\w+|\{[^;]*\})", code):
+        inner = re.sub(r"::\{[^}]*\}|::\w+", "", found[1])
+        for name in re.findall(r"\w+", inner):
+            yield found.start(), name
+
+
+def source_problems(path: Path) -> Iterator[str]:
+    parts = path.relative_to(ROOT / "src").with_suffix("").parts
+    module = parts[0]
+    if module in {"lib", "main"} or {"tests", "testing"} & set(parts[1:]):
+        return
+    rank = {name: index for index, layer in enumerate(LAYERS) for name in layer}
+    if module not in rank:
+        yield f"{path.relative_to(ROOT)}: give {module} a place in LAYERS"
+        return
+    allowed = {name for name in rank if rank[name] < rank[module]}
+    code = code_of(path)
+    found = []
+    if module in PURE:
+        allowed &= PURE_IMPORTS
+        found = [
+            (use.start(), f"the model must not use {use[0]}")
+            for use in IMPURE.finditer(code)
+        ]
+    for at, name in imports(code, len(parts) - (parts[-1] == "mod")):
+        if name in rank and name != module and name not in allowed:
+            found.append((at, f"{module} must not import {name}"))
+    for at, message in found:
+        line = code.count("\n", 0, at) + 1
+        yield f"{path.relative_to(ROOT)}:{line}: {message}"
+
+
+def unused_dependencies() -> Iterator[str]:
+    workspace = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]
+    declared = set()
+    for member in [".", *workspace["members"]]:
+        folder = ROOT / member
+        manifest = tomllib.loads((folder / "Cargo.toml").read_text())
+        files = [
+            *folder.glob("*.rs"),
+            *folder.glob("src/**/*.rs"),
+            *folder.glob("tests/**/*.rs"),
+        ]
+        if member == "fuzz":
+            files += [*ROOT.glob("src/**/*.rs"), *ROOT.glob("proto/src/**/*.rs")]
+        used = set(re.findall(r"(\w+)::", "".join(file.read_text() for file in files)))
+        for table in ["dependencies", "dev-dependencies", "build-dependencies"]:
+            for name in manifest.get(table, {}):
+                declared.add(name)
+                if name.replace("-", "_") not in used:
+                    yield f"{member}/Cargo.toml: {name} is not used"
+    for name in sorted(workspace["dependencies"].keys() - declared):
+        yield f"Cargo.toml: no package uses {name}"
+
+
+if __name__ == "__main__":
+    problems = [
+        line
+        for path in sorted(ROOT.glob("src/**/*.rs"))
+        for line in source_problems(path)
+    ]
+    sys.exit("\n".join([*problems, *unused_dependencies()]) or None)

@@ -1,0 +1,128 @@
+//! `fauxlet pool`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, value_parser};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::Failure;
+use super::output::{one_line, print};
+use crate::config::limits::MAX_NODES;
+use crate::config::{Dump, Fleet, Imported, Pool, Tree, names};
+
+/// The fields that are printed, in this order.
+const FIELDS: [&str; 10] = [
+    "name",
+    "count",
+    "capacity",
+    "reserved",
+    "labels",
+    "taints",
+    "nodeInfo",
+    "kubelet",
+    "devicePlugins",
+    "draDrivers",
+];
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  kubectl get node worker-1 -o yaml | fauxlet pool --count 100 >fleet.yaml
+  kubectl get nodes,resourceslices -o yaml | fauxlet pool --node worker-1
+  fauxlet pool node.yaml slices.yaml --name gpu")]
+pub struct PoolArgs {
+    /// Nodes and ResourceSlices, in YAML or JSON [default: standard input, also written as -]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The Node to copy, if there are several
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// The pool's name
+    #[arg(long, default_value = "node", value_parser = pool_name)]
+    name: String,
+    /// The number of its nodes
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(..=i64::from(MAX_NODES)))]
+    count: u32,
+}
+
+fn pool_name(text: &str) -> Result<String, String> {
+    names::pool_name(text).map(|()| text.to_owned())
+}
+
+impl PoolArgs {
+    pub fn run(mut self) -> Result<(), Failure> {
+        if self.files.is_empty() {
+            if io::stdin().is_terminal() {
+                let advice = "name a file, or pipe in `kubectl get node NAME -o yaml`";
+                return Err(Failure::Input(advice.to_owned()));
+            }
+            self.files.push("-".into());
+        }
+        let mut dump = Dump::default();
+        for file in &self.files {
+            let (documents, name) = match file == Path::new("-") {
+                true => (Tree::read_all_from(Ok(io::stdin())), Path::new("<stdin>")),
+                false => (Tree::read_all(file), file.as_path()),
+            };
+            documents
+                .and_then(|documents| documents.iter().try_for_each(|tree| dump.add(tree)))
+                .map_err(|problems| problems.in_file(name))?;
+        }
+        let mut imported = dump.pool_of(self.node.as_deref()).map_err(Failure::Input)?;
+        (imported.pool.name, imported.pool.count) = (self.name, self.count);
+        print(fleet_file(&imported)?.trim_end())
+    }
+}
+
+/// A fleet file with this one pool, under its notes.
+fn fleet_file(Imported { pool, notes }: &Imported) -> Result<String, Failure> {
+    #[derive(Serialize)]
+    struct File<'a> {
+        pools: [Brief<'a>; 1],
+    }
+    let fleet = Fleet {
+        pools: vec![pool.clone()],
+        ..Fleet::default()
+    };
+    let unfit = |problems| Failure::Input(format!("no pool can match this Node:\n{problems}"));
+    fleet.check().map_err(unfit)?;
+    let yaml = serde_saphyr::to_string(&File {
+        pools: [Brief(pool)],
+    });
+    let yaml = yaml.map_err(|error| Failure::Environment(format!("cannot write YAML: {error}")))?;
+    let notes = notes.iter().map(|note| format!("# {}\n", one_line(note)));
+    Ok(notes.chain([yaml]).collect())
+}
+
+/// A pool, less what a Node does not tell.
+struct Brief<'a>(&'a Pool);
+
+impl Serialize for Brief<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut pool = json!(self.0);
+        keep(&mut pool["kubelet"], &["version"]);
+        for (list, fields) in [
+            ("devicePlugins", &["resource", "count"][..]),
+            ("draDrivers", &["name", "count", "attributes", "capacity"]),
+        ] {
+            let plugins = pool[list].as_array_mut().into_iter().flatten();
+            plugins.for_each(|plugin| keep(plugin, fields));
+        }
+        keep(&mut pool, &FIELDS);
+        serializer.collect_map(
+            FIELDS
+                .iter()
+                .filter_map(|name| Some((name, pool.get(name)?))),
+        )
+    }
+}
+
+/// Drops an object's other fields, and its empty ones.
+fn keep(object: &mut Value, fields: &[&str]) {
+    let empty = [Value::Array(Vec::new()), Value::Object(Map::new())];
+    if let Some(object) = object.as_object_mut() {
+        object.retain(|name, value| fields.contains(&name.as_str()) && !empty.contains(value));
+    }
+}
