@@ -1,5 +1,6 @@
 //! A container's log, worked out from its run when somebody asks.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use super::Model;
@@ -10,6 +11,8 @@ use crate::config::printable;
 
 /// Sets fauxlet's lines apart from the container's own.
 const PREFIX: &str = "[fauxlet] ";
+/// What variables may add to a log. A pod could name a long one very many times.
+const EXPANSION_BYTES: usize = 1 << 20;
 
 /// Which log is wanted.
 #[derive(Clone, Debug)]
@@ -195,7 +198,12 @@ impl<'a> Story<'a> {
     }
 
     fn echoes(&self, container: &Container) -> Vec<(Time, String)> {
-        let variable = |name: &str| gifts::variable(self.gifts, container, name);
+        let room = Cell::new(EXPANSION_BYTES);
+        let variable = |name: &str| {
+            let value = gifts::variable(self.gifts, container, name)?;
+            room.set(room.get().checked_sub(value.len())?);
+            Some(value)
+        };
         let mut lines = Vec::new();
         for (after, text) in Outcome::echoes(container, &variable) {
             let mut at = self.started + after;

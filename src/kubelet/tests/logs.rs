@@ -52,6 +52,16 @@ fn a_log_ends_where_its_run_was_cut_short() {
 }
 
 #[test]
+fn variables_cannot_blow_a_log_up() {
+    let mut bench = Bench::new();
+    let env = json!([{"name": "A", "value": "a".repeat(600_000)}]);
+    let container = json!({"command": ["sh", "-c", "echo $A; echo $A"], "env": env});
+    bench.apply("a", pod_with(container));
+    let lines = lines(&bench, WhichRun::Latest);
+    assert_eq!((lines[1].len(), lines[2].as_str()), (600_000, "$A"));
+}
+
+#[test]
 fn a_finished_pod_still_shows_its_claim() {
     let mut bench = Bench::new();
     bench.plug([driver(DriverState::Connected)]);
