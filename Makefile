@@ -11,7 +11,9 @@ FAUXLET := $(CARGO) run --release --locked --quiet --
 PYTHON := target/python
 PYTHON_SOURCES := e2e/openapi scripts
 FUZZ_SECONDS ?= 300
-SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name '*.sh' -print)
+# Without one, `make test` says that it skips the dashboard's test.
+export CHROMEDRIVER ?= $(shell command -v chromedriver)
+SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
 
 .PHONY: help build dist fuzz demo run test check interop openapi record catalog test-programs kind kubeadm
 
@@ -38,8 +40,13 @@ kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags t
 test: export GOGC ?= 300
 test: test-programs ## run the tests
 	$(WITH_GO) $(CARGO) test --workspace --locked
+ifneq ($(CHROMEDRIVER),)
+	$(CARGO) test --workspace --locked --test e2e -- --ignored dashboard::
+else
+	@echo "SKIPPED: the dashboard's test, which needs chromium and chromedriver on the PATH"
+endif
 
-check: $(PYTHON)/installed ## check formatting and run the linters; needs clippy, rustfmt, shellcheck and Python
+check: $(PYTHON)/installed dashboard/node_modules ## check formatting and run the linters; needs clippy, rustfmt, shellcheck, Python and npm
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --features fauxlet-fuzz/targets --locked -- -D warnings
 	RUSTDOCFLAGS=-Dwarnings $(CARGO) doc --workspace --lib --no-deps --document-private-items --locked
@@ -52,6 +59,7 @@ check: $(PYTHON)/installed ## check formatting and run the linters; needs clippy
 	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy $(PYTHON_SOURCES)
 	$(PYTHON)/bin/python scripts/check_layers.py
 	$(PYTHON)/bin/python scripts/check_schemas.py
+	npm --prefix dashboard run --silent check
 	$(TOOL) helm lint --strict --quiet deploy/chart
 	$(TOOL) actionlint .github/workflows/*.yml
 
@@ -82,4 +90,8 @@ test-programs:
 $(PYTHON)/installed: e2e/openapi/requirements.txt
 	python3 -m venv $(PYTHON)
 	$(PYTHON)/bin/pip install --quiet --requirement $<
+	touch $@
+
+dashboard/node_modules: dashboard/package-lock.json
+	npm --prefix dashboard ci --ignore-scripts --no-audit --no-fund
 	touch $@

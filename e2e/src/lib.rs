@@ -1,6 +1,7 @@
 //! Runs fauxlet and real kubelets under real control planes.
 
 mod account;
+mod browser;
 mod chart;
 mod eventually;
 mod fauxlet;
@@ -9,6 +10,7 @@ mod programs;
 mod request;
 
 pub use self::account::kubeconfig_as;
+pub use self::browser::Browser;
 pub use self::chart::{render_chart, repository_file};
 pub use self::eventually::{PATIENCE, eventually, eventually_within};
 pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir, turn};

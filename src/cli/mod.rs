@@ -136,8 +136,7 @@ impl From<fleet::Error> for Failure {
 
 /// Runs the `fauxlet` command with the arguments of this process.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let Err(failure) = start_log().and_then(|()| run(command)) else {
+    let Err(failure) = parse().and_then(|cli| start_log().and_then(|()| run(cli.command))) else {
         return ExitCode::SUCCESS;
     };
     let code = match failure {
@@ -148,6 +147,14 @@ pub fn main() -> ExitCode {
     };
     output::remark(failure);
     ExitCode::from(code)
+}
+
+/// clap quotes a bad argument as it is, so the refusal that it prints is of a harmless copy.
+fn parse() -> Result<Cli, Failure> {
+    Cli::try_parse().map_err(|error| {
+        Cli::parse_from(std::env::args_os().map(|arg| output::one_line(&arg.to_string_lossy())));
+        Failure::Input(error.to_string())
+    })
 }
 
 fn run(command: Command) -> Result<(), Failure> {

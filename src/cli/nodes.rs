@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::client::{Client, ServerArgs, encode, items};
-use super::output::{Format, cell, print, print_json, table};
+use super::output::{Format, cell, one_line, print, print_json, table};
 use super::wait::Timeout;
 
 /// A column's heading, and the field that fills it.
@@ -145,7 +145,7 @@ fn detail(node: &Value) -> String {
     parts.extend(
         node["problem"]
             .as_str()
-            .map(|problem| format!("Problem: {problem}")),
+            .map(|problem| format!("Problem: {}", one_line(problem))),
     );
     for (field, section) in SECTIONS {
         if !items(&node[field]).is_empty() {

@@ -72,7 +72,7 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
             took.as_secs_f64()
         ),
         format!(
-            "The API is at http://{address} and the fleet's folder is {}.",
+            "The dashboard and the API are at http://{address} and the fleet's folder is {}.",
             fleet.dir().display()
         ),
     ];

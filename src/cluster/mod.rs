@@ -180,13 +180,18 @@ impl Cluster {
         &self.shared.kubeconfig
     }
 
-    /// Every Node of the cluster, by name. Like the next three, it needs [`Self::watch`].
+    /// Every Node of the cluster, by name. Like the next four, it needs [`Self::watch`].
     pub fn nodes(&self) -> Vec<Arc<Node>> {
         self.shared.cache.all()
     }
 
     pub fn node(&self, name: &str) -> Option<Arc<Node>> {
         self.shared.cache.node(name)
+    }
+
+    /// The ResourceSlices of a node. There are none unless slices are watched.
+    pub fn slices(&self, node: &str) -> Vec<Arc<Slice>> {
+        self.shared.cache.of_node(node).unwrap_or_default()
     }
 
     /// Every pod that is bound to a node.

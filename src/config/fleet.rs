@@ -58,6 +58,16 @@ pub struct Pool {
     pub dra_drivers: Vec<Plugin<DraDriver>>,
 }
 
+impl Pool {
+    /// The labels that the node of this index is dealt.
+    pub fn labels_of(&self, index: u32) -> impl Iterator<Item = (&str, &String)> {
+        self.labels.iter().filter_map(move |(key, values)| {
+            let turn = (index as usize).checked_rem(values.len())?;
+            Some((key.as_str(), values.get(turn)?))
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Taint {
     pub key: String,

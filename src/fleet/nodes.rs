@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::Refusal;
+use super::overview::DraDevice;
 use crate::api::Uid;
 use crate::config::Pool;
 use crate::host;
@@ -59,6 +60,9 @@ pub struct NodeDetail {
     /// Its pods, devices, claims, plugins and calls.
     #[serde(flatten)]
     pub report: host::NodeReport,
+    /// The devices in its ResourceSlices. Its claims tell which are in use.
+    #[serde(rename = "draDevices")]
+    pub dra_devices: Vec<DraDevice>,
 }
 
 /// A running node.

@@ -237,8 +237,10 @@ impl Running {
     pub async fn node(&self, name: &str) -> Result<NodeDetail, Refusal> {
         let member = self.core.roster.read().member(name)?;
         let report = member.handle.report().await;
+        let report = report.ok_or_else(|| Refusal::unknown("node", name, []))?;
         Ok(NodeDetail {
-            report: report.ok_or_else(|| Refusal::unknown("node", name, []))?,
+            dra_devices: self.core.dra_devices(name, &report.holdings),
+            report,
             node: member.view(),
         })
     }

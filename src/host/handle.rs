@@ -11,7 +11,7 @@ use super::questions::{Answer, LiveLog, Question, Silence};
 use super::task::Host;
 use super::{Error, NodeSpec, Shared};
 use crate::config::Action;
-use crate::kubelet::{Holdings, LogName, NoLog, Usage};
+use crate::kubelet::{DeviceUse, Holdings, LogName, NoLog, Usage};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +37,9 @@ pub struct NodeState {
     pub boot_id: String,
     /// The pods that are admitted and have not ended.
     pub pod_count: usize,
+    /// What [`NodeHandle::device_use`] last counted, unless the node has woken since.
+    #[serde(skip)]
+    pub device_use: Option<DeviceUse>,
     /// What keeps it from working.
     pub problem: Option<String>,
 }
@@ -56,6 +59,7 @@ pub(super) enum Command {
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
     Question(Box<Question>),
+    CountDevices(oneshot::Sender<DeviceUse>),
     Stop(oneshot::Sender<()>),
 }
 
@@ -124,6 +128,15 @@ impl NodeHandle {
 
     pub async fn log(&self, name: LogName) -> Result<Result<LiveLog, NoLog>, Silence> {
         self.question(|reply| Question::Log(name, reply)).await
+    }
+
+    /// A node counts its devices only when asked, and an idle one is asked only once.
+    pub async fn device_use(&self) -> Option<DeviceUse> {
+        let known = self.state.borrow().device_use;
+        match known {
+            Some(counts) => Some(counts),
+            None => self.ask(Command::CountDevices).await,
+        }
     }
 
     /// Ends the node's task and its plugins, and touches nothing in the cluster.

@@ -34,6 +34,8 @@ pub struct Host {
     pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
+    /// Whether the next state is to hold the counts of its devices.
+    shows_device_use: bool,
     state: watch::Sender<NodeState>,
     clock: Time,
 }
@@ -103,6 +105,7 @@ impl Host {
             faults: BTreeMap::new(),
             followers: Vec::new(),
             waiting: Vec::new(),
+            shows_device_use: false,
             state,
             clock: Time::default(),
         }))
@@ -242,6 +245,10 @@ impl Host {
                     plugins: self.plugins.report(),
                 });
             }
+            Command::CountDevices(reply) => {
+                self.shows_device_use = true;
+                let _gone = reply.send(self.model.device_use());
+            }
             Command::Apply(id, action, reply) => {
                 if action.is_one_shot() {
                     self.feed(Input::Strike(action.clone()));
@@ -312,6 +319,7 @@ impl Host {
             settled: ready && is_told && self.life.is_complete(),
             boot_id: self.model.boot_id().to_owned(),
             pod_count: self.model.pod_count(),
+            device_use: std::mem::take(&mut self.shows_device_use).then(|| self.model.device_use()),
             problem: self
                 .life
                 .problem

@@ -14,6 +14,7 @@ use http::uri::Authority;
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use ring::digest::{Digest, SHA256, digest};
 
+use super::dashboard;
 use super::problem::Problem;
 use crate::fleet::PEER_PATH;
 
@@ -84,8 +85,9 @@ fn check(token: Option<&Token>, path: &str, headers: &HeaderMap) -> Result<(), P
         let detail = "the API does not answer pages of another origin";
         return Err(Problem::in_field(StatusCode::FORBIDDEN, "Origin", detail));
     }
-    // The route of shards checks a key of its own.
-    let Some(token) = token.filter(|_| !OPEN_PATHS.contains(&path) && path != PEER_PATH) else {
+    // The route of shards checks a key of its own, and the dashboard's files tell nothing of a fleet.
+    let is_open = OPEN_PATHS.contains(&path) || path == PEER_PATH || dashboard::serves(path);
+    let Some(token) = token.filter(|_| !is_open) else {
         return Ok(());
     };
     let detail = match text(header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {

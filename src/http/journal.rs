@@ -1,11 +1,9 @@
 //! `/v1/journal`.
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
-use http::{StatusCode, Uri, header};
+use http::Uri;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -63,17 +61,5 @@ pub async fn read_journal(
         let (items, next) = fleet.journal().page(&filter, limit);
         return Ok(Json(JournalPage { items, next }).into_response());
     }
-    let place = api.followers.try_acquire_owned().map_err(|_| {
-        let detail = format!("the journal already has {} followers", limits::FOLLOWERS);
-        Problem::in_field(StatusCode::TOO_MANY_REQUESTS, "follow", detail)
-    })?;
-    let lines = fleet.journal().follow(filter).map(move |entry| {
-        let _held_by_the_stream = &place;
-        serde_json::to_string(&entry).map(|line| line + "\n")
-    });
-    Ok((
-        [(header::CONTENT_TYPE, "application/x-ndjson")],
-        Body::from_stream(lines),
-    )
-        .into_response())
+    api.follow(fleet.journal().follow(filter))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 /// Open connections.
 pub const CONNECTIONS: usize = 128;
 
-/// Followers of the journal, who must leave connections for others.
+/// Followers of the journal and of the overview, who must leave connections for others.
 pub const FOLLOWERS: usize = 32;
 
 /// A request's line and headers.

@@ -1,6 +1,8 @@
-//! The control API: nodes, pools, faults, the journal, metrics, and its own description.
+//! The control API: nodes, pools, faults, the journal, metrics, its own description, and the
+//! dashboard's files.
 
 mod connections;
+mod dashboard;
 mod extract;
 mod faults;
 mod guard;
@@ -9,6 +11,7 @@ mod limits;
 mod metrics;
 mod nodes;
 mod openapi;
+mod overview;
 mod pools;
 mod problem;
 mod schema;
@@ -18,7 +21,11 @@ mod status;
 use std::sync::{Arc, OnceLock};
 
 use axum::Router;
-use http::{Method, StatusCode, Uri};
+use axum::body::Body;
+use axum::response::{IntoResponse, Response};
+use futures::{Stream, StreamExt};
+use http::{Method, StatusCode, Uri, header};
+use serde::Serialize;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use utoipa_axum::router::OpenApiRouter;
@@ -34,6 +41,7 @@ use crate::fleet::{PEER_PATH, Running};
 pub struct Api {
     fleet: Arc<OnceLock<Arc<Running>>>,
     followers: Arc<Semaphore>,
+    sampler: Arc<overview::Sampler>,
     token: Option<Token>,
 }
 
@@ -43,6 +51,7 @@ impl Api {
         Self {
             fleet: Arc::default(),
             followers: Arc::new(Semaphore::new(limits::FOLLOWERS)),
+            sampler: Arc::default(),
             token,
         }
     }
@@ -57,12 +66,30 @@ impl Api {
         connections::serve(listener, self.router()).await
     }
 
+    /// An endless answer of JSON lines, if there is room for one more.
+    fn follow<T: Serialize>(
+        &self,
+        items: impl Stream<Item = T> + Send + 'static,
+    ) -> Result<Response, Problem> {
+        let place = self.followers.clone().try_acquire_owned().map_err(|_| {
+            let detail = format!("the API already has {} followers", limits::FOLLOWERS);
+            Problem::in_field(StatusCode::TOO_MANY_REQUESTS, "follow", detail)
+        })?;
+        let lines = items.map(move |item| {
+            let _held_by_the_stream = &place;
+            serde_json::to_string(&item).map(|line| line + "\n")
+        });
+        let headers = [(header::CONTENT_TYPE, "application/x-ndjson")];
+        Ok((headers, Body::from_stream(lines)).into_response())
+    }
+
     fn router(self) -> Router {
         let (router, description) = routes().split_for_parts();
         let paths: Arc<[String]> = description.paths.paths.keys().cloned().collect();
         let description = openapi::complete(description, self.token.is_some());
         router
             .route(PEER_PATH, axum::routing::post(shards::serve_peer))
+            .merge(dashboard::routes())
             .fallback(|uri: Uri| async move { no_route(uri.path(), &paths) })
             .method_not_allowed_fallback(no_method)
             .layer(axum::Extension(description))
@@ -79,6 +106,7 @@ fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(status::healthz))
         .routes(routes!(status::readyz))
         .routes(routes!(status::get_fleet))
+        .routes(routes!(overview::get_overview))
         .routes(routes!(nodes::list_nodes))
         .routes(routes!(nodes::get_node))
         .routes(routes!(pools::list_pools))

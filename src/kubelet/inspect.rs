@@ -1,5 +1,7 @@
 //! What the host may ask of a model.
 
+use std::collections::BTreeSet;
+
 use fauxlet_proto::pod_resources::v1;
 
 use super::agent::Kubelet;
@@ -7,7 +9,7 @@ use super::claims::Entry;
 use super::pod::{Stage, Worker};
 use super::resources::is_sidecar;
 use super::world::World;
-use super::{ClaimReport, DeviceReport, Holdings, Model, PodReport};
+use super::{ClaimReport, DeviceReport, DeviceUse, Holdings, Model, PodReport};
 use crate::api::{Container, Pod, Uid};
 
 impl Model {
@@ -69,6 +71,28 @@ impl Model {
             .map_or(0, |kubelet| kubelet.active().count())
     }
 
+    /// A kubelet does not know how many DRA devices there are, so `total` leaves them out.
+    pub fn device_use(&self) -> DeviceUse {
+        let mut counts = DeviceUse::default();
+        let Some(kubelet) = &self.kubelet else {
+            return counts;
+        };
+        let (devices, claims) = (&kubelet.managers.devices, &kubelet.managers.claims);
+        for (.., is_healthy) in devices.all() {
+            counts.total += 1;
+            counts.unhealthy += usize::from(!is_healthy);
+        }
+        counts.unhealthy += claims.health.unhealthy(self.world.now).count();
+        let grants = devices.grants().iter();
+        let granted = grants
+            .filter(|grant| kubelet.holder(&grant.pod).is_some())
+            .flat_map(|grant| grant.devices.keys().map(|id| [&*grant.resource, "", id]));
+        let claimed = (claims.entries().flat_map(|entry| entry.devices("")))
+            .map(|(driver, device)| [driver, &device.pool_name, &device.device_name]);
+        counts.used = granted.chain(claimed).collect::<BTreeSet<_>>().len();
+        counts
+    }
+
     /// Empty while no kubelet runs.
     pub fn holdings(&self) -> Holdings {
         let Some(kubelet) = &self.kubelet else {
@@ -85,7 +109,11 @@ impl Model {
             .entries()
             .map(|entry| kubelet.claim_report(entry))
             .collect();
+        let unhealthy = kubelet.managers.claims.health.unhealthy(self.world.now);
         Holdings {
+            unhealthy_dra_devices: unhealthy
+                .map(|(driver, device)| (driver.clone(), device.clone()))
+                .collect(),
             pods,
             devices: kubelet.device_reports(),
             claims,

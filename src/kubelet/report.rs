@@ -13,6 +13,19 @@ pub struct Holdings {
     pub devices: Vec<DeviceReport>,
     /// The ResourceClaims that pods have asked to have prepared.
     pub claims: Vec<ClaimReport>,
+    /// The driver and the name of each.
+    #[serde(skip)]
+    pub unhealthy_dra_devices: Vec<(String, String)>,
+}
+
+/// Counts of a node's devices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct DeviceUse {
+    pub total: usize,
+    /// Those that a pod holds, or that have been prepared for a claim.
+    pub used: usize,
+    /// Those that their plugin or driver reports as unhealthy.
+    pub unhealthy: usize,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -4,11 +4,15 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use fauxlet_e2e::{Fauxlet, Output, command, short_temp_dir};
+use fauxlet_e2e::{Fauxlet, Objects, Output, command, pod, short_temp_dir};
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
 
 const GPUS: &str = "pools: [{name: gpu, count: 2, devicePlugins: [{count: 2}]}]";
+
+/// Text that would act on a terminal or a page, and how it must be shown.
+pub const MARKUP: &str = "<img src=x>'\x1b[2J\u{9b}\u{202e}";
+pub const MARKUP_SHOWN: &str = r"<img src=x>'\u001b[2J\u009b\u202e";
 
 async fn fauxlet(args: &[&str]) -> Output {
     Output::of(command(args)).await
@@ -100,7 +104,11 @@ async fn validate_fills_in_the_defaults() {
 #[tokio::test]
 async fn bad_arguments_give_exit_code_2() {
     let (_held, server) = closed_port();
-    let cases: [(&[&str], &str); 9] = [
+    let cases: [(&[&str], &str); 10] = [
+        (
+            &["nodes", "-o", "<b>\x1b[2J\u{9b}"],
+            r"'<b>\u001b[2J\u009b'",
+        ),
         (&["up", "-f", "/nonexistent.yaml"], "/nonexistent.yaml"),
         (
             &["up", "-f", "a.yaml", "--nodes", "3"],
@@ -177,6 +185,7 @@ async fn client_commands_work() {
     let up = Fauxlet::up(GPUS).await;
     client_commands_look_at_the_fleet(&up).await;
     client_commands_change_the_fleet(&up).await;
+    names_labels_and_plugin_errors_are_shown_as_text(&up).await;
     the_lines_to_try_work_as_printed(&up).await;
     terminal_escapes_in_a_fault_are_shown_as_text(&up).await;
 }
@@ -322,6 +331,8 @@ async fn client_commands_change_the_fleet(up: &Fauxlet) {
 async fn the_lines_to_try_work_as_printed(up: &Fauxlet) {
     let welcome = up.log();
     assert!(welcome.contains("2 nodes are ready"), "{welcome}");
+    let address = format!("The dashboard and the API are at {} ", up.url());
+    assert!(welcome.contains(&address), "{welcome}");
     let (_, lines) = welcome.split_once("Try, in another terminal:\n").unwrap();
     let (lines, _) = lines.split_once("\n\n").unwrap();
     assert!(lines.starts_with(&format!("  export FAUXLET_SERVER={}\n", up.url())));
@@ -343,4 +354,33 @@ async fn terminal_escapes_in_a_fault_are_shown_as_text(up: &Fauxlet) {
         let printed = up.cli(args).await.success();
         assert!(printed.contains(r"\u001b[2J\u009b31m\u202e"), "{printed:?}");
     }
+}
+
+async fn names_labels_and_plugin_errors_are_shown_as_text(up: &Fauxlet) {
+    let fault =
+        json!({"kind": "plugin-error", "pool": "gpu", "rpc": "Allocate", "message": MARKUP});
+    let id = up.inject(fault).await;
+    up.fault_reaches(id, "active").await;
+    let container = json!({"resources": {"limits": {"nvidia.com/gpu": 1}}});
+    let refused = json!({"spec": {"nodeName": "gpu-2"}, "container": container});
+    let objects = Objects::new(up.client());
+    objects.apply(pod("refused", refused)).await;
+    objects.phase("refused", "Failed").await;
+    up.heal(id).await;
+    up.fault_reaches(id, "recovered").await;
+    for args in [
+        &["journal", "--node", "gpu-2"][..],
+        &["nodes", "gpu-2", "-o", "json"],
+        &["nodes", MARKUP],
+        &["scale", MARKUP, "1"],
+        &["fault", "reboot", "--selector", "zone=<img>\x1b[2J"],
+    ] {
+        let Output { stdout, stderr, .. } = up.cli(args).await;
+        let printed = stdout + &stderr;
+        assert!(printed.contains("<img"), "{args:?}: {printed:?}");
+        let acts = printed.contains(['\x1b', '\u{9b}', '\u{202e}']);
+        assert!(!acts, "{args:?}: {printed:?}");
+    }
+    let journal = up.cli(&["journal"]).await.success();
+    assert!(journal.contains(MARKUP_SHOWN), "{journal}");
 }

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod cli;
+mod dashboard;
 mod devices;
 mod faults;
 mod http_api;
@@ -10,6 +11,7 @@ mod kubeconfigs;
 mod kubelet_api;
 mod lifecycle;
 mod manual;
+mod overview;
 mod pods;
 mod resilience;
 mod rust_api;

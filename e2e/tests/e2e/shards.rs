@@ -11,6 +11,8 @@ use fauxlet_e2e::{
 use futures::future::join_all;
 use serde_json::{Value, json};
 
+use crate::overview::Follower;
+
 const NAME: &str = "split";
 const TOKEN: &str = "shared-by-all-shards";
 
@@ -218,6 +220,7 @@ async fn three_shards_act_as_one_fleet() {
 
 async fn a_fault_is_followed_and_ended_from_any_shard(shards: &[Fauxlet]) {
     let before = listed(&shards[0]).await;
+    let mut follower = Follower::of(&shards[2], Some(TOKEN)).await;
     let fault = json!({"kind": "power-off", "percent": 50, "seed": 1});
     let id = shards[0].inject(fault).await;
     let fault = shards[1].fault_reaches(id, "active").await;
@@ -230,6 +233,11 @@ async fn a_fault_is_followed_and_ended_from_any_shard(shards: &[Fauxlet]) {
             "{node}"
         );
     }
+    let is_active = |all: &Value| all["faults"][id.to_string()]["counts"] == json!({"active": 15});
+    let is_off = |all: &Value, name: &Value| all["nodes"][name.as_str().unwrap()]["power"] == "off";
+    follower
+        .until(|all| is_active(all) && chosen.iter().all(|name| is_off(all, name)))
+        .await;
     let heal = ["heal", &id.to_string(), "--wait"];
     shards[2].cli(&heal).await.success();
     for old in before {
@@ -307,6 +315,16 @@ async fn killing_one_of_three_shards_affects_only_its_own_of_600_nodes() {
     let kept = &all - &lost;
     assert!((150..250).contains(&lost.len()), "{}", lost.len());
     shards[1].stop(Signal::SIGKILL).await;
+    let overview = shards[0].get("/v1/overview").await.expect(200);
+    let problems = overview["problems"].to_string();
+    assert!(problems.contains("cannot reach shard 1/3"), "{problems}");
+    let shown = overview["nodes"].as_object().unwrap();
+    assert!(shown.keys().all(|name| kept.contains(name)));
+    assert!(
+        played_by(&shards[0])
+            .iter()
+            .all(|name| shown[name]["shard"] == "0/3")
+    );
     let refusal = shards[0].cli(&["fault", "reboot", "--percent", "10"]).await;
     assert_eq!(refusal.code, Some(3));
     assert!(

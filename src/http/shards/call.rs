@@ -13,11 +13,14 @@ use super::{Change, unavailable};
 use crate::config::Fault;
 use crate::fleet::{PEER_BODY_BYTES, PROMPT, Refusal, Running};
 use crate::http::extract::{Fleet, read_body};
-use crate::http::nodes;
 use crate::http::problem::Problem;
+use crate::http::{nodes, overview};
 
 /// Removing a large pool takes a while.
 const POOL_TIME: Duration = Duration::from_secs(540);
+
+/// A shard that hangs must not long hold up the news of the others.
+const OVERVIEW_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +29,8 @@ pub enum Call {
     /// The page of nodes that this path and query ask for.
     Nodes(String),
     Node(String),
+    /// All its nodes in brief, and all its faults.
+    Overview,
     CheckPool(String, Change),
     ChangePool(String, Change),
     /// The highest fault ID that it knows, and its nodes that this fault could choose.
@@ -48,6 +53,7 @@ impl Call {
     pub fn limit(&self) -> Duration {
         match self {
             Self::ChangePool(..) => POOL_TIME,
+            Self::Overview => OVERVIEW_TIME,
             _ => PROMPT,
         }
     }
@@ -60,6 +66,10 @@ impl Call {
                 json!(page.map_err(|problem| unavailable(problem.detail()))?)
             }
             Self::Node(name) => json!(fleet.node(name).await?),
+            Self::Overview => {
+                let nodes = overview::own_nodes(fleet).await;
+                json!([nodes, fleet.faults()])
+            }
             Self::CheckPool(name, change) => json!(change.check(fleet, name)?),
             Self::ChangePool(name, change) => change.make(fleet, name).await?.into(),
             Self::Candidates(fault) => {

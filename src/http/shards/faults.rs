@@ -20,7 +20,7 @@ use crate::fleet::{FaultState, FaultView, Progress, Refusal, choose_nodes};
 /// A fault as one shard sees it. Only the progress of that shard's own nodes is true.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Part {
+pub(super) struct Part {
     id: u64,
     request: Value,
     seed: Option<u64>,
@@ -123,7 +123,7 @@ impl Shards {
     }
 
     /// Puts each fault together, with every node's progress as its own shard tells it.
-    fn join(&self, answers: &Answers<Vec<Part>>) -> Result<Vec<FaultView>, Refusal> {
+    pub(super) fn join(&self, answers: &Answers<Vec<Part>>) -> Result<Vec<FaultView>, Refusal> {
         let mut faults: BTreeMap<u64, BTreeMap<u32, &Part>> = BTreeMap::new();
         for (shard, parts) in answers {
             for part in parts.iter().flatten() {

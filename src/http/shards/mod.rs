@@ -3,6 +3,7 @@
 mod call;
 mod faults;
 mod nodes;
+mod overview;
 mod pools;
 
 use std::sync::Arc;

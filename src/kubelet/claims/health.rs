@@ -65,6 +65,14 @@ impl Health {
         self.reports.retain(|(own, ..), _| own != driver);
     }
 
+    /// The driver and the name of each device that is known to be unhealthy.
+    pub fn unhealthy(&self, now: Time) -> impl Iterator<Item = (&String, &String)> {
+        let reports = self.reports.iter();
+        reports
+            .filter(move |(_, report)| report.healthy == Some(false) && report.expires > now)
+            .map(|((driver, _, device), _)| (driver, device))
+    }
+
     fn of(&self, world: &World, driver: &str, device: &PreparedDevice) -> Option<&Report> {
         let key = (
             driver.to_owned(),

@@ -39,10 +39,7 @@ fn labels(config: &Config) -> Labels {
         ("beta.kubernetes.io/os", &info.operating_system),
         ("beta.kubernetes.io/arch", &info.architecture),
     ];
-    let dealt = config.pool.labels.iter().filter_map(|(key, values)| {
-        let turn = (config.index as usize).checked_rem(values.len())?;
-        Some((key.as_str(), values.get(turn)?))
-    });
+    let dealt = config.pool.labels_of(config.index);
     let own = [
         (POOL_LABEL, &config.pool.name),
         (FLEET_LABEL, &config.fleet),

@@ -1,0 +1,137 @@
+// The forms that add and end faults. The kinds and their fields come from /openapi.json.
+
+/** @import { Schema } from "./types.js" */
+import { get } from "./api.js";
+import { openForm } from "./dialog.js";
+import { h } from "./dom.js";
+import { fleet } from "./live.js";
+import { targets } from "./parts.js";
+
+const WHERE = ["nodes", "pool", "selector", "count", "percent", "seed"];
+const WHEN = ["for", "after", "stagger"];
+
+/** The schema of each kind of fault. */
+async function kinds() {
+  /** @type {{components: {schemas: Record<string, Schema>}}} */
+  const { components } = await get("openapi.json");
+  const schemas = components.schemas.Fault?.oneOf?.flatMap(
+    ({ $ref }) => components.schemas[$ref.replace(/.*\//, "")] ?? [],
+  );
+  return new Map(schemas?.map((schema) => [String(schema.properties?.kind?.enum?.[0]), schema]));
+}
+
+/**
+ * @param {Schema} schema
+ * @returns {(string | undefined)[]}
+ */
+function typesOf(schema) {
+  return schema.anyOf?.flatMap(typesOf) ?? [schema.type].flat();
+}
+
+/**
+ * What was typed, as JSON. Numbers keep their digits, since a seed has 64 bits. Text that does not
+ * fit is sent as it is, for the API to say why.
+ * @param {string} text
+ * @param {Schema} schema
+ * @returns {string}
+ */
+function toJson(text, schema) {
+  const items = schema.anyOf?.find((choice) => choice.type === "array")?.items;
+  if (items)
+    return `[${
+      text
+        .match(/[^\s,]+/g)
+        ?.map((word) => toJson(word, items))
+        .join(", ") ?? ""
+    }]`;
+  const types = typesOf(schema);
+  const isNumber =
+    (types.includes("integer") || types.includes("number")) && /^(0|[1-9]\d*)(\.\d+)?$/.test(text);
+  return isNumber || types.includes("boolean") ? text : JSON.stringify(text);
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} words
+ * @param {string | undefined} chosen
+ */
+function choice(name, words, chosen) {
+  const options = words.map((word) => h("option", { value: word, selected: word === chosen }, word));
+  return h("select", { name }, options);
+}
+
+/**
+ * @param {string} name
+ * @param {Schema} schema
+ * @param {boolean} required
+ * @param {string | undefined} value
+ */
+function field(name, schema, required, value) {
+  const pools = () => [...new Set(Object.values(fleet.nodes).map((node) => node.pool))];
+  const words = name === "pool" ? pools() : schema.enum?.filter((word) => word !== null);
+  let control;
+  if (words) {
+    control = choice(name, ["", ...words], value);
+    control.required = required;
+  } else if (typesOf(schema).includes("boolean")) {
+    control = h("input", { name, type: "checkbox", value: "true", checked: value === "true" });
+  } else {
+    control = h("input", { name, value, required, spellcheck: "false", autocapitalize: "off" });
+  }
+  // An empty field is left out, so it cannot be the empty selector that the schema speaks of.
+  const description = name === "selector" ? "Chooses nodes by labels, as `a=b,c!=d`." : schema.description;
+  const help = description?.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+  return h("label", {}, h("span", {}, name, required && " (required)"), control, h("small", {}, help));
+}
+
+/**
+ * @param {Schema} kind
+ * @param {Record<string, string>} values
+ */
+function fieldsets({ properties = {}, required = [], description }, values) {
+  const own = Object.keys(properties).filter((name) => !["kind", ...WHERE, ...WHEN].includes(name));
+  own.sort((a, b) => Number(required.includes(b)) - Number(required.includes(a)));
+  const sets = Object.entries({ What: own, Where: WHERE, When: WHEN }).map(([title, names]) => {
+    const fields = names.flatMap((name) =>
+      properties[name] ? field(name, properties[name], required.includes(name), values[name]) : [],
+    );
+    return fields.length > 0 && h("fieldset", {}, h("legend", {}, title), fields);
+  });
+  return [h("p", { class: "quiet" }, description), ...sets.filter((set) => set !== false)];
+}
+
+/** @param {Record<string, string>} preset */
+export async function openInjectForm(preset) {
+  const schemas = await kinds();
+  const kind = choice("kind", [...schemas.keys()], preset.kind);
+  const fields = h("div", { class: "stack" });
+  const values = { ...preset };
+  const showFields = () => fields.replaceChildren(...fieldsets(schemas.get(kind.value) ?? {}, values));
+  fields.addEventListener("input", ({ target }) => {
+    const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (isField && [...WHERE, ...WHEN].includes(target.name)) values[target.name] = target.value;
+  });
+  kind.addEventListener("change", showFields);
+  showFields();
+  const content = [h("label", { class: "kind" }, h("span", {}, "kind"), kind), fields];
+  openForm("Inject a fault", "Inject", content, (form) => {
+    const properties = schemas.get(kind.value)?.properties ?? {};
+    const members = [...form].flatMap(([name, value]) => {
+      const text = String(value).trim();
+      return text ? `"${name}": ${toJson(text, properties[name] ?? {})}` : [];
+    });
+    return { method: "POST", path: "v1/faults", body: `{${members.join(", ")}}` };
+  });
+}
+
+/** @param {string} id A fault's ID, or nothing for all. */
+export function openHealForm(id) {
+  const fault = fleet.faults[id];
+  const text = h(
+    "p",
+    {},
+    fault ? `Ends the ${fault.kind} of ${targets(fault).textContent}.` : "Ends every fault.",
+  );
+  const path = id ? `v1/faults/${id}` : "v1/faults";
+  openForm(id ? `Heal fault ${id}` : "Heal all faults", "Heal", text, () => ({ method: "DELETE", path }));
+}

@@ -1,0 +1,128 @@
+// What several views are made of.
+
+/** @import { Child, Entry, FaultSummary } from "./types.js" */
+import { h } from "./dom.js";
+import { fleet } from "./live.js";
+import { badge, FAULT_STATES } from "./states.js";
+import { clock, number } from "./text.js";
+
+/**
+ * @param {Child} title
+ * @param {Child[]} actions
+ */
+export function heading(title, ...actions) {
+  return h("div", { class: "heading" }, h("h1", {}, title), h("div", { class: "actions" }, actions));
+}
+
+/**
+ * @param {string} title
+ * @param {Child} note
+ * @param {Child[]} content
+ */
+export function card(title, note, ...content) {
+  const head = h("div", { class: "card-head" }, h("h2", {}, title), h("span", { class: "quiet" }, note));
+  return h("section", { class: "card", "data-key": title, "aria-label": title }, head, content);
+}
+
+/** @param {Child} text */
+export function empty(text) {
+  return h("p", { class: "empty" }, text);
+}
+
+/** @param {Child} text */
+export function warning(text) {
+  return h("p", { class: "warning bad" }, h("b", { "aria-hidden": "true" }, "!"), h("span", {}, text));
+}
+
+/**
+ * On a narrow screen, each cell shows its own heading.
+ * @param {string[]} headings
+ * @param {Child[][]} rows
+ * @param {string} ifNone
+ */
+export function table(headings, rows, ifNone) {
+  if (rows.length === 0) return empty(ifNone);
+  const head = headings.map((text) => h("th", { scope: "col" }, text));
+  /** @type {(content: Child, column: number) => HTMLElement} */
+  const cell = (content, column) => h("td", { "data-label": headings[column] }, h("span", {}, content));
+  const body = rows.map((row) => h("tr", {}, row.map(cell)));
+  return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+}
+
+/** @param {[string, Child][]} pairs */
+export function facts(pairs) {
+  const items = pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  return h("dl", { class: "facts" }, items);
+}
+
+/** @param {string} name */
+export function nodePath(name) {
+  return `#/nodes/${encodeURIComponent(name)}`;
+}
+
+/**
+ * A link, if the name is a node's.
+ * @param {string} name
+ */
+export function nodeLink(name) {
+  return fleet.nodes[name] ? h("a", { href: nodePath(name) }, name) : name;
+}
+
+/** @param {FaultSummary} fault */
+export function faultLink(fault) {
+  return h("a", { class: "fault-name", href: `#/faults/${fault.id}` }, `#${fault.id} ${fault.kind}`);
+}
+
+/** @param {FaultSummary} fault */
+export function targets(fault) {
+  const named = fault.firstTargets;
+  const more = Object.values(fault.counts).reduce((sum, count) => sum + count, 0) - named.length;
+  const links = named.map((name, index) => [index > 0 && ", ", nodeLink(name)]);
+  return h("span", { class: "targets" }, links, more > 0 && ` and ${number(more)} more`);
+}
+
+/**
+ * Opens the form for a new fault, with these fields filled in.
+ * @param {string} label
+ * @param {Record<string, string>} fields
+ * @param {string} [look]
+ */
+export function injectButton(label, fields, look) {
+  return h("button", { type: "button", class: look, "data-inject": JSON.stringify(fields) }, label);
+}
+
+/**
+ * Opens the form that ends a fault, if there is something left to end.
+ * @param {FaultSummary} fault
+ */
+export function healButton({ id, state }) {
+  const attributes = { type: "button", "data-heal": id, "aria-label": `Heal fault ${id}` };
+  return (state === "pending" || state === "active") && h("button", attributes, "Heal…");
+}
+
+/** @param {FaultSummary[]} faults */
+export function faultList(faults) {
+  const items = faults.map((fault) => {
+    const parts = [faultLink(fault), badge(FAULT_STATES[fault.state]), targets(fault), healButton(fault)];
+    return h("li", { "data-key": fault.id }, parts);
+  });
+  return h("ul", { class: "fault-list" }, items);
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {(entry: Entry) => Child} subject
+ */
+export function journal(entries, subject) {
+  if (entries.length === 0) return empty("The journal holds nothing of this.");
+  const items = entries.map((entry) =>
+    h(
+      "li",
+      { "data-key": entry.seq, class: entry.fault !== undefined && "step" },
+      h("time", { datetime: entry.time }, clock(entry.time)),
+      h("code", {}, entry.kind),
+      h("span", {}, subject(entry), entry.pod && h("b", {}, `${entry.pod} `), entry.message),
+    ),
+  );
+  return h("ol", { class: "journal" }, items);
+}

@@ -1,0 +1,135 @@
+// What the page reads of the API's answers. /openapi.json describes every field.
+
+export interface Fleet {
+  name: string;
+  version: string;
+  kubernetes: string;
+  shard?: string;
+}
+
+export interface Overview {
+  nodes: Record<string, NodeSummary>;
+  faults: Record<string, FaultSummary>;
+  problems: string[];
+}
+
+export interface NodeSummary {
+  name: string;
+  pool: string;
+  shard?: string;
+  adopted: boolean;
+  faults: number[];
+  power: "on" | "off" | "booting" | "shutting-down";
+  kubeletRunning: boolean;
+  ready: boolean;
+  settled: boolean;
+  bootId: string;
+  podCount: number;
+  problem?: string;
+  labels: Record<string, string>;
+  deviceUse?: { total: number; used: number; unhealthy: number };
+}
+
+export interface NodeDetail {
+  pods: { namespace: string; name: string; phase: string; ip: string | null }[];
+  devices: { resource: string; id: string; healthy: boolean; pod: string | null; containers: string[] }[];
+  draDevices: { driver: string; name: string; healthy: boolean }[];
+  claims: { namespace: string; name: string; prepared: boolean; pods: string[]; devices: string[] }[];
+  plugins: Plugin[];
+  calls: Call[];
+  callCounts: Record<string, number>;
+}
+
+export interface Plugin {
+  type: string;
+  name: string | null;
+  source: string;
+  registered: boolean;
+  connected: boolean;
+  apiVersion: string | null;
+  restarts: number;
+}
+
+export interface Call {
+  sequence: number;
+  time: string;
+  rpc: string;
+  plugin: string | null;
+  request: unknown;
+  response: unknown;
+  error: string | null;
+  durationSeconds: number;
+  open: boolean;
+}
+
+export type FaultState = "pending" | "active" | "recovering" | "recovered";
+
+export interface Times {
+  activeAt?: string;
+  endedAt?: string;
+  recoveredAt?: string;
+}
+
+export interface FaultSummary extends Times {
+  id: number;
+  kind: string;
+  state: FaultState;
+  request: Record<string, unknown>;
+  createdAt: string;
+  firstActiveAt?: string;
+  firstTargets: string[];
+  counts: Partial<Record<FaultState, number>>;
+  error?: string;
+}
+
+export interface FaultDetail {
+  nodes: string[];
+  seed?: number;
+  progress: ({ target: string; state: FaultState; error?: string } & Times)[];
+}
+
+export interface Entry {
+  seq: number;
+  time: string;
+  kind: string;
+  node?: string;
+  pod?: string;
+  fault?: number;
+  message: string;
+}
+
+export interface JournalPage {
+  items: Entry[];
+  next: number;
+}
+
+export interface Schema {
+  type?: string | string[];
+  description?: string;
+  enum?: (string | null)[];
+  anyOf?: Schema[];
+  items?: Schema;
+  required?: string[];
+  properties?: Record<string, Schema>;
+  oneOf?: { $ref: string }[];
+}
+
+// The page's own types.
+
+export interface Request {
+  method: "GET" | "POST" | "DELETE";
+  path: string;
+  /** JSON. */
+  body?: string;
+}
+
+export interface View {
+  title: string;
+  element: HTMLElement;
+  /** Draws the present. Of the nodes, only those named have changed. */
+  update(nodes: string[]): void;
+  /** Fetches what the overview does not hold. `anew` voids its place in the journal, as a restart does. */
+  load?(anew: boolean): Promise<void>;
+}
+
+export type Child = Node | string | number | false | null | undefined | Child[];
