@@ -13,10 +13,10 @@ mod sandbox;
 mod start;
 mod status;
 mod stop;
+mod sync;
 mod volumes;
 
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
 pub use images::{full_image_name, image_size};
@@ -26,10 +26,10 @@ use super::backoff::Backoff;
 use super::caller::{Caller, Found, Reader};
 use super::claims::{Batches, Claims};
 use super::devices::Devices;
-use super::machine::{Run, Sandbox, behavior_of};
-use super::world::{Severity, World, earliest, seconds};
+use super::machine::behavior_of;
+use super::world::{Severity, World, seconds};
 use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Time, Uid, Waiting};
-use crate::config::Behavior;
+use sync::Sync;
 
 /// The parts of a kubelet that its pods share.
 pub(super) struct Managers {
@@ -492,114 +492,6 @@ impl Worker {
 fn same_size(a: &Pod, b: &Pod) -> bool {
     let mut pairs = a.init_and_ordinary().zip(b.init_and_ordinary());
     a.spec.resources == b.spec.resources && pairs.all(|(a, b)| a.resources == b.resources)
-}
-
-/// One sync of one pod.
-struct Sync<'a> {
-    pod: Arc<Pod>,
-    worker: &'a mut Worker,
-    world: &'a mut World,
-    managers: &'a mut Managers,
-    node: &'a Node,
-}
-
-impl Sync<'_> {
-    fn run(&mut self) {
-        if matches!(self.worker.stage, Stage::Running) {
-            let _waiting = self.keep_running();
-        }
-        if self.worker.starting.is_none() {
-            self.worker.before_starts = None;
-        }
-        if matches!(self.worker.stage, Stage::Terminating { .. }) && self.wind_down().is_ready() {
-            self.worker.stage = Stage::Terminated;
-        }
-        if self.sandbox().is_some() {
-            self.worker.follow_up_rejection();
-        }
-        let now = self.world.now;
-        let exits = self
-            .sandbox()
-            .into_iter()
-            .flat_map(|sandbox| sandbox.running(now));
-        let next_exit = earliest(exits.map(|run| run.exit.as_ref().map(|exit| exit.at)));
-        self.worker.wake = earliest([self.worker.wake, next_exit]);
-        if !self.worker.is_gone {
-            self.report();
-        } else if matches!(self.worker.stage, Stage::Terminated) {
-            self.world.machine.pods.remove(self.worker.uid());
-            self.world.disk.granted.remove(self.worker.uid());
-        }
-    }
-
-    /// Ready once `at` has come; until then, asks for a sync at that time.
-    fn until(&mut self, at: Time) -> Poll<()> {
-        if self.world.is_past(at) {
-            return Poll::Ready(());
-        }
-        self.worker.wake = earliest([self.worker.wake, Some(at)]);
-        Poll::Pending
-    }
-
-    fn sandbox(&self) -> Option<&Sandbox> {
-        self.world.machine.pods.get(self.worker.uid())
-    }
-
-    fn run_of(&self, container: &str) -> Option<&Run> {
-        self.sandbox()?.run(container)
-    }
-
-    fn is_running(&self, container: &str) -> bool {
-        self.run_of(container)
-            .is_some_and(|run| run.is_running(self.world.now))
-    }
-
-    fn tracked(&self, container: &str) -> Option<&Tracker> {
-        self.worker
-            .containers
-            .iter()
-            .find(|tracker| tracker.name == container)
-    }
-
-    fn tracker(&mut self, container: &str) -> &mut Tracker {
-        let trackers = &mut self.worker.containers;
-        let index = trackers
-            .iter()
-            .position(|tracker| tracker.name == container)
-            .unwrap_or_else(|| {
-                trackers.reserve_exact(1);
-                trackers.push(Tracker {
-                    name: container.to_owned(),
-                    ..Tracker::default()
-                });
-                trackers.len() - 1
-            });
-        &mut trackers[index]
-    }
-
-    fn behavior(&self) -> Behavior {
-        behavior_of(&self.world.config, &self.pod).unwrap_or_default()
-    }
-
-    fn container_event(
-        &mut self,
-        container: &str,
-        severity: Severity,
-        reason: &str,
-        message: String,
-    ) {
-        self.world.event(
-            Some((&self.pod, Some(container))),
-            severity,
-            reason,
-            message,
-        );
-    }
-
-    fn warn(&mut self, reason: &str, message: String) {
-        self.world
-            .pod_event(&self.pod, Severity::Warning, reason, message);
-    }
 }
 
 /// How long a worker waits after an error.
