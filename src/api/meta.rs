@@ -1,11 +1,11 @@
 //! Object metadata, and the names that fauxlet puts there.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 
-use super::Time;
+use super::{Text, Time, shared};
+use crate::config::SharedMap;
 
 /// The label that holds the name of the fleet that owns an object.
 pub const FLEET_LABEL: &str = "fauxlet.dev/fleet";
@@ -15,13 +15,13 @@ pub const POOL_LABEL: &str = "fauxlet.dev/pool";
 pub const BEHAVIOR_ANNOTATION: &str = "fauxlet.dev/behavior";
 
 pub type Uid = Arc<str>;
-pub type Labels = BTreeMap<String, String>;
+pub type Labels = SharedMap<String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
-    pub name: String,
-    pub namespace: String,
+    pub name: Text,
+    pub namespace: Text,
     pub uid: Uid,
     /// Orders the versions of one object. It is 0 if the server's is not a number.
     #[serde(deserialize_with = "resource_version")]
@@ -30,11 +30,13 @@ pub struct Meta {
     pub creation_timestamp: Option<Time>,
     pub deletion_timestamp: Option<Time>,
     pub deletion_grace_period_seconds: Option<i64>,
+    #[serde(deserialize_with = "shared")]
     pub labels: Labels,
     /// Only those that mean something to a node.
     #[serde(deserialize_with = "annotations")]
     pub annotations: Labels,
-    pub owner_references: Box<[Owner]>,
+    #[serde(deserialize_with = "shared")]
+    pub owner_references: Arc<[Owner]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -59,7 +61,7 @@ impl Meta {
 }
 
 fn resource_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    Ok(String::deserialize(deserializer)?.parse().unwrap_or(0))
+    Ok(Text::deserialize(deserializer)?.parse().unwrap_or(0))
 }
 
 fn annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {

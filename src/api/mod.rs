@@ -7,6 +7,7 @@ mod node;
 mod objects;
 mod pod;
 mod pod_status;
+mod sharing;
 mod time;
 mod traffic;
 
@@ -15,5 +16,7 @@ pub use node::*;
 pub use objects::*;
 pub use pod::*;
 pub use pod_status::*;
+pub use sharing::Text;
+use sharing::shared;
 pub use time::*;
 pub use traffic::*;

@@ -1,8 +1,10 @@
 //! Nodes.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{FLEET_LABEL, Meta, Named, Time};
+use super::{FLEET_LABEL, Meta, Named, Text, Time, shared};
 use crate::config::Resources;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -39,8 +41,9 @@ impl Node {
 #[serde(default)]
 pub struct NodeSpec {
     #[serde(rename = "podCIDR")]
-    pub pod_cidr: String,
-    pub taints: Box<[Taint]>,
+    pub pod_cidr: Text,
+    #[serde(deserialize_with = "shared")]
+    pub taints: Arc<[Taint]>,
     pub unschedulable: bool,
 }
 
@@ -55,10 +58,13 @@ pub struct Taint {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeStatus {
+    #[serde(deserialize_with = "shared")]
     pub capacity: Resources,
+    #[serde(deserialize_with = "shared")]
     pub allocatable: Resources,
-    pub conditions: Vec<NodeCondition>,
-    pub addresses: Vec<Address>,
+    #[serde(deserialize_with = "shared")]
+    pub conditions: Arc<[NodeCondition]>,
+    pub addresses: Box<[Address]>,
     pub node_info: SystemInfo,
     pub volumes_in_use: Vec<String>,
     pub volumes_attached: Vec<Named>,
@@ -89,10 +95,12 @@ impl NodeStatus {
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeCondition {
     #[serde(rename = "type")]
-    pub kind: String,
-    pub status: String,
-    pub reason: String,
-    pub message: String,
+    pub kind: Text,
+    pub status: Text,
+    #[serde(deserialize_with = "shared")]
+    pub reason: Text,
+    #[serde(deserialize_with = "shared")]
+    pub message: Text,
     pub last_heartbeat_time: Option<Time>,
     pub last_transition_time: Option<Time>,
 }
@@ -101,8 +109,8 @@ pub struct NodeCondition {
 #[serde(default)]
 pub struct Address {
     #[serde(rename = "type")]
-    pub kind: String,
-    pub address: String,
+    pub kind: Text,
+    pub address: Text,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -114,11 +122,11 @@ pub struct SystemInfo {
     pub system_uuid: String,
     #[serde(rename = "bootID")]
     pub boot_id: String,
-    pub kernel_version: String,
-    pub os_image: String,
-    pub container_runtime_version: String,
-    pub kubelet_version: String,
-    pub kube_proxy_version: String,
-    pub operating_system: String,
-    pub architecture: String,
+    pub kernel_version: Text,
+    pub os_image: Text,
+    pub container_runtime_version: Text,
+    pub kubelet_version: Text,
+    pub kube_proxy_version: Text,
+    pub operating_system: Text,
+    pub architecture: Text,
 }

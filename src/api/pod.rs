@@ -1,8 +1,10 @@
 //! Pods and their specs.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Labels, Meta, PodStatus, Taint};
+use super::{Labels, Meta, PodStatus, Taint, Text, shared};
 use crate::config::Resources;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -13,13 +15,13 @@ pub struct Pod {
     pub status: PodStatus,
     /// Why the pod could not be read. It then holds only its metadata, node name and phase.
     #[serde(skip)]
-    pub unreadable: Option<String>,
+    pub unreadable: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
-    pub node_name: String,
+    pub node_name: Text,
     pub init_containers: Box<[Container]>,
     pub containers: Box<[Container]>,
     pub ephemeral_containers: Box<[Container]>,
@@ -30,13 +32,17 @@ pub struct PodSpec {
     pub host_network: bool,
     #[serde(rename = "hostIPC")]
     pub host_ipc: bool,
+    #[serde(deserialize_with = "shared")]
     pub node_selector: Labels,
     pub affinity: Affinity,
-    pub tolerations: Box<[Toleration]>,
+    #[serde(deserialize_with = "shared")]
+    pub tolerations: Arc<[Toleration]>,
     pub os: Option<Named>,
+    #[serde(deserialize_with = "shared")]
     pub overhead: Resources,
     pub resources: Requirements,
-    pub security_context: Option<Box<SecurityContext>>,
+    #[serde(deserialize_with = "shared")]
+    pub security_context: Option<Arc<SecurityContext>>,
     pub readiness_gates: Box<[ReadinessGate]>,
     pub volumes: Box<[Volume]>,
     pub resource_claims: Box<[PodClaim]>,
@@ -59,25 +65,36 @@ pub struct Named {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
-    pub name: String,
-    pub image: String,
+    pub name: Text,
+    #[serde(deserialize_with = "shared")]
+    pub image: Text,
     pub image_pull_policy: PullPolicy,
-    pub command: Box<[String]>,
-    pub args: Box<[String]>,
-    pub env: Box<[EnvVar]>,
-    pub env_from: Box<[EnvFrom]>,
-    pub ports: Box<[Port]>,
+    #[serde(deserialize_with = "shared")]
+    pub command: Arc<[String]>,
+    #[serde(deserialize_with = "shared")]
+    pub args: Arc<[String]>,
+    #[serde(deserialize_with = "shared")]
+    pub env: Arc<[EnvVar]>,
+    #[serde(deserialize_with = "shared")]
+    pub env_from: Arc<[EnvFrom]>,
+    #[serde(deserialize_with = "shared")]
+    pub ports: Arc<[Port]>,
     pub resources: Requirements,
     pub resize_policy: Box<[ResizePolicy]>,
     pub restart_policy: Option<RestartPolicy>,
     pub restart_policy_rules: Box<[RestartRule]>,
     pub volume_mounts: Box<[VolumeMount]>,
     pub volume_devices: Box<[Named]>,
-    pub startup_probe: Option<Box<Probe>>,
-    pub readiness_probe: Option<Box<Probe>>,
-    pub liveness_probe: Option<Box<Probe>>,
-    pub lifecycle: Option<Box<Lifecycle>>,
-    pub security_context: Option<Box<SecurityContext>>,
+    #[serde(deserialize_with = "shared")]
+    pub startup_probe: Option<Arc<Probe>>,
+    #[serde(deserialize_with = "shared")]
+    pub readiness_probe: Option<Arc<Probe>>,
+    #[serde(deserialize_with = "shared")]
+    pub liveness_probe: Option<Arc<Probe>>,
+    #[serde(deserialize_with = "shared")]
+    pub lifecycle: Option<Arc<Lifecycle>>,
+    #[serde(deserialize_with = "shared")]
+    pub security_context: Option<Arc<SecurityContext>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -91,9 +108,15 @@ pub enum PullPolicy {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Requirements {
-    #[serde(skip_serializing_if = "Resources::is_empty")]
+    #[serde(
+        skip_serializing_if = "Resources::is_empty",
+        deserialize_with = "shared"
+    )]
     pub requests: Resources,
-    #[serde(skip_serializing_if = "Resources::is_empty")]
+    #[serde(
+        skip_serializing_if = "Resources::is_empty",
+        deserialize_with = "shared"
+    )]
     pub limits: Resources,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub claims: Box<[ContainerClaim]>,
@@ -188,12 +211,13 @@ pub struct Port {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct VolumeMount {
-    pub name: String,
-    pub mount_path: String,
+    pub name: Text,
+    #[serde(deserialize_with = "shared")]
+    pub mount_path: Text,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub recursive_read_only: Option<String>,
+    pub recursive_read_only: Option<Text>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -261,9 +285,11 @@ pub struct ReadinessGate {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Volume {
-    pub name: String,
-    pub config_map: Option<Box<DataRef>>,
-    pub secret: Option<Box<DataRef>>,
+    pub name: Text,
+    #[serde(deserialize_with = "shared")]
+    pub config_map: Option<Arc<DataRef>>,
+    #[serde(deserialize_with = "shared")]
+    pub secret: Option<Arc<DataRef>>,
     pub projected: Option<Projected>,
     pub persistent_volume_claim: Option<ClaimSource>,
     pub ephemeral: Option<Present>,
@@ -276,14 +302,15 @@ pub struct Present {}
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Projected {
-    pub sources: Option<Box<[Projection]>>,
+    #[serde(deserialize_with = "shared")]
+    pub sources: Option<Arc<[Projection]>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Projection {
-    pub config_map: Option<Box<DataRef>>,
-    pub secret: Option<Box<DataRef>>,
+    pub config_map: Option<Arc<DataRef>>,
+    pub secret: Option<Arc<DataRef>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -308,7 +335,8 @@ pub struct NodeAffinity {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeSelector {
-    pub node_selector_terms: Box<[NodeSelectorTerm]>,
+    #[serde(deserialize_with = "shared")]
+    pub node_selector_terms: Arc<[NodeSelectorTerm]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -1,8 +1,10 @@
 //! The status of a pod.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Requirements, Time, VolumeMount};
+use super::{Requirements, Text, Time, VolumeMount, shared};
 use crate::config::Resources;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -11,11 +13,12 @@ pub struct PodStatus {
     pub phase: Phase,
     pub reason: Option<String>,
     pub message: Option<String>,
-    pub conditions: Box<[PodCondition]>,
+    #[serde(deserialize_with = "shared")]
+    pub conditions: Arc<[PodCondition]>,
     #[serde(rename = "hostIP")]
-    pub host_ip: Option<String>,
+    pub host_ip: Option<Text>,
     #[serde(rename = "podIP")]
-    pub pod_ip: Option<String>,
+    pub pod_ip: Option<Text>,
     pub start_time: Option<Time>,
     pub observed_generation: Option<i64>,
     pub init_container_statuses: Box<[ContainerStatus]>,
@@ -66,9 +69,9 @@ impl Phase {
 #[serde(default, rename_all = "camelCase")]
 pub struct PodCondition {
     #[serde(rename = "type")]
-    pub kind: String,
-    pub status: String,
-    pub reason: Option<String>,
+    pub kind: Text,
+    pub status: Text,
+    pub reason: Option<Text>,
     pub message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_probe_time: Option<Time>,
@@ -86,18 +89,22 @@ impl PodCondition {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerStatus {
-    pub name: String,
+    pub name: Text,
     pub state: ContainerState,
     pub last_state: ContainerState,
     pub ready: bool,
     pub started: Option<bool>,
     pub restart_count: i32,
-    pub image: String,
-    #[serde(rename = "imageID")]
-    pub image_id: String,
-    #[serde(rename = "containerID", skip_serializing_if = "String::is_empty")]
-    pub container_id: String,
-    #[serde(skip_serializing_if = "Resources::is_empty")]
+    #[serde(deserialize_with = "shared")]
+    pub image: Text,
+    #[serde(rename = "imageID", deserialize_with = "shared")]
+    pub image_id: Text,
+    #[serde(rename = "containerID", skip_serializing_if = "Text::is_empty")]
+    pub container_id: Text,
+    #[serde(
+        skip_serializing_if = "Resources::is_empty",
+        deserialize_with = "shared"
+    )]
     pub allocated_resources: Resources,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resources: Option<Requirements>,
@@ -142,8 +149,8 @@ pub struct Terminated {
     pub message: String,
     pub started_at: Option<Time>,
     pub finished_at: Option<Time>,
-    #[serde(rename = "containerID", skip_serializing_if = "String::is_empty")]
-    pub container_id: String,
+    #[serde(rename = "containerID", skip_serializing_if = "Text::is_empty")]
+    pub container_id: Text,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -1,9 +1,10 @@
 //! What passes between one kubelet and the API server.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Node, Object, ObjectRef, Pod, Time, Uid};
+use super::{Node, Object, ObjectRef, Pod, Text, Time, Uid};
 
 /// Something that a kubelet asks of the API server. Bodies are JSON.
 #[derive(Clone, Debug)]
@@ -27,7 +28,7 @@ pub enum Request {
     PatchPod {
         pod: PodRef,
         serial: u64,
-        patch: String,
+        patch: Draft,
     },
     /// A delete with no grace period and the UID as its precondition.
     DeletePod(PodRef),
@@ -41,6 +42,26 @@ pub enum Request {
     },
     /// Not answered, and shed when the API server is behind.
     Event(Event),
+}
+
+/// A body that is written out only when it is sent, since thousands may wait for their turn.
+#[derive(Clone)]
+pub struct Draft(Arc<dyn Fn() -> String + Send + Sync>);
+
+impl Draft {
+    pub fn new(write: impl Fn() -> String + Send + Sync + 'static) -> Self {
+        Self(Arc::new(write))
+    }
+
+    pub fn write(&self) -> String {
+        self.0()
+    }
+}
+
+impl fmt::Debug for Draft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.write())
+    }
 }
 
 /// Something that a kubelet learns from the API server.
@@ -80,8 +101,8 @@ pub enum Update {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PodRef {
-    pub namespace: String,
-    pub name: String,
+    pub namespace: Text,
+    pub name: Text,
     pub uid: Uid,
 }
 

@@ -264,10 +264,10 @@ impl Kind for Pod {
 
     fn from_outline(outline: Outline, problem: String) -> Self {
         let mut pod = Self::default();
-        pod.spec.node_name = outline.node_name();
+        pod.spec.node_name = outline.node_name().into();
         pod.status.phase = Phase::deserialize(&outline.status["phase"]).unwrap_or_default();
         pod.metadata = outline.metadata;
-        pod.unreadable = Some(problem);
+        pod.unreadable = Some(problem.into());
         pod
     }
 }

@@ -8,11 +8,11 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::Class;
-use super::call::{Call, PODS, Target};
+use super::call::{PODS, Target};
 use super::gate::Ticket;
 use super::removal::left_nothing;
 use super::session::Outlet;
-use crate::api::{Pod, PodRef, Uid, Update};
+use crate::api::{Draft, Pod, PodRef, Uid, Update};
 
 /// The unsent writes of each pod that has a task to send them.
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Unsent {
 
 struct Patch {
     serial: u64,
-    call: Call,
+    body: Draft,
     ticket: Option<Ticket>,
 }
 
@@ -54,10 +54,10 @@ impl PodWrites {
 }
 
 impl Outlet {
-    pub fn patch_pod(self: &Arc<Self>, pod: PodRef, serial: u64, patch: String) {
+    pub fn patch_pod(self: &Arc<Self>, pod: PodRef, serial: u64, body: Draft) {
         let patch = Patch {
             serial,
-            call: target(&pod).named("status").patch(patch),
+            body,
             ticket: self.caller.depart(),
         };
         self.queue(pod, |unsent| unsent.patch = Some(patch));
@@ -81,20 +81,20 @@ impl Outlet {
     async fn drain(self: Arc<Self>, pod: PodRef) {
         while let Some(write) = self.pods.take(&pod.uid) {
             self.inbox.answer(match write {
-                Write::Patch(patch) => self.send_patch(&pod.uid, patch).await,
+                Write::Patch(patch) => self.send_patch(&pod, patch).await,
                 Write::Delete(ticket) => self.send_delete(&pod, ticket).await,
             });
         }
     }
 
-    async fn send_patch(&self, uid: &Uid, mut patch: Patch) -> Update {
-        let (caller, ticket) = (&self.caller, patch.ticket);
+    async fn send_patch(&self, pod: &PodRef, mut patch: Patch) -> Update {
+        let (caller, ticket, uid) = (&self.caller, patch.ticket, &pod.uid);
         let newest = || {
             let is_due = |newer: &mut Patch| caller.port.is_due(newer.ticket);
             if let Some(newer) = self.pods.take_patch_if(uid, is_due) {
                 patch = newer;
             }
-            patch.call.clone()
+            target(pod).named("status").patch(patch.body.write())
         };
         let absorb = |answer: Result<Bytes, _>| caller.shared.cache.absorb(&answer?);
         let result = caller.exchange(Class::Pod, ticket, newest, absorb).await;

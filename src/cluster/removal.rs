@@ -89,7 +89,7 @@ impl Cluster {
                     .filter(|meta| meta.labels.get(FLEET_LABEL).is_some_and(|it| it == fleet));
                 owned.extend(ours.map(|Meta { name, uid, .. }| Owned {
                     resource,
-                    name,
+                    name: name.into(),
                     uid,
                 }));
             };
@@ -111,7 +111,7 @@ impl Cluster {
             of_kind.map(|object| object.name.clone()).collect()
         };
         let (nodes, slices) = (names(NODES), names(SLICES));
-        let stays = |it: Slice| !slices.contains(&it.metadata.name) && !nodes.contains(&it.node);
+        let stays = |it: Slice| !slices.contains(&*it.metadata.name) && !nodes.contains(&it.node);
         let mut shared = Vec::new();
         for class in objects.iter().filter(|it| it.resource == DEVICE_CLASSES) {
             let mut used = false;

@@ -118,7 +118,7 @@ impl Cluster {
         let take = |page: &Page| {
             versions.extend(page.bodies().flat_map(parse::<Entry>).filter_map(|entry| {
                 let version = (entry.shard()?, entry.metadata.resource_version);
-                Some((entry.metadata.name, version))
+                Some((entry.metadata.name.into(), version))
             }));
         };
         let labelled = LEASES.within(lease::NAMESPACE);

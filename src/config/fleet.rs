@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{AdoptRule, BehaviorRule, DurationRange, Quantity, Quirk, Version, print};
+use super::{AdoptRule, BehaviorRule, DurationRange, Quantity, Quirk, SharedMap, Version, print};
 
 /// Amounts by resource name.
-pub type Resources = BTreeMap<String, Quantity>;
+pub type Resources = SharedMap<Quantity>;
 
 /// A set of pools under one name.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -19,6 +19,7 @@ mod read;
 pub mod schema;
 mod selector;
 mod shard;
+mod shared_map;
 mod version;
 
 pub use adopt::*;
@@ -34,6 +35,7 @@ pub use quirks::*;
 pub use read::*;
 pub use selector::*;
 pub use shard::*;
+pub use shared_map::*;
 pub use version::*;
 
 #[cfg(test)]

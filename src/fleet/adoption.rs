@@ -147,7 +147,7 @@ impl Core {
             self.remove_folder(name).await;
         }
         let spec = host::NodeSpec {
-            name: name.clone(),
+            name: name.to_string(),
             index: 0,
             pool: on_platform_of(node, pool),
             in_memory: self
@@ -159,7 +159,7 @@ impl Core {
         self.roster
             .write()
             .adopted
-            .insert(name.clone(), member.clone());
+            .insert(name.to_string(), member.clone());
         self.journal.record(Entry {
             node: Some(member.name.clone()),
             ..Entry::new(

@@ -157,8 +157,8 @@ fn pod_report(world: &World, worker: &Worker) -> PodReport {
         .get(&meta.uid)
         .and_then(|sandbox| sandbox.address.as_ref());
     PodReport {
-        namespace: meta.namespace.clone(),
-        name: meta.name.clone(),
+        namespace: meta.namespace.to_string(),
+        name: meta.name.to_string(),
         uid: meta.uid.to_string(),
         phase: worker.phase(),
         ip: address.map(|address| address.ip.to_string()),
@@ -271,7 +271,7 @@ impl Kubelet {
                     .flat_map(|(id, numa)| device_entries(&grant.resource, id, numa))
             });
             v1::ContainerResources {
-                name: container.name.clone(),
+                name: container.name.to_string(),
                 devices: devices.collect(),
                 dynamic_resources: self.dynamic_resources(world, pod, container),
                 ..Default::default()
@@ -279,8 +279,8 @@ impl Kubelet {
         });
         let meta = &pod.metadata;
         v1::PodResources {
-            name: meta.name.clone(),
-            namespace: meta.namespace.clone(),
+            name: meta.name.to_string(),
+            namespace: meta.namespace.to_string(),
             containers: containers.collect(),
             ..Default::default()
         }

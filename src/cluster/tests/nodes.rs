@@ -95,7 +95,7 @@ async fn write_pod(rig: &Rig, Kubelet { session, .. }: &mut Kubelet) -> PodRef {
     session.submit(Request::PatchPod {
         pod: pod.clone(),
         serial: 7,
-        patch,
+        patch: crate::api::Draft::new(move || patch.clone()),
     });
     update!(session, Update::PodPatched { serial: 7, result, .. } => result.unwrap());
     assert_eq!(rig.cluster.pods()[0].status.phase, Phase::Running);

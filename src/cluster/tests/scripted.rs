@@ -25,7 +25,7 @@ fn patch(name: &str, serial: u64) -> Request {
             uid,
         },
         serial,
-        patch: serial.to_string(),
+        patch: crate::api::Draft::new(move || serial.to_string()),
     }
 }
 

@@ -24,7 +24,7 @@ pub fn of_node(pool: &Object, default: Resources) -> (Resources, Resources) {
     let reserved = pool.with("reserved", |field| {
         field.map(node_resource, within_capacity)
     });
-    (capacity, reserved.unwrap_or_default())
+    (capacity, reserved.unwrap_or_default().into())
 }
 
 /// The `usage` of a container.
@@ -33,14 +33,16 @@ pub fn usage(field: &Field) -> Option<Resources> {
         true => Ok(()),
         false => Err(format!("unknown resource; {}", suggestion(name, &USED))),
     };
-    field.map(known, amount)
+    field.map(known, amount).map(Resources::from)
 }
 
 /// The `capacity` of a DRA device.
 pub fn of_device(field: &Field) -> Option<Resources> {
-    field.map(names::device_attribute, |name, field| {
-        plausible(name, field)
-    })
+    field
+        .map(names::device_attribute, |name, field| {
+            plausible(name, field)
+        })
+        .map(Resources::from)
 }
 
 fn node_resource(name: &str) -> Result<(), String> {

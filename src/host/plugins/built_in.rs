@@ -112,7 +112,7 @@ fn view(setup: &Setup, driver: &str) -> Option<View> {
             None => node.belongs_to(&setup.fleet),
         })?;
     let summary = |slice: &Arc<Slice>| dra::Slice {
-        name: slice.metadata.name.clone(),
+        name: slice.metadata.name.to_string(),
         generation: slice.pool_generation,
         digest: (slice.metadata.annotations.get(DIGEST_ANNOTATION))
             .map(|digest| digest.to_string())

@@ -174,7 +174,7 @@ fn host_ports(pod: &Pod, quirks: Quirks) -> impl Iterator<Item = &Port> {
         .filter(move |init| is_sidecar(init, quirks));
     sidecars
         .chain(&pod.spec.containers)
-        .flat_map(|container| &container.ports)
+        .flat_map(|container| &*container.ports)
         .filter(|port| port.host_port > 0)
 }
 
@@ -191,11 +191,11 @@ fn selects(pod: &Pod, node: &Node) -> bool {
             && term
                 .match_expressions
                 .iter()
-                .all(|rule| holds(rule, meta.labels.get(&rule.key)))
+                .all(|rule| holds(rule, meta.labels.get(&rule.key).map(String::as_str)))
             && term
                 .match_fields
                 .iter()
-                .all(|rule| holds(rule, (rule.key == "metadata.name").then_some(&meta.name)))
+                .all(|rule| holds(rule, (rule.key == "metadata.name").then_some(&*meta.name)))
     };
     let required = pod.spec.affinity.node_affinity.required.as_ref();
     pod.spec
@@ -205,8 +205,8 @@ fn selects(pod: &Pod, node: &Node) -> bool {
         && required.is_none_or(|selector| selector.node_selector_terms.iter().any(is_met))
 }
 
-fn holds(rule: &NodeRequirement, value: Option<&String>) -> bool {
-    let is_listed = value.is_some_and(|value| rule.values.contains(value));
+fn holds(rule: &NodeRequirement, value: Option<&str>) -> bool {
+    let is_listed = value.is_some_and(|value| rule.values.iter().any(|it| it == value));
     let order = || {
         Some(
             value?

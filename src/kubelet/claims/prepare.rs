@@ -70,7 +70,7 @@ impl Claims {
                 world,
                 ObjectRef {
                     kind: ObjectKind::ResourceClaim,
-                    namespace,
+                    namespace: namespace.into(),
                     name
                 }
             ))
@@ -309,7 +309,7 @@ fn check(world: &World, pod: &Pod, needed: &Needed, claim: &Object) -> Result<En
         .ok_or_else(|| format!("ResourceClaim {name}: not allocated"))?;
     Ok(Entry {
         claim: ClaimRef {
-            namespace: meta.namespace.clone(),
+            namespace: meta.namespace.to_string(),
             name: name.to_owned(),
             uid: uid.to_string(),
         },

@@ -67,7 +67,7 @@ impl Devices {
         let is_pod_scope = world.config.pool.kubelet.topology_scope == TopologyScope::Pod;
         let mut todo = VecDeque::from_iter(is_pod_scope.then_some(Task::Align(None)));
         for container in pod.init_and_ordinary() {
-            todo.extend((!is_pod_scope).then(|| Task::Align(Some(container.name.clone()))));
+            todo.extend((!is_pod_scope).then(|| Task::Align(Some(container.name.to_string()))));
             todo.extend(
                 self.wants(world, pod, container)
                     .into_iter()
@@ -94,7 +94,7 @@ impl Devices {
             .filter(is_known)
             .filter(|name| !is_backed_by_claim(world.config.quirks, pod, container, name));
         let wants = names.map(|name| Want {
-            container: container.name.clone(),
+            container: container.name.to_string(),
             resource: name.clone(),
             count: count(limits, name).try_into().unwrap_or(0),
         });

@@ -38,7 +38,7 @@ pub fn behavior(pod: &Pod) -> Result<Behavior, Problems> {
 
     let ordinary = pod.spec.containers.iter().map(|container| {
         // A command that says how it ends is believed.
-        let is_opaque = Outcome::of(container.command.iter().chain(&container.args)).is_none();
+        let is_opaque = Outcome::of(container.command.iter().chain(&*container.args)).is_none();
         let behavior = ContainerBehavior {
             run_for: run_for
                 .or(is_opaque.then(DurationRange::default))
@@ -48,14 +48,14 @@ pub fn behavior(pod: &Pod) -> Result<Behavior, Problems> {
             fail_probes: is_unhealthy.then(|| vec![ProbeKind::Readiness]),
             ..ContainerBehavior::default()
         };
-        (container.name.clone(), behavior)
+        (container.name.to_string(), behavior)
     });
     let init = pod.spec.init_containers.iter().map(|container| {
         let behavior = ContainerBehavior {
             stop_after: Some(DurationRange::default()),
             ..ContainerBehavior::default()
         };
-        (container.name.clone(), behavior)
+        (container.name.to_string(), behavior)
     });
     Ok(Behavior {
         containers: ordinary.chain(init).collect(),

@@ -17,7 +17,7 @@ use super::addresses::Address;
 use super::logs::Trace;
 use super::usage::Meter;
 use super::world::{World, uuid};
-use crate::api::{Requirements, Time, Uid};
+use crate::api::{Requirements, Text, Time, Uid};
 
 #[derive(Default)]
 pub(super) struct Machine {
@@ -52,10 +52,10 @@ pub(super) struct Sandbox {
 /// One run of a container.
 #[derive(Clone)]
 pub(super) struct Run {
-    pub name: String,
+    pub name: Text,
     /// As in a status: `containerd://` and a digest.
-    pub id: String,
-    pub image: String,
+    pub id: Text,
+    pub image: Text,
     pub restart_count: i32,
     /// The `attempt` of the sandbox that it ran in.
     pub sandbox: u32,

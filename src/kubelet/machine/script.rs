@@ -115,7 +115,7 @@ impl Script {
             && wish
                 .times
                 .is_none_or(|times| i64::from(restart_count) < times.into());
-        let command = Outcome::of(container.command.iter().chain(&container.args));
+        let command = Outcome::of(container.command.iter().chain(&*container.args));
         let command_time = command.as_ref().and_then(|command| command.takes);
         let plain = |after, code| End {
             after,

@@ -32,9 +32,9 @@ pub(super) struct NodeAgent {
     /// The request that is open.
     asked: Option<Asked>,
     /// The status that was last written, and the Node that came of it.
-    written: Option<(Status, Arc<Node>)>,
+    written: Option<(Arc<Status>, Arc<Node>)>,
     /// The status that events have been posted for.
-    announced: Option<Status>,
+    announced: Option<Arc<Status>>,
     was_unschedulable: bool,
     /// Whether something that goes into the status may have changed.
     pub is_dirty: bool,
@@ -60,9 +60,9 @@ enum Presence {
 }
 
 enum Asked {
-    Create(Status),
+    Create(Arc<Status>),
     Get,
-    Patch(Status),
+    Patch(Arc<Status>),
 }
 
 impl NodeAgent {
@@ -208,6 +208,8 @@ impl NodeAgent {
             return;
         }
         let status = self.status(world, facts);
+        let same = self.announced.clone().filter(|known| **known == status);
+        let status = same.unwrap_or_else(|| Arc::new(status));
         self.announce(world, &status);
         if self.asked.is_some() || self.retry.is_some_and(|at| !world.is_past(at)) {
             return;
@@ -252,7 +254,7 @@ impl NodeAgent {
     }
 
     fn must_write(&mut self, world: &World, status: &Status) -> bool {
-        let Some((written, result)) = &self.written else {
+        let Some((written, result)) = &mut self.written else {
             return true;
         };
         let is_given_up = |node: &Node| {
@@ -260,18 +262,23 @@ impl NodeAgent {
                 .condition("Ready")
                 .is_some_and(|ready| ready.reason == GIVEN_UP)
         };
-        if written != status || is_given_up(&self.node) && !is_given_up(result) {
+        if **written != *status || is_given_up(&self.node) && !is_given_up(result) {
             return true;
         }
         // Comparing with the result, not the wish, keeps a webhook's changes from causing a loop.
-        if !world.config.is_adopted() && object::differs(status, &self.node, result) {
+        if !object::differs(status, &self.node, result) {
+            // The newer one serves as well, and the older need not be kept.
+            if is_given_up(&self.node) == is_given_up(result) {
+                *result = self.node.clone();
+            }
+        } else if !world.config.is_adopted() {
             self.report = earliest([self.report, Some(world.after(REPAIR_DELAY))]);
         }
         self.report.is_some_and(|at| world.is_past(at))
     }
 
     /// Posts the events for what has changed.
-    fn announce(&mut self, world: &mut World, status: &Status) {
+    fn announce(&mut self, world: &mut World, status: &Arc<Status>) {
         let name = world.config.name.clone();
         let say = |world: &mut World, reason: &str| {
             world.node_event(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::status::Status;
-use crate::api::{FLEET_LABEL, Labels, Node, NodeCondition, POOL_LABEL, SystemInfo};
+use crate::api::{FLEET_LABEL, Labels, Node, NodeCondition, POOL_LABEL, SystemInfo, Text};
 use crate::config::{Quirk, Resources};
 use crate::kubelet::pod::{full_image_name, image_size};
 use crate::kubelet::resources::is_huge_pages;
@@ -239,7 +239,7 @@ fn system_info(world: &World) -> SystemInfo {
         Some(uid) => uid.to_string(),
         None => uuid(seeded((&config.fleet, &config.name))),
     };
-    let version = format!(
+    let version = smol_str::format_smolstr!(
         "v1.{}.{}",
         config.version.minor,
         config.version.patch.unwrap_or(0)
@@ -248,16 +248,16 @@ fn system_info(world: &World) -> SystemInfo {
         machine_id: system_uuid.replace('-', ""),
         system_uuid,
         boot_id: world.machine.boot_id.clone(),
-        kernel_version: info.kernel_version.clone(),
-        os_image: info.os_image.clone(),
-        container_runtime_version: info.container_runtime_version.clone(),
+        kernel_version: Text::new(&info.kernel_version),
+        os_image: Text::new(&info.os_image),
+        container_runtime_version: Text::new(&info.container_runtime_version),
         kube_proxy_version: if world.has(Quirk::EmptyKubeProxyVersion) {
-            String::new()
+            Text::default()
         } else {
             version.clone()
         },
         kubelet_version: version,
-        operating_system: info.operating_system.clone(),
-        architecture: info.architecture.clone(),
+        operating_system: Text::new(&info.operating_system),
+        architecture: Text::new(&info.architecture),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::api::{NodeCondition, NodeStatus};
+use crate::api::{NodeCondition, NodeStatus, Text};
 use crate::config::{Quantity, Resources};
 use crate::kubelet::resources::{MEMORY, STORAGE, is_extended, is_huge_pages};
 use crate::kubelet::world::World;
@@ -123,7 +123,7 @@ impl Status {
         let huge_pages = capacity.iter().filter(|(name, _)| is_huge_pages(name));
         let huge_pages: Quantity = huge_pages.map(|(_, &amount)| amount).sum();
         let mut allocatable = capacity.clone();
-        for (name, amount) in &mut allocatable {
+        for (name, amount) in allocatable.iter_mut() {
             let reserved = pool.reserved.get(name).copied().unwrap_or(Quantity::ZERO);
             let taken = if name == MEMORY {
                 reserved + huge_pages
@@ -136,10 +136,15 @@ impl Status {
             };
         }
         let images = pool.images.iter().flatten().chain(&world.machine.images);
+        // Most nodes have their pool's resources, and need no copy of them.
+        let shared = |own: Resources| match &pool.capacity {
+            pools if *pools == own => pools.clone(),
+            _ => own,
+        };
         Self {
             conditions: conditions(world, facts),
-            capacity,
-            allocatable,
+            capacity: shared(capacity),
+            allocatable: shared(allocatable),
             volumes_in_use: facts.volumes_in_use.clone(),
             images: images.take(MAX_IMAGES).cloned().collect(),
         }
@@ -173,12 +178,12 @@ fn units(count: usize) -> Quantity {
     Quantity::from_units(count.try_into().unwrap_or(i64::MAX))
 }
 
-fn condition(kind: &str, is_true: bool, reason: &str, message: &str) -> NodeCondition {
+fn condition(kind: &str, is_true: bool, reason: &'static str, message: Text) -> NodeCondition {
     NodeCondition {
-        kind: kind.to_owned(),
-        status: if is_true { "True" } else { "False" }.to_owned(),
-        reason: reason.to_owned(),
-        message: message.to_owned(),
+        kind: kind.into(),
+        status: if is_true { "True" } else { "False" }.into(),
+        reason: Text::new_static(reason),
+        message,
         ..NodeCondition::default()
     }
 }
@@ -191,7 +196,7 @@ fn conditions(world: &World, facts: &Facts) -> Vec<NodeCondition> {
             pressure.condition,
             is_present,
             wording.reason,
-            wording.message,
+            Text::new_static(wording.message),
         )
     });
     let mut conditions: Vec<_> = pressures.chain([ready(world, facts)]).collect();
@@ -203,12 +208,20 @@ fn conditions(world: &World, facts: &Facts) -> Vec<NodeCondition> {
             } else {
                 "FaultEnded"
             };
-            conditions.push(condition(kind, last_status == "False", reason, ""));
+            conditions.push(condition(
+                kind,
+                last_status == "False",
+                reason,
+                Text::default(),
+            ));
         }
         if let Some((fault, own)) = fault.zip(conditions.iter_mut().find(|own| own.kind == *kind)) {
-            own.status.clone_from(&fault.status);
-            own.reason = fault.reason.clone().unwrap_or_else(|| own.reason.clone());
-            own.message = fault.message.clone().unwrap_or_else(|| own.message.clone());
+            own.status = Text::new(&fault.status);
+            own.reason = fault.reason.as_ref().map_or(own.reason.clone(), Text::new);
+            own.message = fault
+                .message
+                .as_ref()
+                .map_or(own.message.clone(), Text::new);
         }
     }
     conditions
@@ -237,14 +250,14 @@ fn ready(world: &World, facts: &Facts) -> NodeCondition {
             "Ready",
             true,
             "KubeletReady",
-            "kubelet is posting ready status",
+            Text::new_static("kubelet is posting ready status"),
         ),
-        [error] => condition("Ready", false, "KubeletNotReady", error),
+        [error] => condition("Ready", false, "KubeletNotReady", error.into()),
         _ => condition(
             "Ready",
             false,
             "KubeletNotReady",
-            &format!("[{}]", errors.join(", ")),
+            format!("[{}]", errors.join(", ")).into(),
         ),
     }
 }

@@ -1,7 +1,9 @@
 //! The pod conditions that the kubelet writes. See `status/generate.go`.
 
+use std::sync::Arc;
+
 use super::{Sync, VerdictKind};
-use crate::api::{Container, Phase, PodCondition, PodStatus};
+use crate::api::{Container, Phase, PodCondition, PodStatus, Text};
 use crate::config::Quirk;
 use crate::kubelet::machine::Role;
 
@@ -57,7 +59,7 @@ impl Sync<'_> {
         status: &PodStatus,
         phase: Phase,
         is_over: bool,
-    ) -> Box<[PodCondition]> {
+    ) -> Arc<[PodCondition]> {
         let disruption = self
             .worker
             .verdict
@@ -112,16 +114,16 @@ impl Sync<'_> {
             .collect()
     }
 
-    fn condition(&self, kind: &str, finding: Finding) -> PodCondition {
+    fn condition(&self, kind: &'static str, finding: Finding) -> PodCondition {
         let last = self.worker.publisher.last(&self.worker.api).condition(kind);
         let same = last.filter(|last| last.is_true() == finding.holds);
         let since = same
             .and_then(|same| same.last_transition_time)
             .unwrap_or(self.world.now.whole_seconds());
         PodCondition {
-            kind: kind.to_owned(),
-            status: if finding.holds { "True" } else { "False" }.to_owned(),
-            reason: finding.reason.map(str::to_owned),
+            kind: Text::new_static(kind),
+            status: if finding.holds { "True" } else { "False" }.into(),
+            reason: finding.reason.map(Text::new_static),
             message: finding.message,
             last_probe_time: kind.starts_with("PodResize").then_some(since),
             last_transition_time: Some(since),

@@ -132,7 +132,7 @@ impl Sync<'_> {
             .managers
             .images
             .failed
-            .get(&(self.worker.uid().clone(), container.image.clone()));
+            .get(&(self.worker.uid().clone(), container.image.to_string()));
         let Some(failed) = failed.filter(|failed| !self.world.is_past(failed.until)) else {
             return Ok(());
         };
@@ -157,7 +157,7 @@ impl Sync<'_> {
         pull: Pull,
     ) -> Result<(), StartFailure> {
         let (name, image) = (&container.name, &container.image);
-        let key = (self.worker.uid().clone(), image.clone());
+        let key = (self.worker.uid().clone(), image.to_string());
         if let Some(error) = self.pull_error(container) {
             self.container_event(
                 name,

@@ -28,7 +28,7 @@ use super::claims::{Batches, Claims};
 use super::devices::Devices;
 use super::machine::behavior_of;
 use super::world::{Severity, World, seconds};
-use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Time, Uid, Waiting};
+use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Text, Time, Uid, Waiting};
 use sync::Sync;
 
 /// The parts of a kubelet that its pods share.
@@ -136,7 +136,7 @@ struct Retry {
 /// What the kubelet remembers of one container.
 #[derive(Default)]
 struct Tracker {
-    name: String,
+    name: Text,
     /// Why it could not be started.
     failure: Option<Box<Waiting>>,
     retry: Option<Time>,

@@ -1,12 +1,13 @@
 //! Gets a pod's status to the API server, and in the end deletes the pod. See `status_manager.go`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::conditions::OWN_CONDITIONS;
 use super::{Stage, Sync};
-use crate::api::{ApiError, Pod, PodCondition, PodStatus, Request, Time};
+use crate::api::{ApiError, Draft, Pod, PodCondition, PodStatus, Request, Time};
 use crate::config::Quirk;
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::world::World;
@@ -22,7 +23,7 @@ const FIRST_RETRY: Duration = Duration::from_millis(250);
 #[derive(Default)]
 pub struct Publisher {
     /// The newest status that this kubelet has worked out.
-    last: Option<Box<PodStatus>>,
+    last: Option<Last>,
     /// Whether that is the status of a pod that has ended, which a kubelet never works out again.
     pub is_final: bool,
     /// When to write it; unset, it is written or on its way.
@@ -38,6 +39,22 @@ pub struct Publisher {
     deletion: Deletion,
 }
 
+#[derive(Clone)]
+enum Last {
+    Own(Arc<PodStatus>),
+    /// This version of the pod shows the same, so no copy is kept.
+    Shown(Arc<Pod>),
+}
+
+impl Last {
+    fn status(&self) -> &PodStatus {
+        match self {
+            Self::Own(status) => status,
+            Self::Shown(pod) => &pod.status,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 enum Deletion {
     #[default]
@@ -51,7 +68,19 @@ enum Deletion {
 impl Publisher {
     /// The newest status that anybody has worked out.
     pub fn last<'a>(&'a self, api: &'a Pod) -> &'a PodStatus {
-        self.last.as_deref().unwrap_or(&api.status)
+        self.last.as_ref().map_or(&api.status, Last::status)
+    }
+
+    /// Takes the newest status, and keeps no second copy of what is already known.
+    fn set_last(&mut self, status: PodStatus, api: &Arc<Pod>) {
+        let says_the_same = |known: &PodStatus| {
+            known.conditions == status.conditions && same_own_fields(known, &status)
+        };
+        if says_the_same(&api.status) {
+            self.last = Some(Last::Shown(api.clone()));
+        } else if !says_the_same(self.last(api)) {
+            self.last = Some(Last::Own(Arc::new(status)));
+        }
     }
 
     pub fn is_current(&self) -> bool {
@@ -185,7 +214,7 @@ impl Sync<'_> {
                 .filter(|_| is_failing)
                 .or(Some(self.world.now));
         }
-        publisher.last = Some(Box::new(status));
+        publisher.set_last(status, api);
         publisher.is_final = matches!(self.worker.stage, Stage::Terminated);
     }
 
@@ -200,7 +229,9 @@ impl Sync<'_> {
         }
         let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
         let serial = self.world.next_id();
-        let patch = patch(self.world, api, publisher.last(api));
+        let (pod, has_host_ips) = (api.clone(), self.world.has(Quirk::HostIps));
+        let last = publisher.last.clone().unwrap_or(Last::Shown(api.clone()));
+        let patch = Draft::new(move || patch(&pod, last.status(), has_host_ips));
         let has_removals = obsolete(&api.status, publisher.last(api)).next().is_some();
         (publisher.due, publisher.open, publisher.has_removals) =
             (None, Some(serial), has_removals);
@@ -235,7 +266,7 @@ impl Sync<'_> {
 
 /// A strategic merge patch that sets every field of the kubelet's, so it needs no fresh read and
 /// may replace an earlier one that was never sent.
-fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
+fn patch(api: &Pod, new: &PodStatus, has_host_ips: bool) -> String {
     let removals =
         obsolete(&api.status, new).map(|old| json!({"type": old.kind, "$patch": "delete"}));
     let conditions: Vec<Value> = new
@@ -263,7 +294,7 @@ fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
             .iter()
             .filter(|old| !is_own(old) && new.condition(&old.kind).is_none());
         let order: Vec<Value> = others
-            .chain(&new.conditions)
+            .chain(&*new.conditions)
             .map(|condition| json!({"type": condition.kind}))
             .collect();
         if !new.conditions.is_empty() {
@@ -274,12 +305,12 @@ fn patch(world: &World, api: &Pod, new: &PodStatus) -> String {
     if new.pod_ip.is_none() {
         status["podIPs"] = Value::Null;
     }
-    if world.has(Quirk::HostIps) || new.host_ip != api.status.host_ip {
+    if has_host_ips || new.host_ip != api.status.host_ip {
         let replaces = api.status.host_ip.is_some() && new.host_ip != api.status.host_ip;
         let ips = new
             .host_ip
             .as_ref()
-            .filter(|_| world.has(Quirk::HostIps))
+            .filter(|_| has_host_ips)
             .map(|ip| json!({"ip": ip}));
         status["hostIPs"] = match ips {
             Some(ip) if replaces => json!([ip, {"$patch": "replace"}]),

@@ -114,7 +114,7 @@ impl Sync<'_> {
         match self.check_restart_backoff(container) {
             Ok(()) => {
                 self.worker.starting = Some(Box::new(Starting {
-                    container: name.clone(),
+                    container: name.to_string(),
                     step: Step::Image,
                 }))
             }
@@ -312,7 +312,7 @@ impl Sync<'_> {
         let error = role.behavior(&behavior, name).start_error;
         let run = Run {
             name: name.clone(),
-            id: format!("containerd://{}", digest(self.world.unique())),
+            id: format!("containerd://{}", digest(self.world.unique())).into(),
             image: container.image.clone(),
             restart_count,
             sandbox: attempt,

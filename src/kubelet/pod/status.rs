@@ -1,5 +1,7 @@
 //! Works out a pod's status. See `generateAPIPodStatus` in `kubelet_pods.go`.
 
+use smol_str::ToSmolStr;
+
 use super::images::image_id;
 use super::{Stage, Sync, Verdict, VerdictKind, full_image_name};
 use crate::api::{
@@ -150,11 +152,11 @@ impl Sync<'_> {
             .machine
             .address
             .as_ref()
-            .map(|address| address.ip.to_string());
+            .map(|address| address.ip.to_smolstr());
         let own = self
             .sandbox()
             .and_then(|sandbox| sandbox.last_ip)
-            .map(|ip| ip.to_string());
+            .map(|ip| ip.to_smolstr());
         status.pod_ip = if self.pod.spec.host_network {
             status.host_ip.clone()
         } else {
@@ -236,11 +238,9 @@ impl Sync<'_> {
 
     fn describe_run(&self, status: &mut ContainerStatus, container: &Container, run: &Run) {
         let (role, now) = (self.role(container), self.world.now);
-        status.image = full_image_name(&run.image);
-        status.image_id = image_id(
-            &status.image,
-            self.world.machine.images.contains(&status.image),
-        );
+        let image = full_image_name(&run.image);
+        status.image_id = image_id(&image, self.world.machine.images.contains(&image)).into();
+        status.image = image.into();
         status.container_id = run.id.clone();
         status.restart_count = run.restart_count;
         let is_running = run.is_running(now);
@@ -290,7 +290,7 @@ impl Sync<'_> {
                 .is_some_and(|mode| mode != "Disabled");
             let mode = if is_recursive { "Enabled" } else { "Disabled" };
             VolumeMount {
-                recursive_read_only: mount.read_only.then(|| mode.to_owned()),
+                recursive_read_only: mount.read_only.then(|| mode.into()),
                 ..mount.clone()
             }
         };

@@ -71,7 +71,7 @@ impl Sync<'_> {
             .sandbox()
             .into_iter()
             .flat_map(|sandbox| sandbox.running(self.world.now));
-        running.map(|run| run.name.clone()).collect()
+        running.map(|run| run.name.to_string()).collect()
     }
 
     /// When a lifecycle hook that starts now ends, and whether it fails.
@@ -122,7 +122,9 @@ impl Sync<'_> {
         loop {
             let trackers = self.worker.containers.iter();
             let stops: Vec<(String, Stopping)> = trackers
-                .filter_map(|tracker| Some((tracker.name.clone(), **tracker.stopping.as_ref()?)))
+                .filter_map(|tracker| {
+                    Some((tracker.name.to_string(), **tracker.stopping.as_ref()?))
+                })
                 .collect();
             if stops.is_empty() {
                 return Poll::Ready(());

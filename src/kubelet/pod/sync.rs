@@ -84,7 +84,7 @@ impl Sync<'_> {
             .unwrap_or_else(|| {
                 trackers.reserve_exact(1);
                 trackers.push(Tracker {
-                    name: container.to_owned(),
+                    name: container.into(),
                     ..Tracker::default()
                 });
                 trackers.len() - 1

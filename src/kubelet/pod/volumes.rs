@@ -93,7 +93,7 @@ impl Sync<'_> {
         let namespace = if is_global {
             String::new()
         } else {
-            self.pod.metadata.namespace.clone()
+            self.pod.metadata.namespace.to_string()
         };
         self.worker.reader.poll(
             self.world,
@@ -126,7 +126,7 @@ impl Sync<'_> {
         let projections = volume
             .projected
             .iter()
-            .flat_map(|projected| projected.sources.iter().flatten());
+            .flat_map(|projected| projected.sources.as_deref().unwrap_or_default());
         let pairs = projections.map(|source| (&source.config_map, &source.secret));
         let mut errors = Vec::new();
         for (config_map, secret) in [(&volume.config_map, &volume.secret)]

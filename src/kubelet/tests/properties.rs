@@ -381,7 +381,7 @@ impl Run {
                 for run in sandbox
                     .containers
                     .iter()
-                    .filter(|run| self.started.insert(run.id.clone()))
+                    .filter(|run| self.started.insert(run.id.to_string()))
                 {
                     assert!(
                         self.bench.plugins.cdi.contains(&cdi_name(claim)),

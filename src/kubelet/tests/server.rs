@@ -143,15 +143,15 @@ impl Server {
                 self.pod_writes += 1;
                 let found = gate.and_then(|()| {
                     self.pods
-                        .get(&pod.name)
+                        .get(&*pod.name)
                         .map(|_| ())
                         .ok_or_else(|| error(404))
                 });
                 let seen = found
                     .as_ref()
                     .ok()
-                    .map(|()| self.edit_pod(&pod.name, now, &body(&patch)));
-                let result = found.map(|()| parse::<Pod>(&self.pods[&pod.name]));
+                    .map(|()| self.edit_pod(&pod.name, now, &body(&patch.write())));
+                let result = found.map(|()| parse::<Pod>(&self.pods[&*pod.name]));
                 [Update::PodPatched {
                     uid: pod.uid,
                     serial,
