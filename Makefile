@@ -15,7 +15,7 @@ FUZZ_SECONDS ?= 300
 export CHROMEDRIVER ?= $(shell command -v chromedriver)
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
 
-.PHONY: help build dist fuzz demo run test check interop openapi record catalog test-programs kind kubeadm
+.PHONY: help build dist fuzz demo run test check interop openapi record catalog test-programs kind kubeadm bench soak
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -82,6 +82,14 @@ record: test-programs ## record what a real kubelet does, for the conformance te
 
 catalog: build ## run every scenario in scenarios/, JOBS cases at once
 	@$(FAUXLET) test scenarios/ --jobs $(JOBS) $(ARGS)
+
+bench: ## measure fauxlet beside KWOK (KWOK_BIN) and a bare client; Linux only
+	$(CARGO) build --release --locked --workspace --bins
+	target/release/bench $(ARGS)
+
+soak: ## churn pods under random faults for 30 minutes, and look for leaks; Linux only
+	$(CARGO) build --release --locked --workspace --bins
+	target/release/soak $(ARGS)
 
 # The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
 test-programs:

@@ -20,4 +20,5 @@ pub use self::request::{Reply, json_request, send};
 pub use nix::sys::signal::Signal;
 
 pub mod conformance;
+pub mod load;
 pub mod real_kubelet;

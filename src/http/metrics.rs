@@ -8,6 +8,7 @@ use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, NoLabelSet, text};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
+use tokio::runtime::Handle;
 
 use super::extract::Fleet;
 use super::problem::Problem;
@@ -105,8 +106,10 @@ fn of_nodes(fleet: &Running) -> Vec<Family> {
         let values = nodes.iter().map(|node| (node.pool.as_str(), value(node)));
         Family::gauge(name, help).by("pool", empty.chain(values))
     };
+    let tasks = Handle::current().metrics().num_alive_tasks();
     vec![
         Family::gauge("ready", "1 once /readyz answers 200.").of(fleet.readiness().ready.into()),
+        Family::gauge("tasks", "Asynchronous tasks in the process.").of(tasks as u64),
         by_pool("nodes", "Nodes.", |_| 1),
         by_pool("nodes_running", "Nodes whose kubelet runs.", |node| {
             node.state.kubelet_running.into()

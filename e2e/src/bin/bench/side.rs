@@ -1,0 +1,157 @@
+//! The programs that play the nodes.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use fauxlet_e2e::Fauxlet;
+use fauxlet_e2e::load::Wire;
+use http::Method;
+use nix::unistd::Pid;
+use serde_json::{Value, json};
+
+use crate::cluster::Cluster;
+use crate::objects::{self, NODES};
+
+/// KWOK's workers of each kind when raised: as many as fauxlet's requests for leases.
+const RAISED: u32 = 32;
+
+const KWOK_LOG: &str = "target/kwok.log";
+
+/// KWOK's stages that take no time.
+const FAST_STAGES: [&str; 5] = [
+    "node/fast/node-initialize",
+    "node/heartbeat-with-lease/node-heartbeat-with-lease",
+    "pod/fast/pod-ready",
+    "pod/fast/pod-complete",
+    "pod/fast/pod-delete",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Side {
+    /// fauxlet with `events: none`
+    Fauxlet,
+    /// fauxlet with `events: all`
+    FauxletEvents,
+    /// KWOK with its default parallelism
+    Kwok,
+    /// KWOK with 32 workers of each kind
+    KwokRaised,
+    /// A client that sends fauxlet's writes with no logic
+    Bare,
+}
+
+/// A side at work. Dropping it kills it.
+pub enum Player {
+    Fauxlet(Box<Fauxlet>),
+    Other(tokio::process::Child),
+}
+
+pub fn kwok() -> Option<PathBuf> {
+    std::env::var_os("KWOK_BIN").map(PathBuf::from)
+}
+
+impl Side {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fauxlet => "fauxlet",
+            Self::FauxletEvents => "fauxlet, all events",
+            Self::Kwok => "KWOK",
+            Self::KwokRaised => "KWOK, raised",
+            Self::Bare => "bare client",
+        }
+    }
+
+    pub fn is_kwok(self) -> bool {
+        matches!(self, Self::Kwok | Self::KwokRaised)
+    }
+
+    /// Starts the process. KWOK creates no Nodes, so that is done for it.
+    pub async fn start(self, cluster: &Cluster, nodes: usize) -> Result<Player> {
+        let pool = |events| json!({"count": nodes, "kubelet": {"events": events}});
+        match self {
+            Self::Fauxlet => Ok(Player::Fauxlet(fauxlet(cluster, pool("none")).await.into())),
+            Self::FauxletEvents => Ok(Player::Fauxlet(fauxlet(cluster, pool("all")).await.into())),
+            Self::Bare => {
+                let mut command = Command::new(std::env::current_exe()?);
+                command.arg("--bare").arg(&cluster.kubeconfig);
+                command.args(["--nodes", &nodes.to_string()]);
+                Player::spawn(command)
+            }
+            Self::Kwok | Self::KwokRaised => {
+                let player = Player::spawn(self.kwok_command(cluster)?)?;
+                let wire = &Wire::new(&cluster.kubeconfig).await?;
+                Wire::each(nodes, |index| async move {
+                    let mut node = objects::node(&objects::node_name(index));
+                    node["metadata"]["annotations"] = json!({"kwok.x-k8s.io/node": "fake"});
+                    wire.tell(Method::POST, NODES, &node).await
+                })
+                .await?;
+                Ok(player)
+            }
+        }
+    }
+
+    fn kwok_command(self, cluster: &Cluster) -> Result<Command> {
+        let mut command = Command::new(kwok().context("KWOK_BIN is not set")?);
+        command.env("HOME", cluster.dir()).env_remove("GOGC");
+        command.arg("--kubeconfig").arg(&cluster.kubeconfig).args([
+            "-v=WARN",
+            "--manage-nodes-with-annotation-selector=kwok.x-k8s.io/node=fake",
+            "--node-lease-duration-seconds=40",
+            "--cidr=10.0.0.0/12",
+        ]);
+        // It logs each conflict over a Lease, of which a busy server causes thousands.
+        command.stderr(File::create(KWOK_LOG)?);
+        if let Some(folder) = std::env::var_os("KWOK_STAGES").map(PathBuf::from) {
+            for stage in FAST_STAGES {
+                let path = folder.join(format!("{stage}.yaml"));
+                File::open(&path).with_context(|| format!("KWOK_STAGES: {}", path.display()))?;
+                command.arg("--config").arg(path);
+            }
+        }
+        if self == Self::KwokRaised {
+            let config = json!({
+                "apiVersion": "config.kwok.x-k8s.io/v1alpha1",
+                "kind": "KwokConfiguration",
+                "options": {
+                    "nodeLeaseParallelism": RAISED,
+                    "nodePlayStageParallelism": RAISED,
+                    "podPlayStageParallelism": RAISED,
+                    "podsOnNodeSyncParallelism": RAISED,
+                },
+            });
+            let path = cluster.dir().join("kwok.yaml");
+            fs::write(&path, config.to_string())?;
+            command.arg("--config").arg(path);
+        }
+        Ok(command)
+    }
+}
+
+/// Starts `fauxlet run` with one pool, and returns at once.
+pub async fn fauxlet(cluster: &Cluster, mut pool: Value) -> Fauxlet {
+    pool["name"] = json!("node");
+    pool["capacity"] = objects::capacity();
+    let fleet = json!({"pools": [pool]}).to_string();
+    let run = Fauxlet::with(&fleet).on(&cluster.kubeconfig);
+    run.args(&["--no-taint"]).spawn().await
+}
+
+impl Player {
+    fn spawn(command: Command) -> Result<Self> {
+        let mut command = tokio::process::Command::from(command);
+        let child = command.stdin(Stdio::null()).kill_on_drop(true).spawn();
+        let child = child.with_context(|| format!("starting {:?}", command.as_std()))?;
+        Ok(Self::Other(child))
+    }
+
+    pub fn pid(&self) -> Result<Pid> {
+        match self {
+            Self::Fauxlet(fauxlet) => Ok(fauxlet.pid()),
+            Self::Other(child) => Ok(Pid::from_raw(child.id().context("it ended")?.try_into()?)),
+        }
+    }
+}

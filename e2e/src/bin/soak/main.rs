@@ -1,0 +1,74 @@
+//! Churns pods under random faults, then looks for leaks. `docs/performance.md` gives the method.
+
+mod aftermath;
+mod churn;
+mod faults;
+mod readings;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use fauxlet_e2e::Fauxlet;
+use serde_json::json;
+
+use churn::Churn;
+use faults::Faults;
+use readings::Readings;
+
+const RESOURCE: &str = "example.com/gpu";
+const DRIVER: &str = "gpu.example.com";
+
+/// Churns pods under random faults on nodes with devices, and fails if anything leaks.
+#[derive(Parser)]
+struct Args {
+    #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u32).range(10..))]
+    nodes: u32,
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    minutes: u64,
+    /// Decides the pods and the faults; by default, a new one
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+fn node_name(index: usize) -> String {
+    format!("node-{index}")
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let args = Args::parse();
+    let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1 << 32));
+    let nodes = args.nodes as usize;
+    println!(
+        "{nodes} nodes for {} minutes, with seed {seed}",
+        args.minutes
+    );
+    let fleet = json!({"pools": [{
+        "name": "node",
+        "count": nodes,
+        "devicePlugins": [{"resource": RESOURCE, "count": 8}],
+        "draDrivers": [{"name": DRIVER, "count": 8}],
+    }]});
+    let fauxlet = Fauxlet::with(&fleet.to_string()).env("GOGC", "300");
+    let fauxlet = fauxlet.start().await;
+
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut churn = Churn::new(&fauxlet, rng.fork(), nodes).await;
+    let mut faults = Faults::new(&fauxlet, rng.fork(), nodes);
+    let length = Duration::from_secs(args.minutes * 60);
+    let (readings, (), ()) = tokio::join!(
+        Readings::take(&fauxlet, length),
+        churn.run(length),
+        faults.run(length),
+    );
+    let readings = readings?;
+    println!(
+        "{} pods and {} faults\n\n{readings}",
+        churn.created, faults.injected
+    );
+
+    aftermath::check(&fauxlet, nodes).await;
+    println!("No pod is stuck, and no pod, device or claim is left.");
+    readings.ensure_flat()
+}
