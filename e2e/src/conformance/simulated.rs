@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures::{FutureExt, StreamExt, stream};
@@ -12,11 +13,14 @@ use super::api::Api;
 use super::case::Case;
 use super::runner;
 use super::target::{Outage, Place, Target};
+use crate::load::total;
 use crate::real_kubelet::{CONTROL_PLANE_GATES, IMAGE, NodeSettings, VERSION};
 use crate::{Fauxlet, eventually};
 
-/// How many cases run at once. Many more, and a small machine's API server falls behind their waits.
+/// The most cases that run at once.
 const AT_ONCE: usize = 36;
+/// The least time between the starts of two cases, so that the load of one shows before the next.
+const SPACING: Duration = Duration::from_millis(300);
 
 /// Runs the cases, each on a node of its own in one fauxlet, and says of each whether it matched its
 /// recording.
@@ -46,9 +50,23 @@ pub async fn replay(cases: &[Case]) -> Vec<Result<()>> {
             .with_context(|| format!("on {}", node.place.node))
     };
     let runs = stream::iter(cases.iter().enumerate())
+        .then(|case| await_room(&fauxlet).map(move |()| case))
         .map(async |(index, case)| (index, run(index, case).await));
     let outcomes: BTreeMap<_, _> = runs.buffer_unordered(AT_ONCE).collect().await;
     outcomes.into_values().collect()
+}
+
+/// Waits until the API server keeps up. While it does not, events wait behind all other writes, and
+/// would come later than the states that cases observe them with.
+async fn await_room(fauxlet: &Fauxlet) {
+    tokio::time::sleep(SPACING).await;
+    eventually("the API server to catch up", async || {
+        let metrics = fauxlet.get("/metrics").await.text;
+        let queued = total(&metrics, "fauxlet_apiserver_requests_queued", "");
+        ensure!(queued == 0.0, "{queued} requests wait");
+        Ok(())
+    })
+    .await;
 }
 
 /// Short, to leave room in the paths of sockets.
