@@ -275,7 +275,7 @@ impl Imported {
         let mut driver = DraDriver::new(name, count);
         let mut left_out = BTreeSet::new();
         let capacities = devices.iter().map(|device| &device.capacity);
-        driver.capacity = shared(capacities.collect(), MAX_ATTRIBUTES, &mut left_out);
+        driver.capacity = shared(capacities.collect(), MAX_ATTRIBUTES, &mut left_out).into();
         let attributes = devices.iter().map(|device| &device.attributes);
         let room = MAX_ATTRIBUTES - driver.capacity.len();
         driver.attributes = shared(attributes.collect(), room, &mut left_out);

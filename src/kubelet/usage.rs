@@ -84,9 +84,9 @@ impl Model {
                 node.cpu_seconds += used_since(last.at);
                 node.memory_bytes = node.memory_bytes.saturating_add(memory_bytes);
                 containers.push(ContainerUsage {
-                    namespace: pod.metadata.namespace.clone(),
-                    pod: pod.metadata.name.clone(),
-                    name: run.name.clone(),
+                    namespace: pod.metadata.namespace.to_string(),
+                    pod: pod.metadata.name.to_string(),
+                    name: run.name.to_string(),
                     started: run.started,
                     amounts: Amounts {
                         cpu_seconds,

@@ -83,8 +83,8 @@ impl Nodes {
                 continue;
             }
             for address in &node.status.addresses {
-                let entry = index.entry(address.address.clone());
-                let owner = entry.or_insert_with(|| Some(name.clone()));
+                let entry = index.entry(address.address.to_string());
+                let owner = entry.or_insert_with(|| Some(name.to_string()));
                 owner.take_if(|owner| *owner != *name);
             }
         }

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::{Content, Decode, Field};
+use crate::config::SharedMap;
 use crate::config::limits::MAX_TEXT_BYTES;
 use crate::config::{
     DurationRange, Quantity, Selector, Version, names, parse_duration, quoted, suggestion,
@@ -180,6 +181,12 @@ impl Decode for Selector {
 impl<T: Decode> Decode for Vec<T> {
     fn decode(field: &Field) -> Option<Self> {
         field.list(T::decode)
+    }
+}
+
+impl<T: Decode> Decode for SharedMap<T> {
+    fn decode(field: &Field) -> Option<Self> {
+        BTreeMap::decode(field).map(Self::from)
     }
 }
 

@@ -35,7 +35,7 @@ impl Outcome {
 
     /// What a container's command says, and when.
     pub fn echoes(container: &Container, variables: Variables) -> Vec<(Duration, String)> {
-        let argv = || container.command.iter().chain(&container.args);
+        let argv = || container.command.iter().chain(&*container.args);
         // A variable's value must not make simple what the run did not take for simple.
         let outcome = Self::of(argv()).and_then(|_| Self::with_variables(argv(), variables));
         outcome.unwrap_or_default().echoes
