@@ -26,6 +26,9 @@ steps:
 - wait: {get: pods, selector: app=slow, path: .status.phase, equals: Running}
 - wait: {get: pods, selector: app=slow, path: .metadata.name, count: 1, save: pod}
 - wait: {get: resourceclaims, path: .metadata.name, count: 1, save: claim}
+# A stop that has begun keeps its grace period. One that force begins would be over in two seconds.
+- delete: pod/${pod}
+- wait: {events: "pod/${pod}", reason: Killing, exists: true}
 - delete: {target: "pod/${pod}", force: true}
 - wait: {calls: NodePrepareResources, node: gpu-0, equals: 2}
 # Only now does the old container give in.
