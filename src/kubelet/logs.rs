@@ -92,7 +92,12 @@ impl Model {
         let found = self.kubelet.as_ref().and_then(|kubelet| {
             let worker = kubelet.pods.values().find(|worker| {
                 let meta = &worker.api.metadata;
-                let is_wanted = !worker.is_gone || matches!(name.run, WhichRun::Id(_));
+                // A pod that was deleted by force may still be stopping beside its namesake.
+                let is_wanted = match &name.run {
+                    WhichRun::Id(id) => (self.world.machine.run(&meta.uid, container))
+                        .is_some_and(|run| Story::of(run, id).is_some()),
+                    _ => !worker.is_gone,
+                };
                 is_wanted && meta.name == *pod && meta.namespace == name.namespace
             });
             Some((kubelet, worker?))

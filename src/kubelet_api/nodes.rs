@@ -12,6 +12,8 @@ use crate::kubelet::KUBELET_PORT;
 
 /// How long the index is believed about an address that it has.
 const FRESH: Duration = Duration::from_secs(1);
+/// The same for one that it lacks, so that strangers cannot have it made over and over.
+const FRESH_MISS: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub struct Node {
@@ -54,9 +56,7 @@ impl Nodes {
     }
 
     pub fn of_pod(&self, namespace: &str, name: &str) -> Option<Node> {
-        let mut pods = self.cluster.pods().into_iter();
-        let pod = pods.find(|it| it.metadata.name == name && it.metadata.namespace == namespace)?;
-        self.named(&pod.spec.node_name)
+        self.named(&self.cluster.pod(namespace, name)?.spec.node_name)
     }
 
     /// Looks `HOST:PORT` up among the addresses that the Nodes show.
@@ -66,7 +66,14 @@ impl Nodes {
         };
         let host = host.trim_matches(['[', ']']);
         let mut index = self.index.lock();
-        index.take_if(|(made, index)| made.elapsed() > FRESH || !index.contains_key(host));
+        index.take_if(|(made, index)| {
+            made.elapsed()
+                > if index.contains_key(host) {
+                    FRESH
+                } else {
+                    FRESH_MISS
+                }
+        });
         let (_, index) = index.get_or_insert_with(|| (Instant::now(), self.survey()));
         match index.get(host) {
             Some(Some(name)) => self.named(name).map_or(Place::Elsewhere, Place::Node),

@@ -64,7 +64,8 @@ impl Server {
         };
         let path: Vec<_> = request.uri.path().split('/').skip(1).collect();
         let (node, path) = match &path[..] {
-            ["nodes", name, rest @ ..] => (self.nodes.named(name), rest),
+            // The API server has authorized its caller for the node that it dialled, and no other.
+            ["nodes", name, rest @ ..] if node.is_none() => (self.nodes.named(name), rest),
             rest @ [
                 "containerLogs" | "exec" | "attach" | "portForward",
                 space,

@@ -90,7 +90,7 @@ async fn under_up(up: &Fauxlet, objects: &Objects) {
         ("https://node-1:10250/metrics/resource", "[metrics]"),
         (
             "https://node-0:10250/nodes/node-1/metrics/resource",
-            "[metrics]",
+            "[proxy]",
         ),
         (
             "https://node-0:10250/containerLogs/default/a/main",

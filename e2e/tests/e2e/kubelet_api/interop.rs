@@ -28,13 +28,14 @@ spec:
     spec:
       containers: [{name: main, image: nginx, resources: {requests: {cpu: 100m}}}]
 ---
-apiVersion: autoscaling/v1
+apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata: {name: web}
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   maxReplicas: 3
-  targetCPUUtilizationPercentage: 100
+  metrics:
+  - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 100}}}
 ";
 
 /// The rows of `kubectl top`, as millicores and the memory's text.
