@@ -67,6 +67,11 @@ impl Cache {
         T::table(&mut self.0.lock()).all().cloned().collect()
     }
 
+    pub fn find<T: Kind>(&self, test: impl Fn(&T) -> bool) -> Option<Arc<T>> {
+        let mut state = self.0.lock();
+        T::table(&mut state).all().find(|it| test(it)).cloned()
+    }
+
     /// A node's objects, or `None` if the kind is not watched.
     pub fn of_node<T: Kind>(&self, node: &str) -> Option<Vec<Arc<T>>> {
         let mut state = self.0.lock();

@@ -180,7 +180,7 @@ impl Cluster {
         &self.shared.kubeconfig
     }
 
-    /// Every Node of the cluster, by name. Like the next four, it needs [`Self::watch`].
+    /// Every Node of the cluster, by name. Like the next five, it needs [`Self::watch`].
     pub fn nodes(&self) -> Vec<Arc<Node>> {
         self.shared.cache.all()
     }
@@ -197,6 +197,12 @@ impl Cluster {
     /// Every pod that is bound to a node.
     pub fn pods(&self) -> Vec<Arc<Pod>> {
         self.shared.cache.all()
+    }
+
+    /// A pod that is bound to a node. It is found by a scan.
+    pub fn pod(&self, namespace: &str, name: &str) -> Option<Arc<Pod>> {
+        let is_it = |it: &Pod| it.metadata.name == name && it.metadata.namespace == namespace;
+        self.shared.cache.find(is_it)
     }
 
     /// Reports each Node that there is, and then each that appears, changes or goes.
