@@ -38,7 +38,13 @@ impl Cluster {
 impl Link {
     /// Starts a kubelet's lifetime. An earlier session on this link hears no more news.
     pub fn session(&self) -> Session {
-        Session::new(self.clone())
+        Session::new(self.clone(), false)
+    }
+
+    /// The same after a restart. The watch may lag behind an edit that was made while the kubelet
+    /// was down, so the Node is read again first, as a real kubelet does.
+    pub fn next_session(&self) -> Session {
+        Session::new(self.clone(), true)
     }
 
     /// Cuts the node off, both ways, or heals it.

@@ -9,7 +9,7 @@ use super::caller::Caller;
 use super::inbox::Inbox;
 use super::pod_writes::PodWrites;
 use super::{Link, csi_node, lease, reads, slices};
-use crate::api::{Request, Update};
+use crate::api::{Node, Request, Uid, Update};
 
 /// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
 /// lease.
@@ -31,13 +31,18 @@ pub(super) struct Outlet {
 }
 
 impl Session {
-    pub(super) fn new(link: Link) -> Self {
+    /// With `rereads_node`, the first `Synced` waits until the server has been asked for the Node.
+    pub(super) fn new(link: Link, rereads_node: bool) -> Self {
         let (caller, stop) = branch(&link.caller);
         let inbox = Arc::default();
-        caller.shared.cache.sync_if(&caller.port, || {
-            caller.port.listen(&inbox);
-            true
-        });
+        match caller.node_uid().filter(|_| rereads_node) {
+            Some(uid) => drop(tokio::spawn(reread(
+                caller.clone(),
+                uid,
+                Arc::clone(&inbox),
+            ))),
+            None => listen(&caller, &inbox),
+        }
         Self {
             outlet: Arc::new(Outlet {
                 caller,
@@ -109,6 +114,27 @@ impl Session {
             }
         });
     }
+}
+
+fn listen(caller: &Caller, inbox: &Arc<Inbox>) {
+    caller.shared.cache.sync_if(&caller.port, || {
+        // A session that has ended must not take the news from the next.
+        let is_live = !caller.stop.is_cancelled();
+        if is_live {
+            caller.port.listen(inbox);
+        }
+        is_live
+    });
+}
+
+/// Brings the cached Node up to date, if the server can be reached, and then listens.
+async fn reread(caller: Caller, uid: Uid, inbox: Arc<Inbox>) {
+    let get = NODES.named(caller.node_name()).get();
+    let answer = caller.ask_node(caller.depart(), get).await;
+    if answer.is_err_and(|error| error.is_not_found()) {
+        caller.shared.cache.bury::<Node>(caller.node_name(), &uid);
+    }
+    listen(&caller, &inbox);
 }
 
 /// A caller that also stops when the guard is dropped.

@@ -27,6 +27,7 @@ pub struct Life {
     /// The plugins that the next kubelet waits for.
     first: Which,
     later_plugins: Later,
+    has_had_kubelet: bool,
     rng: fastrand::Rng,
     /// Why the kubelet could not start.
     pub problem: Option<String>,
@@ -72,6 +73,7 @@ impl Life {
                 Which::First
             },
             later_plugins: Later::NotYet,
+            has_had_kubelet: false,
             rng: config.rng("boot"),
             problem: None,
         }
@@ -205,7 +207,11 @@ impl Host {
                 .plugins
                 .start_kubelet()
                 .map_err(|error| error.to_string())?,
-            session: self.link.session(),
+            session: if std::mem::replace(&mut self.life.has_had_kubelet, true) {
+                self.link.next_session()
+            } else {
+                self.link.session()
+            },
             calls: FuturesUnordered::new(),
             is_in_touch: false,
             head_start: Some(now + HEAD_START),

@@ -193,6 +193,23 @@ async fn a_dropped_session_sends_no_more_but_its_answers_are_kept() {
 }
 
 #[tokio::test]
+async fn a_restarted_kubelet_sees_its_node_as_it_is_though_the_watch_lags() {
+    let (mut server, cluster, [nodes, _pods], _) = start().await;
+    feed(&nodes, "ADDED", pod("node", 2));
+    until("the Node", async || cluster.node("node").is_some()).await;
+    let link = cluster.link("node");
+
+    let mut session = link.next_session();
+    server.expect("/nodes/node").await.ok(pod("node", 3));
+    let node = update!(session, Update::Synced { node, .. } => node);
+    assert_eq!(node.unwrap().metadata.resource_version, 3);
+
+    let mut session = link.next_session();
+    server.expect("/nodes/node").await.refuse(404, "gone");
+    assert!(update!(session, Update::Synced { node, .. } => node).is_none());
+}
+
+#[tokio::test]
 async fn a_partition_fails_what_is_waiting_and_what_is_in_flight() {
     let (mut server, cluster, _feeds, _) = start().await;
     let link = cluster.link("node");
