@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use super::folder::Folder;
+use super::folder::{ETCD_DATA, Folder};
 use super::pki::{self, Pki};
 use super::{Options, egress, etcd};
 
@@ -70,7 +70,7 @@ impl Context<'_> {
         let client = format!("unix://{}", etcd::CLIENT_SOCKET);
         let peer = format!("unix://{}", etcd::PEER_SOCKET);
         Flags::default()
-            .set("data-dir", self.folder.join("etcd"))
+            .set("data-dir", self.folder.join(ETCD_DATA))
             .set("listen-client-urls", &client)
             .set("advertise-client-urls", &client)
             .set("listen-peer-urls", &peer)

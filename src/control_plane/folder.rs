@@ -13,6 +13,9 @@ use crate::config::{Component, Version};
 
 const FORMAT: u32 = 1;
 const STATE: &str = "state.json";
+pub const ETCD_DATA: &str = "etcd";
+/// A file that is there from before etcd's data is made until the API server first serves.
+const UNFINISHED: &str = "unfinished";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,7 +90,25 @@ impl Folder {
         Ok(Some(state.api_port))
     }
 
+    /// Clears away what an interrupted first start has left. An etcd that is killed while it founds
+    /// its cluster may never serve from that data.
+    pub fn begin_start(&self) -> Result<(), Error> {
+        let (data, mark) = (self.join(ETCD_DATA), self.join(UNFINISHED));
+        if !data.exists() {
+            write_private(&mark, "")
+        } else if mark.exists() {
+            fs::remove_dir_all(&data).map_err(Error::file(&data))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Ends a start: from here on, etcd's data is kept.
     pub fn remember(&self, version: Version, api_port: u16) -> Result<(), Error> {
+        let mark = self.join(UNFINISHED);
+        if mark.exists() {
+            fs::remove_file(&mark).map_err(Error::file(&mark))?;
+        }
         let state = serde_json::json!(State {
             format: FORMAT,
             minor_version: version.minor,
@@ -115,4 +136,26 @@ pub fn write_private(path: &Path, text: &str) -> Result<(), Error> {
         Ok(())
     };
     write().map_err(Error::file(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn etcds_data_is_kept_only_once_a_start_has_finished() {
+        let dir = tempfile::tempdir().unwrap();
+        let folder = Folder::open(dir.path()).await.unwrap();
+        let data = folder.join(ETCD_DATA);
+        folder.begin_start().unwrap();
+        fs::create_dir(&data).unwrap();
+        folder.begin_start().unwrap();
+        assert!(!data.exists());
+
+        fs::create_dir(&data).unwrap();
+        let version = Version::from_git_version("v1.34.3").unwrap();
+        folder.remember(version, 6443).unwrap();
+        folder.begin_start().unwrap();
+        assert!(data.exists());
+    }
 }

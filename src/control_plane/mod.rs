@@ -79,6 +79,7 @@ impl ControlPlane {
     async fn start_store(options: Options) -> Result<Self, Error> {
         let folder = Folder::open(&options.dir).await?;
         let plan = Plan::new(&options, &folder).await?;
+        folder.begin_start()?;
         let supervisor = Supervisor::new(plan.launches);
         let began = Instant::now();
         supervisor.spawn(&STORE).await?;
