@@ -21,7 +21,7 @@ const CONTROL_PLANE: &str = "
 name: plane
 pools: [{name: unused, count: 0}]
 controlPlane:
-  controllerManager: {args: [--allocate-node-cidrs=false, --node-monitor-grace-period=30s]}
+  controllerManager: {args: [--allocate-node-cidrs=false]}
 ";
 
 const FLEET: &str = "
@@ -299,8 +299,13 @@ async fn killing_one_of_three_shards_affects_only_its_own_of_600_nodes() {
         .cli(&["scale", "cpu", "594", "--wait"])
         .await
         .success();
-    let all = cluster.nodes("True").await;
-    assert_eq!(all.len(), 600);
+    // On a busy machine, the start can hold up some leases for longer than the grace period.
+    let all = eventually("600 Nodes to be Ready", || async {
+        let ready = cluster.nodes("True").await;
+        ensure!(ready.len() == 600, "{} are", ready.len());
+        Ok(ready)
+    })
+    .await;
     let nodes = cluster.objects.list("node").await;
     assert_eq!(texts(&nodes, "/status/addresses/0/address").len(), 600);
     let on = |node: &String| pod(node, json!({"spec": {"nodeName": node}}));
