@@ -47,6 +47,7 @@ async fn main() -> Result<()> {
     let fleet = json!({"pools": [{
         "name": "node",
         "count": nodes,
+        "kubelet": {"featureGates": {"ResourceHealthStatus": true}},
         "devicePlugins": [{"resource": RESOURCE, "count": 8}],
         "draDrivers": [{"name": DRIVER, "count": 8}],
     }]});
