@@ -1,12 +1,14 @@
 //! The heartbeat of a node: its Lease. See the lease controller in k8s.io/component-helpers.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::call::{Call, LEASES, Target, bad_request, found, node_owner, parse};
@@ -19,6 +21,8 @@ use crate::api::{ApiError, Uid};
 pub const NAMESPACE: &str = "kube-node-lease";
 pub const SHORTEST_DURATION: Duration = Duration::from_secs(40);
 const JITTER: f64 = 0.04;
+/// The part of an interval between two times at which Leases are renewed.
+const STEP: f64 = 0.01;
 
 /// How long Leases are watched for a sign of life: a stock interval, and some more.
 const WATCH_TIME: Duration = Duration::from_secs(12);
@@ -74,7 +78,7 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
         caller,
         node_uid,
         duration,
-        last: None,
+        lease: Box::default(),
     };
     let mut backoff = Backoff::default();
     while keeper.caller.await_node(&keeper.node_uid).await {
@@ -88,7 +92,7 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
         let pause = match renewed {
             Ok(()) => {
                 backoff = Backoff::default();
-                jittered(interval, JITTER).saturating_sub(took)
+                next_renewal(started, interval) - Instant::now()
             }
             Err(_) => backoff.pause(),
         };
@@ -96,49 +100,79 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
     }
 }
 
+/// When to renew a Lease next. Nodes whose times are close get the same one, since a wake-up costs
+/// more than a renewal.
+fn next_renewal(last: Instant, interval: Duration) -> Instant {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let due = last + jittered(interval, JITTER - STEP);
+    let step = interval.mul_f64(STEP).as_nanos().max(1);
+    let early = step - (due - *ORIGIN).as_nanos() % step;
+    due + Duration::from_nanos_u128(early)
+}
+
 struct Keeper {
     caller: Caller,
     node_uid: Uid,
     duration: Duration,
-    last: Option<Box<Lease>>,
+    /// As it was last read or written.
+    lease: Box<Lease>,
 }
 
 impl Keeper {
     async fn renew(&mut self) -> Result<(), ApiError> {
-        let mut renewed = self.write(self.last.as_deref()).await;
-        if matches!(&renewed, Err(error) if error.is_conflict() || error.is_not_found()) {
-            renewed = self.get_or_create().await;
+        match self.write().await {
+            Err(error) if error.is_conflict() || error.is_not_found() => {
+                Box::pin(self.reread()).await?;
+                self.write().await
+            }
+            written => written,
         }
-        self.last = Some(renewed?);
-        Ok(())
     }
 
-    async fn get_or_create(&self) -> Result<Box<Lease>, ApiError> {
+    async fn reread(&mut self) -> Result<(), ApiError> {
         let get = target(self.caller.node_name()).get();
         let existing = found(self.caller.send(Class::Lease, get).await)?;
         let existing: Option<Lease> = existing.as_deref().map(parse).transpose()?;
-        let owners = existing.as_ref().map(|it| it.owner_references());
-        let ours = owners.is_some_and(|all| all.iter().any(|it| it.uid == *self.node_uid));
+        let mut lease = existing.unwrap_or_default();
+        let owners = lease.owner_references();
         // A Lease that is gone, or another's, may be the first sign that the Node is gone.
-        if !ours {
+        if !owners.iter().any(|it| it.uid == *self.node_uid) {
             self.caller.confirm_node(&self.node_uid).await?;
         }
-        self.write(existing.as_ref()).await
+        lease.metadata.managed_fields = None;
+        lease.metadata.owner_references = None;
+        *self.lease = lease;
+        Ok(())
     }
 
-    /// Replaces `base`, or creates the Lease.
-    async fn write(&self, base: Option<&Lease>) -> Result<Box<Lease>, ApiError> {
-        let mut lease = base.cloned().unwrap_or_default();
-        let name = self.caller.node_name();
-        set_owner(&mut lease, name, &self.node_uid)?;
+    /// Replaces the Lease, or creates it.
+    async fn write(&mut self) -> Result<(), ApiError> {
+        let (name, lease) = (self.caller.node_name(), &mut *self.lease);
+        if lease.metadata.owner_references.is_none() {
+            set_owner(lease, name, &self.node_uid)?;
+        }
         // The time is taken when the turn comes, however long that took.
-        let newest = || stamp(&mut lease, name, self.duration);
+        let newest = || stamp(lease, name, self.duration);
         let ticket = self.caller.depart();
         let sent = self.caller.exchange(Class::Lease, ticket, newest, |it| it);
-        let mut written: Box<Lease> = parse(&sent.await?)?;
-        written.metadata.managed_fields = None;
-        Ok(written)
+        let Written { metadata } = parse(&sent.await?)?;
+        lease.metadata.uid = metadata.uid;
+        lease.metadata.resource_version = metadata.resource_version;
+        Ok(())
     }
+}
+
+/// What the server adds to a Lease that it is sent.
+#[derive(Deserialize)]
+struct Written {
+    metadata: Identity,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    uid: Option<String>,
+    resource_version: Option<String>,
 }
 
 /// Makes it the Lease of the Node with this name and UID.
@@ -162,5 +196,19 @@ pub fn stamp(lease: &mut Lease, name: &str, duration: Duration) -> Call {
     match lease.metadata.resource_version {
         Some(_) => target(name).put(body),
         None => LEASES.within(NAMESPACE).post(body),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renewals_keep_within_the_jitter_and_fall_together() {
+        let (last, interval) = (Instant::now(), Duration::from_secs(10));
+        let times: BTreeSet<_> = (0..1000).map(|_| next_renewal(last, interval)).collect();
+        let allowed = interval..=interval.mul_f64(1.0 + JITTER);
+        assert!(times.iter().all(|time| allowed.contains(&(*time - last))));
+        assert!((2..=4).contains(&times.len()), "{times:?}");
     }
 }
