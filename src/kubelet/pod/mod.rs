@@ -6,6 +6,7 @@
 mod conditions;
 mod env;
 mod images;
+mod patch;
 mod plan;
 mod probes;
 mod publish;

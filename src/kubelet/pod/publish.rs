@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-
-use super::conditions::OWN_CONDITIONS;
+use super::patch::{is_own, obsolete, patch};
 use super::{Stage, Sync};
-use crate::api::{ApiError, Draft, Pod, PodCondition, PodStatus, Request, Time};
+use crate::api::{ApiError, Draft, Pod, PodStatus, Request, Time};
 use crate::config::Quirk;
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::world::World;
@@ -134,10 +132,6 @@ impl Publisher {
     }
 }
 
-fn is_own(condition: &&PodCondition) -> bool {
-    OWN_CONDITIONS.contains(&condition.kind.as_str())
-}
-
 fn same_own_fields(a: &PodStatus, b: &PodStatus) -> bool {
     (a.phase, &a.reason, &a.message, a.start_time) == (b.phase, &b.reason, &b.message, b.start_time)
         && (&a.host_ip, &a.pod_ip, a.observed_generation)
@@ -147,14 +141,6 @@ fn same_own_fields(a: &PodStatus, b: &PodStatus) -> bool {
             .filter(is_own)
             .eq(b.conditions.iter().filter(is_own))
         && a.containers().eq(b.containers())
-}
-
-/// The kubelet's conditions that the API server has and `new` does not.
-fn obsolete<'a>(api: &'a PodStatus, new: &'a PodStatus) -> impl Iterator<Item = &'a PodCondition> {
-    api.conditions
-        .iter()
-        .filter(is_own)
-        .filter(|condition| new.condition(&condition.kind).is_none())
 }
 
 impl Sync<'_> {
@@ -262,63 +248,4 @@ impl Sync<'_> {
             self.world.request(Request::DeletePod((&*api).into()));
         }
     }
-}
-
-/// A strategic merge patch that sets every field of the kubelet's, so it needs no fresh read and
-/// may replace an earlier one that was never sent.
-fn patch(api: &Pod, new: &PodStatus, has_host_ips: bool) -> String {
-    let removals =
-        obsolete(&api.status, new).map(|old| json!({"type": old.kind, "$patch": "delete"}));
-    let conditions: Vec<Value> = new
-        .conditions
-        .iter()
-        .map(|condition| json!(condition))
-        .chain(removals)
-        .collect();
-    let mut status = json!({
-        "phase": new.phase,
-        "reason": new.reason,
-        "message": new.message,
-        "startTime": new.start_time,
-        "hostIP": new.host_ip,
-        // The server makes `podIPs` from this; the list itself would be merged with the old one.
-        "podIP": new.pod_ip,
-        "initContainerStatuses": new.init_container_statuses,
-        "containerStatuses": new.container_statuses,
-        "ephemeralContainerStatuses": new.ephemeral_container_statuses,
-    });
-    if !conditions.is_empty() {
-        let others = api
-            .status
-            .conditions
-            .iter()
-            .filter(|old| !is_own(old) && new.condition(&old.kind).is_none());
-        let order: Vec<Value> = others
-            .chain(&*new.conditions)
-            .map(|condition| json!({"type": condition.kind}))
-            .collect();
-        if !new.conditions.is_empty() {
-            status["$setElementOrder/conditions"] = order.into();
-        }
-        status["conditions"] = conditions.into();
-    }
-    if new.pod_ip.is_none() {
-        status["podIPs"] = Value::Null;
-    }
-    if has_host_ips || new.host_ip != api.status.host_ip {
-        let replaces = api.status.host_ip.is_some() && new.host_ip != api.status.host_ip;
-        let ips = new
-            .host_ip
-            .as_ref()
-            .filter(|_| has_host_ips)
-            .map(|ip| json!({"ip": ip}));
-        status["hostIPs"] = match ips {
-            Some(ip) if replaces => json!([ip, {"$patch": "replace"}]),
-            ip => json!(ip.map(|ip| [ip])),
-        };
-    }
-    if let Some(generation) = new.observed_generation {
-        status["observedGeneration"] = generation.into();
-    }
-    json!({"metadata": {"uid": api.metadata.uid}, "status": status}).to_string()
 }
