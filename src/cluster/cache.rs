@@ -15,7 +15,7 @@ use super::gate::Port;
 use super::inbox::News;
 use super::slices::Slice;
 use super::table::{Change, Row, Table};
-use crate::api::{ApiError, Meta, Node, Phase, Pod};
+use crate::api::{ApiError, Meta, Node, Phase, Pod, Uid};
 
 #[derive(Default)]
 pub struct Cache(Mutex<State>);
@@ -98,6 +98,20 @@ impl Cache {
             let ports = state.ports.values().flatten().filter_map(Weak::upgrade);
             ports.for_each(|port| state.sync(&port));
         }
+    }
+
+    /// See [`Table::watched_known`].
+    pub fn watched_known<T: Kind>(&self, version: u64) -> bool {
+        T::table(&mut self.0.lock()).watched_known(version)
+    }
+
+    /// As [`Self::absorb`], but does not read a version of this pod that the watch has shown.
+    pub fn absorb_pod(&self, node: &str, uid: &Uid, body: &[u8]) -> Result<Arc<Pod>, ApiError> {
+        let shown = call::peek_version(body).and_then(|version| {
+            let known = self.0.lock().pods.get(node, uid).cloned();
+            known.filter(|pod| pod.metadata.resource_version == version)
+        });
+        shown.map_or_else(|| self.absorb(body), Ok)
     }
 
     /// Takes in the answer to a request, and returns the newest known version of that object.

@@ -198,6 +198,15 @@ pub fn parse<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, ApiError> {
     parsed.map_err(|error| unanswered(format!("cannot read the API server's answer: {error}")))
 }
 
+/// The resource version in an object or a watch event, found without reading the rest. The server
+/// writes it before any map whose keys are a user's.
+pub fn peek_version(body: &[u8]) -> Option<u64> {
+    const KEY: &[u8] = br#""resourceVersion":""#;
+    let at = body.windows(KEY.len()).position(|window| window == KEY)?;
+    let digits = body[at + KEY.len()..].split(|byte| *byte == b'"').next()?;
+    std::str::from_utf8(digits).ok()?.parse().ok()
+}
+
 /// Turns "not found" into `None`.
 pub fn found<T>(result: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
     match result {
@@ -229,6 +238,14 @@ pub fn bad_request(message: impl ToString) -> ApiError {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_version_is_not_taken_from_inside_a_string() {
+        let body = br#"{"metadata":{"name":"\"resourceVersion\":\"1\"","resourceVersion":"27"}}"#;
+        assert_eq!(peek_version(body), Some(27));
+        assert_eq!(peek_version(br#"{"resourceVersion":"a1"}"#), None);
+        assert_eq!(peek_version(br#"{"resourceVersion":""#), None);
+    }
 
     #[test]
     fn a_name_cannot_lead_to_another_object() {

@@ -96,7 +96,8 @@ impl Outlet {
             }
             target(pod).named("status").patch(patch.body.write())
         };
-        let absorb = |answer: Result<Bytes, _>| caller.shared.cache.absorb(&answer?);
+        let (cache, node) = (&caller.shared.cache, caller.node_name());
+        let absorb = |answer: Result<Bytes, _>| cache.absorb_pod(node, uid, &answer?);
         let result = caller.exchange(Class::Pod, ticket, newest, absorb).await;
         Update::PodPatched {
             uid: uid.clone(),

@@ -3,7 +3,7 @@
 //! Objects arrive by a watch, in the order of their resource versions, and ahead of it as the
 //! answers to writes. The table takes both, and never goes back or brings back a deleted object.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::api::{Meta, Uid};
@@ -42,6 +42,8 @@ pub struct Table<T> {
     by_node: BTreeMap<String, BTreeMap<Arc<str>, Arc<T>>>,
     /// The resource version that the watch has reached. Unset until the first list ends.
     reached: Option<u64>,
+    /// The versions that answers brought, and that the watch has still to reach.
+    ahead: BTreeSet<u64>,
     /// Objects that we deleted, with their last version, until the watch says so too.
     buried: HashMap<Uid, u64>,
 }
@@ -62,9 +64,13 @@ impl<T: Row> Table<T> {
             .flat_map(BTreeMap::values)
     }
 
+    pub fn get(&self, node: &str, key: &str) -> Option<&Arc<T>> {
+        self.by_node.get(node)?.get(key)
+    }
+
     /// The known version of the same object.
     pub fn known(&self, object: &T) -> Option<&Arc<T>> {
-        let known = self.by_node.get(object.node_name())?.get(&object.key())?;
+        let known = self.get(object.node_name(), &object.key())?;
         (known.meta().uid == object.meta().uid).then_some(known)
     }
 
@@ -72,6 +78,15 @@ impl<T: Row> Table<T> {
     pub fn watched(&mut self, object: Arc<T>) -> Option<Change<T>> {
         self.reach(object.meta().resource_version);
         self.put(object)
+    }
+
+    /// Takes a change from a watch by its version alone, if an answer has brought that already.
+    pub fn watched_known(&mut self, version: u64) -> bool {
+        let is_known = self.ahead.contains(&version);
+        if is_known {
+            self.reach(version);
+        }
+        is_known
     }
 
     /// Takes a deletion from a watch.
@@ -84,7 +99,10 @@ impl<T: Row> Table<T> {
     /// Takes the answer to a request.
     pub fn answered(&mut self, object: Arc<T>) -> Option<Change<T>> {
         // What the watch has passed is known, or else has been deleted since.
-        self.is_ahead(&object).then(|| self.put(object))?
+        self.is_ahead(&object).then(|| {
+            self.ahead.insert(object.meta().resource_version);
+            self.put(object)
+        })?
     }
 
     /// Takes note that we deleted an object.
@@ -112,6 +130,7 @@ impl<T: Row> Table<T> {
         let exists = |uid: &Uid, own: u64| listed.contains(uid) || (own > version && !went_back);
         self.buried.retain(|uid, own| exists(uid, *own));
         self.reached = Some(version);
+        self.ahead.clear();
         let is_gone = |row: &&Arc<T>| !exists(&row.meta().uid, row.meta().resource_version);
         let gone: Vec<_> = self.all().filter(is_gone).cloned().collect();
         gone.iter().filter_map(|row| self.remove(row)).collect()
@@ -129,12 +148,14 @@ impl<T: Row> Table<T> {
 
     fn reach(&mut self, version: u64) {
         self.reached = self.reached.map(|reached| reached.max(version));
+        while self.ahead.first().is_some_and(|first| *first <= version) {
+            self.ahead.pop_first();
+        }
     }
 
     fn put(&mut self, object: Arc<T>) -> Option<Change<T>> {
         let version = object.meta().resource_version;
-        let rows = self.by_node.get(object.node_name());
-        let holder = rows.and_then(|rows| rows.get(&object.key()));
+        let holder = self.get(object.node_name(), &object.key());
         let outdated =
             version != 0 && holder.is_some_and(|it| it.meta().resource_version >= version);
         let news = !outdated && !self.buried.contains_key(&object.meta().uid);

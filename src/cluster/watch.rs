@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::io::StreamReader;
 
 use super::cache::Kind;
-use super::call::{Target, parse};
+use super::call::{Target, parse, peek_version};
 use super::table::Table;
 use super::writer::{Backoff, Writer};
 use super::{Class, Cluster, Error, Shared, Slice};
@@ -192,6 +192,12 @@ enum EventType {
 /// Applies one line of a watch and returns its version, if it has one. An error, such as that of an
 /// expired watch, gives `None`.
 fn apply<T: Kind>(shared: &Shared, line: &[u8]) -> Option<Option<String>> {
+    if line.starts_with(br#"{"type":"MODIFIED""#)
+        && let Some(version) = peek_version(line)
+        && shared.cache.watched_known::<T>(version)
+    {
+        return Some(Some(version.to_string()));
+    }
     let (event, object, version) = match parse::<WatchEvent<T>>(line) {
         Ok(WatchEvent { r#type, object }) if object.meta().resource_version != 0 => {
             let version = object.meta().resource_version.to_string();

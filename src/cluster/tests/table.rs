@@ -58,6 +58,7 @@ impl World {
         } else if let Some((pod, deleted)) = self.watch.pop_front() {
             changes.extend(match deleted {
                 true => self.table.watched_deletion(&pod),
+                false if self.table.watched_known(pod.metadata.resource_version) => None,
                 false => self.table.watched(pod),
             });
         }
