@@ -11,6 +11,7 @@ mod nodes;
 mod output;
 mod pool;
 mod progress;
+mod runtime;
 mod serve;
 mod signals;
 mod test;
@@ -158,7 +159,7 @@ fn parse() -> Result<Cli, Failure> {
 }
 
 fn run(command: Command) -> Result<(), Failure> {
-    let runtime = tokio::runtime::Runtime::new();
+    let runtime = runtime::build();
     let runtime =
         runtime.map_err(|error| Failure::Environment(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(command.run());
