@@ -156,10 +156,7 @@ impl Core {
             adopted: Some(node.metadata.uid.clone()),
         };
         let member = self.spawn_node(spec).map_err(|refusal| refusal.message)?;
-        self.roster
-            .write()
-            .adopted
-            .insert(name.to_string(), member.clone());
+        self.roster.write().adopt(member.clone());
         self.journal.record(Entry {
             node: Some(member.name.clone()),
             ..Entry::new(
@@ -197,7 +194,7 @@ impl Core {
         let name = &member.name;
         member.stop().await;
         self.remove_folder(name).await;
-        self.roster.write().adopted.remove(&**name);
+        self.roster.write().release(name);
         self.journal.record(Entry {
             node: Some(name.clone()),
             ..Entry::new("node-released", format!("{name} is no longer played"))

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
-use super::{Error, Refusal};
+use super::{Error, Refusal, open_files};
 use crate::api::FLEET_LABEL;
 use crate::config::{Fleet, PluginSource, Pool, Transport, format_duration};
-use crate::host::plugins::{check_mount_namespace, open_files_per_node};
+use crate::host::plugins::check_mount_namespace;
 
 /// Nodes that are about to join a pool.
 pub struct Growth<'a> {
@@ -17,7 +17,7 @@ pub struct Growth<'a> {
 
 impl Growth<'_> {
     fn open_files(&self, in_memory: bool) -> u64 {
-        self.indexes.len() as u64 * open_files(self.pool, in_memory)
+        self.indexes.len() as u64 * open_files::of_node(self.pool, in_memory)
     }
 
     /// Whether its nodes are in memory, unless fauxlet may choose.
@@ -134,11 +134,8 @@ impl Core {
     }
 
     fn spare_files(&self) -> u64 {
-        let roster = self.roster.read();
-        let in_use = roster
-            .members()
-            .map(|member| open_files(&member.pool, member.in_memory));
-        self.open_files.saturating_sub(in_use.sum())
+        let in_use = self.roster.read().open_files();
+        self.open_files.saturating_sub(in_use)
     }
 
     fn check_needs(&self, pool: &Pool) -> Result<(), Refusal> {
@@ -164,14 +161,6 @@ impl Core {
                 .map_err(|error| Refusal::new(Conflict, "mountNamespace", error))?;
         }
         Ok(())
-    }
-}
-
-fn open_files(pool: &Pool, in_memory: bool) -> u64 {
-    if in_memory {
-        0
-    } else {
-        open_files_per_node(pool)
     }
 }
 

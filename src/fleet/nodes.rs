@@ -8,8 +8,8 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use super::Refusal;
 use super::overview::DraDevice;
+use super::{Refusal, open_files};
 use crate::api::Uid;
 use crate::config::Pool;
 use crate::host;
@@ -102,6 +102,10 @@ impl Member {
         self.gone.cancel();
         self.handle.stop().await;
     }
+
+    fn open_files(&self) -> u64 {
+        open_files::of_node(&self.pool, self.in_memory)
+    }
 }
 
 /// A pool and its nodes, by index.
@@ -114,7 +118,9 @@ pub struct Group {
 #[derive(Default)]
 pub struct Roster {
     pub groups: BTreeMap<String, Group>,
-    pub adopted: BTreeMap<String, Arc<Member>>,
+    adopted: BTreeMap<String, Arc<Member>>,
+    /// A running sum, since every adoption asks for it.
+    open_files: u64,
 }
 
 impl Roster {
@@ -139,6 +145,45 @@ impl Roster {
     pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {
         let unknown = || Refusal::unknown("node", name, self.members().map(|member| &*member.name));
         self.find(name).cloned().ok_or_else(unknown)
+    }
+
+    /// How many open files its members may take between them.
+    pub fn open_files(&self) -> u64 {
+        self.open_files
+    }
+
+    /// Enters a pool's new shape, and returns the nodes that have left it.
+    pub fn regroup(
+        &mut self,
+        name: &str,
+        pool: Option<Arc<Pool>>,
+        joined: Vec<Arc<Member>>,
+    ) -> Vec<Arc<Member>> {
+        let before = self.groups.remove(name);
+        let mut members = before.map(|group| group.members).unwrap_or_default();
+        self.open_files += joined.iter().map(|it| it.open_files()).sum::<u64>();
+        members.extend(joined);
+        let count = pool.as_ref().map_or(0, |pool| pool.count);
+        let left = members.split_off(members.partition_point(|it| it.index < count));
+        self.open_files -= left.iter().map(|it| it.open_files()).sum::<u64>();
+        if let Some(pool) = pool {
+            self.groups.insert(name.to_owned(), Group { pool, members });
+        }
+        left
+    }
+
+    /// Enters an adopted node.
+    pub fn adopt(&mut self, member: Arc<Member>) {
+        self.release(&member.name);
+        self.open_files += member.open_files();
+        self.adopted.insert(member.name.to_string(), member);
+    }
+
+    /// Takes an adopted node out, if it is there.
+    pub fn release(&mut self, name: &str) {
+        if let Some(member) = self.adopted.remove(name) {
+            self.open_files -= member.open_files();
+        }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
+use crate::config::Pool;
+use crate::host::plugins::open_files_per_node;
+
 /// Kept for all that is not a node: the cluster's connections, the API's, logs and checkpoints.
 const RESERVE: u64 = 1024;
 
@@ -23,4 +26,13 @@ pub fn raise_limit() -> u64 {
 /// How many of `limit` open files the nodes may take.
 pub fn for_nodes(limit: u64) -> u64 {
     limit - RESERVE.min(limit / 2)
+}
+
+/// How many open files one node of a pool may take.
+pub fn of_node(pool: &Pool, in_memory: bool) -> u64 {
+    if in_memory {
+        0
+    } else {
+        open_files_per_node(pool)
+    }
 }

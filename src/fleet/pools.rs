@@ -8,7 +8,7 @@ use futures::future::join_all;
 use super::RefusalKind::{Conflict, Unavailable};
 use super::checks::Growth;
 use super::journal::Entry;
-use super::nodes::{Group, Member};
+use super::nodes::Member;
 use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Refusal, Running, removal};
@@ -125,7 +125,7 @@ impl Core {
             ),
             None => Entry::new("pool-removed", format!("the pool {name} is removed")),
         });
-        let left = self.regroup(name, wanted, joined);
+        let left = self.roster.write().regroup(name, wanted, joined);
         join_all(left.iter().map(|member| member.stop())).await;
         if !left.is_empty()
             && let Err(error) = self.sweep(&mut saved).await
@@ -239,30 +239,6 @@ impl Core {
             gone: Default::default(),
             faults: Default::default(),
         }))
-    }
-
-    /// Enters a pool's new shape in the roster, and returns the nodes that have left it.
-    pub fn regroup(
-        &self,
-        name: &str,
-        pool: Option<Arc<Pool>>,
-        joined: Vec<Arc<Member>>,
-    ) -> Vec<Arc<Member>> {
-        let mut roster = self.roster.write();
-        let mut members = roster
-            .groups
-            .remove(name)
-            .map(|group| group.members)
-            .unwrap_or_default();
-        members.extend(joined);
-        let Some(pool) = pool else {
-            return members;
-        };
-        let left = members.split_off(members.partition_point(|it| it.index < pool.count));
-        roster
-            .groups
-            .insert(name.to_owned(), Group { pool, members });
-        left
     }
 
     /// Removes the nodes that have left from the cluster and from the disk.

@@ -163,7 +163,9 @@ impl Running {
         for (pool, in_memory) in pools.into_iter().map(Arc::new).zip(transports) {
             let mut members = Vec::new();
             let spawned = core.spawn_nodes(&pool, 0, in_memory, &mut members);
-            core.regroup(&pool.name, Some(pool.clone()), members);
+            core.roster
+                .write()
+                .regroup(&pool.name, Some(pool.clone()), members);
             if let Err(refusal) = spawned {
                 let left_over = self
                     .shutdown()
