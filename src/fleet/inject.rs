@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
-
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
 use super::journal::Entry;
+use super::nodes::join_nodes;
 use super::runner::{self, Victim};
 use super::{Refusal, Running, choose};
 use crate::config::{Action, Fault, PluginMatch};
@@ -82,7 +81,7 @@ impl Running {
                 members.push(member);
             }
         }
-        let refusals = join_all(
+        let refusals = join_nodes(
             members
                 .iter()
                 .map(|member| member.handle.refusal(action.clone())),

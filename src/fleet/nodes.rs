@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use futures::future::{JoinAll, join_all};
 use parking_lot::Mutex;
 use serde::Serialize;
+use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
@@ -28,6 +30,18 @@ pub fn split_node_name(name: &str) -> Option<(&str, u32)> {
 /// What nodes are listed by. An adopted node's name may have no index.
 pub fn node_order(name: &str) -> (&str, Option<u32>) {
     split_node_name(name).map_or((name, None), |(pool, index)| (pool, Some(index)))
+}
+
+/// Waits for a future of each of many nodes, in time that is linear in their number.
+///
+/// Under tokio's budget only 128 of them would get on in each poll, and all the others would be
+/// polled in vain. None may be a loop that is always ready.
+pub fn join_nodes<I>(futures: I) -> Unconstrained<JoinAll<I::Item>>
+where
+    I: IntoIterator,
+    I::Item: Future,
+{
+    unconstrained(join_all(futures))
 }
 
 /// A node at one moment.

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::join_all;
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 use tokio::time::timeout;
 use utoipa::ToSchema;
 
 use super::faults::{FaultState, FaultView, Times};
-use super::nodes::{Member, NodeView};
+use super::nodes::{Member, NodeView, join_nodes};
 use super::running::{Core, Running};
 use crate::api::Labels;
 use crate::config::Fault;
@@ -111,7 +110,7 @@ impl Running {
     pub async fn summaries(&self) -> impl Iterator<Item = NodeSummary> {
         let members = self.core.members();
         let count = |member| timeout(COUNT_TIME, self.core.device_use(member));
-        let counts = join_all(
+        let counts = join_nodes(
             members
                 .iter()
                 .map(Arc::as_ref)

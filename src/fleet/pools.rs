@@ -3,12 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::join_all;
-
 use super::RefusalKind::{Conflict, Unavailable};
 use super::checks::Growth;
 use super::journal::Entry;
-use super::nodes::Member;
+use super::nodes::{Member, join_nodes};
 use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Refusal, Running, removal};
@@ -126,7 +124,7 @@ impl Core {
             None => Entry::new("pool-removed", format!("the pool {name} is removed")),
         });
         let left = self.roster.write().regroup(name, wanted, joined);
-        join_all(left.iter().map(|member| member.stop())).await;
+        join_nodes(left.iter().map(|member| member.stop())).await;
         if !left.is_empty()
             && let Err(error) = self.sweep(&mut saved).await
         {
@@ -173,7 +171,7 @@ impl Core {
         let Err(refusal) = self.spawn_nodes(pool, from, in_memory, &mut joined) else {
             return Ok(joined);
         };
-        join_all(joined.iter().map(|member| member.stop())).await;
+        join_nodes(joined.iter().map(|member| member.stop())).await;
         saved
             .leaving
             .extend(joined.iter().map(|member| member.name.to_string()));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, sleep};
 
 use super::faults::{FaultState, Record};
@@ -51,7 +52,9 @@ pub async fn run(core: Arc<Core>, record: Arc<Record>, victims: Vec<Victim>) {
         turn.run()
     });
     let turns: FuturesUnordered<_> = turns.collect();
-    core.stopping.run_until_cancelled(turns.count()).await;
+    // Free of tokio's budget, for the same reason as `join_nodes`.
+    let all_over = unconstrained(turns.count());
+    core.stopping.run_until_cancelled(all_over).await;
 }
 
 /// One fault on one victim.

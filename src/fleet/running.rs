@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use futures::future::join_all;
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
@@ -12,7 +11,7 @@ use super::adoption::Rules;
 use super::faults::Records;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
-use super::nodes::{Member, NodeDetail, NodeView, Roster, node_order, split_node_name};
+use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order, split_node_name};
 use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, removal};
@@ -127,7 +126,7 @@ impl Running {
         core.stopping.cancel();
         let saved = core.saved.lock().await;
         let members = core.members();
-        join_all(members.iter().map(|member| member.stop())).await;
+        join_nodes(members.iter().map(|member| member.stop())).await;
         core.cluster.shutdown();
         let outcome = match core.plane() {
             Some(plane) => {
