@@ -11,6 +11,9 @@ use super::binaries::program;
 use super::{Error, retry_briefly};
 use crate::config::{Component, Version};
 
+/// The kubeconfig that `up` writes.
+pub const KUBECONFIG_FILE: &str = "kubeconfig";
+
 const FORMAT: u32 = 1;
 const STATE: &str = "state.json";
 pub const ETCD_DATA: &str = "etcd";
@@ -65,7 +68,7 @@ impl Folder {
 
     /// The one that users are given.
     pub fn kubeconfig(&self) -> PathBuf {
-        self.dir.join("kubeconfig")
+        self.dir.join(KUBECONFIG_FILE)
     }
 
     /// The API server's port at the last start, if there was one. Refuses another minor version,

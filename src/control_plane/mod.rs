@@ -28,9 +28,11 @@ use tokio::net::UnixListener;
 pub use self::binaries::Binaries;
 pub use self::error::Error;
 use self::folder::Folder;
+pub use self::folder::KUBECONFIG_FILE;
 use self::plan::{Addresses, Plan};
 use self::probe::Probe;
 use self::supervisor::Supervisor;
+pub use self::supervisor::needs;
 use crate::config::{self, Component, Version};
 
 const POLL: Duration = Duration::from_millis(25);

@@ -9,7 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::error::{Death, quote_log};
 use super::plan::Launch;
-use super::{Error, POLL};
+use super::{Error, POLL, STORE};
 use crate::config::Component;
 use crate::process::Process;
 
@@ -27,9 +27,14 @@ struct Status {
 impl Status {
     /// Whether it, or a component that it cannot start without, is stopped on purpose.
     fn is_held(&self, component: Component) -> bool {
-        let needs = [Component::Etcd, Component::ApiServer, component];
-        (needs.iter()).any(|need| *need <= component && self.stopped.contains(need))
+        needs(component).any(|need| self.stopped.contains(&need))
     }
+}
+
+/// A component, and those that it cannot start without.
+pub fn needs(component: Component) -> impl Iterator<Item = Component> {
+    let store = STORE.into_iter().filter(move |need| *need < component);
+    store.chain([component])
 }
 
 /// The task that owns a component's process.

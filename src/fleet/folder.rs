@@ -13,9 +13,6 @@ use serde::Deserialize;
 use super::saved::{FORMAT, Saved};
 use crate::config::Fleet;
 
-/// The kubeconfig that `up` writes.
-pub const KUBECONFIG_FILE: &str = "kubeconfig";
-
 /// A link to the kubectl that matches `up`'s control plane.
 pub const KUBECTL_FILE: &str = "kubectl";
 

@@ -26,7 +26,7 @@ mod start;
 pub use choose::choose_nodes;
 pub use error::{Error, Refusal, RefusalKind};
 pub use faults::{FaultState, FaultView, Progress};
-pub use folder::{KUBECONFIG_FILE, KUBECTL_FILE, URL_FILE, is_in_use, last_fleet};
+pub use folder::{KUBECTL_FILE, URL_FILE, is_in_use, last_fleet};
 pub use journal::{Entry, Filter};
 pub use nodes::{NodeDetail, NodeView, node_order, split_node_name};
 pub use overview::{FaultSummary, NodeSummary};
@@ -34,3 +34,5 @@ pub use peers::{Membership, PEER_BODY_BYTES, PEER_PATH, PROMPT, Peers};
 pub use removal::Leftovers;
 pub use running::Running;
 pub use start::{Options, Target};
+
+pub use crate::control_plane::KUBECONFIG_FILE;

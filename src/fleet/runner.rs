@@ -15,6 +15,7 @@ use super::nodes::Member;
 use super::removal;
 use super::running::Core;
 use crate::config::{Action, Component};
+use crate::control_plane::needs;
 
 /// What a fault acts on.
 pub enum Victim {
@@ -162,14 +163,10 @@ impl Turn<'_> {
 
     /// Waits for the end of the other faults that stop the component, or one that it needs.
     async fn until_serving(&self, component: Component) {
-        let needs = [Component::Etcd, Component::ApiServer, component];
         loop {
             let started = self.core.component_started.notified();
             let holds = self.core.holds.lock().await;
-            if !needs
-                .iter()
-                .any(|need| *need <= component && holds.contains_key(need))
-            {
+            if !needs(component).any(|need| holds.contains_key(&need)) {
                 return;
             }
             drop(holds);
