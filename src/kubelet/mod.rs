@@ -24,6 +24,7 @@ mod machine;
 mod node;
 mod plugin_io;
 mod pod;
+mod pod_resources;
 mod report;
 mod resources;
 mod shutdown;
