@@ -81,15 +81,10 @@ impl Kubelet {
 
     pub fn continue_shutdown(&mut self, world: &mut World) {
         while let Some(Shutdown { step, until }) = self.shutdown {
+            let is_group_over = || !self.pods.values().any(|worker| is_in_group(worker, step));
             let (is_over, next) = match step {
-                Step::Ordinary => (
-                    !self.pods.values().any(|worker| is_in_group(worker, step)),
-                    Step::Critical,
-                ),
-                Step::Critical => (
-                    !self.pods.values().any(|worker| is_in_group(worker, step)),
-                    Step::Reporting,
-                ),
+                Step::Ordinary => (is_group_over(), Step::Critical),
+                Step::Critical => (is_group_over(), Step::Reporting),
                 Step::Reporting => {
                     let is_told = |worker: &Worker| {
                         !worker.is_active() && !worker.is_due(world) && worker.is_published()

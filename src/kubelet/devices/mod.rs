@@ -22,7 +22,7 @@ const GRACE: Duration = Duration::from_secs(300);
 #[derive(Default)]
 pub(super) struct Devices {
     resources: BTreeMap<String, Resource>,
-    /// Nothing frees a device; the grants of pods that have ended are dropped when next in the way.
+    /// Nothing frees a device; the grants of pods that have ended are dropped at the next admission.
     grants: Vec<Grant>,
 }
 

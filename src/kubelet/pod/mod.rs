@@ -243,12 +243,12 @@ impl Worker {
     }
 
     /// The status that the kubelet last worked out.
-    pub fn last_status(&self) -> &crate::api::PodStatus {
+    pub fn last_status(&self) -> &PodStatus {
         self.publisher.last(&self.api)
     }
 
     pub fn phase(&self) -> Phase {
-        self.publisher.last(&self.api).phase
+        self.last_status().phase
     }
 
     /// Whether the API server has the pod's status.

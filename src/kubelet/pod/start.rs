@@ -105,7 +105,7 @@ impl Sync<'_> {
 
     pub(super) fn begin_start(&mut self, container: &Container) {
         let name = &container.name;
-        let shown = self.worker.publisher.last(&self.worker.api).container(name);
+        let shown = self.worker.last_status().container(name);
         if shown.is_some_and(|shown| shown.state.running.is_some()) {
             // However soon it is back, it was not ready in between.
             self.publish();
