@@ -11,12 +11,13 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use handle::{NodeHandle, NodeReport, NodeState, Power};
 pub use plugins::Error;
 pub use questions::{LiveLog, Silence};
 
-use crate::api::Uid;
+use crate::api::{Time, Uid};
 use crate::cluster::Cluster;
 use crate::config::{BehaviorRule, Pool, Quirks, Shard};
 use crate::kubelet::{Addresses, Config, Origin};
@@ -115,4 +116,10 @@ impl Shared {
             seed: settings.seed,
         }
     }
+}
+
+/// The system's clock, which may go back.
+pub fn time_of_day() -> Time {
+    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
+    Time::from_unix(elapsed.unwrap_or_default())
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::future::pending;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -13,11 +12,13 @@ use super::handle::Command;
 use super::life::{Life, Live};
 use super::plugins::{Plugins, PodResources, Setup, Signal};
 use super::questions::Follower;
-use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints};
+use super::{
+    Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints, time_of_day,
+};
 use crate::api::{Time, Update};
 use crate::cluster::Link;
 use crate::config::{Action, Pool, Rpc};
-use crate::kubelet::{Effect, Input, Model, Origin};
+use crate::kubelet::{DeviceUse, Effect, Input, Model, Origin};
 
 pub struct Host {
     name: Arc<str>,
@@ -34,8 +35,8 @@ pub struct Host {
     pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
-    /// Whether the next state is to hold the counts of its devices.
-    shows_device_use: bool,
+    /// The counts of its devices, for the next state to hold.
+    device_use: Option<DeviceUse>,
     state: watch::Sender<NodeState>,
     clock: Time,
 }
@@ -105,7 +106,7 @@ impl Host {
             faults: BTreeMap::new(),
             followers: Vec::new(),
             waiting: Vec::new(),
-            shows_device_use: false,
+            device_use: None,
             state,
             clock: Time::default(),
         }))
@@ -130,10 +131,7 @@ impl Host {
 
     /// The time of day, but never going back.
     pub fn now(&mut self) -> Time {
-        let elapsed = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        self.clock = self.clock.max(Time::from_unix(elapsed));
+        self.clock = self.clock.max(time_of_day());
         self.clock
     }
 
@@ -246,8 +244,7 @@ impl Host {
                 });
             }
             Command::CountDevices(reply) => {
-                self.shows_device_use = true;
-                let _gone = reply.send(self.model.device_use());
+                let _gone = reply.send(*self.device_use.insert(self.model.device_use()));
             }
             Command::Apply(id, action, reply) => {
                 if action.is_one_shot() {
@@ -319,7 +316,7 @@ impl Host {
             settled: ready && is_told && self.life.is_complete(),
             boot_id: self.model.boot_id().to_owned(),
             pod_count: self.model.pod_count(),
-            device_use: std::mem::take(&mut self.shows_device_use).then(|| self.model.device_use()),
+            device_use: self.device_use.take(),
             problem: self
                 .life
                 .problem

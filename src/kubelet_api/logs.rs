@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Query;
@@ -20,7 +20,7 @@ use tokio::time::timeout;
 use super::FOLLOWERS;
 use super::routes::Failure;
 use crate::api::Time;
-use crate::host::{LiveLog, NodeHandle};
+use crate::host::{LiveLog, NodeHandle, time_of_day};
 use crate::kubelet::{LogName, NoLog, WhichRun};
 
 /// PodLogOptions.
@@ -70,7 +70,9 @@ type Following = (Reader, OwnedSemaphorePermit);
 
 async fn next_chunk((mut reader, place): Following) -> Option<(Vec<u8>, Following)> {
     while !reader.is_over() {
-        let wait = reader.next_time().map_or(Duration::MAX, |at| at - now());
+        let wait = reader
+            .next_time()
+            .map_or(Duration::MAX, |at| at - time_of_day());
         let is_cut = matches!(timeout(wait, reader.log.changed()).await, Ok(Err(_)));
         let chunk = reader.take_due(None);
         reader.has_ended |= is_cut;
@@ -93,7 +95,7 @@ struct Reader {
 
 impl Reader {
     fn new(log: LiveLog, options: &Options) -> Self {
-        let age = now() - Time::default();
+        let age = time_of_day() - Time::default();
         let ago = |seconds| Time::from_unix(age.saturating_sub(Duration::from_secs(seconds)));
         let since = options.since_seconds.map(ago).or(options.since_time);
         Self {
@@ -118,7 +120,7 @@ impl Reader {
 
     /// The lines that have been written since the last call, or the `last` so many of them.
     fn take_due(&mut self, last: Option<usize>) -> Vec<u8> {
-        let (log, now) = (self.log.borrow_and_update(), now());
+        let (log, now) = (self.log.borrow_and_update(), time_of_day());
         let unseen = log.lines.iter().skip(self.lines_seen);
         let mut due: Vec<_> = unseen.take_while(|(at, _)| *at <= now).collect();
         self.lines_seen += due.len();
@@ -139,9 +141,4 @@ impl Reader {
         self.bytes_left -= bytes.len();
         bytes
     }
-}
-
-fn now() -> Time {
-    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
-    Time::from_unix(elapsed.unwrap_or_default())
 }
