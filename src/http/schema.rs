@@ -84,7 +84,8 @@ fn check(schema: &Value, value: &Value, field: &str) -> Result<(), Problem> {
     let choices = choices.map_or(std::slice::from_ref(schema), Vec::as_slice);
     let Some(schema) = choices
         .iter()
-        .find(|choice| types(choice).any(|name| is_of_type(value, name)))
+        .filter(|choice| types(choice).any(|name| is_of_type(value, name)))
+        .min_by_key(|choice| lacks_a_field(value, choice))
     else {
         let expected: Vec<_> = choices
             .iter()
@@ -117,6 +118,14 @@ fn check(schema: &Value, value: &Value, field: &str) -> Result<(), Problem> {
         check(schema, member, &field)?;
     }
     Ok(())
+}
+
+/// Whether `value` lacks a field that `schema` requires. That tells choices of one type apart.
+fn lacks_a_field(value: &Value, schema: &Value) -> bool {
+    let required = schema["required"].as_array().into_iter().flatten();
+    required
+        .filter_map(Value::as_str)
+        .any(|name| value.get(name).is_none())
 }
 
 fn types(schema: &Value) -> impl Iterator<Item = &str> {
@@ -163,6 +172,14 @@ mod tests {
             (
                 json!({"count": null, "labels": {"a": "b"}, "capacity": {"cpu": 0.5}}),
                 None,
+            ),
+            (
+                json!({"draDrivers": [{"attributes": {"a": {"version": "1.2.3"}, "b": {"bool": true}}}]}),
+                None,
+            ),
+            (
+                json!({"draDrivers": [{"attributes": {"a": {"int": "3"}}}]}),
+                Some("draDrivers[0].attributes.a.int: must be a JSON integer; remove its quotes"),
             ),
         ];
         for (body, expected) in cases {

@@ -13,7 +13,8 @@ mod resources;
 use std::path::{Path, PathBuf};
 
 pub use fault_kinds::{FaultField, FaultKind, FieldType};
-pub(super) use plugin::MAX_ATTRIBUTES;
+pub(super) use plugin::{MAX_ATTRIBUTE_BYTES, MAX_ATTRIBUTES, MAX_NUMA_NODES};
+pub(super) use pool::{EFFECTS, OWN_LABELS};
 
 use super::{Field, Object};
 

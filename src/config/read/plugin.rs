@@ -12,11 +12,11 @@ use crate::config::{
 };
 
 /// The most that a kubelet's topology manager accepts.
-const MAX_NUMA_NODES: u32 = 8;
+pub const MAX_NUMA_NODES: u32 = 8;
 /// The API server allows a device 32 attributes and capacities, and the driver adds `index` and `uuid`.
 pub const MAX_ATTRIBUTES: usize = 30;
 /// The API server's limit on the text of an attribute.
-const MAX_ATTRIBUTE_BYTES: usize = 64;
+pub const MAX_ATTRIBUTE_BYTES: usize = 64;
 
 pub fn device_plugins(
     pool: &Object,

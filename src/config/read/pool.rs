@@ -31,7 +31,10 @@ pub const FIELDS: &[&str] = &[
 /// The API server's limit on an object's annotations.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
-const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+/// The labels that fauxlet sets itself.
+pub const OWN_LABELS: [&str; 2] = ["fauxlet.dev/pool", "fauxlet.dev/fleet"];
 
 impl Pool {
     /// Reads the pool `name` from a request's body, which need not repeat the name and may not
@@ -85,11 +88,9 @@ pub fn decode(pool: &Object, name: String, origin: Origin) -> Pool {
 }
 
 fn labels(field: &Field) -> Option<BTreeMap<String, Vec<String>>> {
-    let key = |key: &str| match key {
-        "fauxlet.dev/pool" | "fauxlet.dev/fleet" => {
-            Err("fauxlet sets this label itself; leave it out".to_owned())
-        }
-        _ => names::label_key(key),
+    let key = |key: &str| match OWN_LABELS.contains(&key) {
+        true => Err("fauxlet sets this label itself; leave it out".to_owned()),
+        false => names::label_key(key),
     };
     field.map(key, |_, field| {
         match field.one_or_more(|value| value.name(names::label_value))? {

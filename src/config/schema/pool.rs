@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::values::*;
 use crate::config::limits::{MAX_DEVICES, MAX_NODES, MAX_PLUGINS};
+use crate::config::read::{
+    EFFECTS, MAX_ATTRIBUTE_BYTES, MAX_ATTRIBUTES, MAX_NUMA_NODES, OWN_LABELS,
+};
 use crate::config::{Events, Quirk, TopologyPolicy, TopologyScope, Transport};
 
 /// A pool in a request.
@@ -12,13 +15,16 @@ pub fn pool() -> Value {
 }
 
 pub fn pool_fields() -> Vec<(&'static str, Value)> {
-    let resources = || map(label_key(), quantity());
-    let effect = word(&["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+    let resources = || map(node_resource(), quantity());
+    let mut label = label_key();
+    label["not"] = json!({"enum": OWN_LABELS});
     let taint = [
         ("key", label_key()),
         ("value", label_value()),
-        ("effect", effect),
+        ("effect", word(&EFFECTS)),
     ];
+    let mut taints = list(object(&["key", "effect"], taint));
+    taints["uniqueItems"] = json!(true);
     let node_info = [
         ("architecture", label_value()),
         ("operatingSystem", label_value()),
@@ -32,12 +38,9 @@ pub fn pool_fields() -> Vec<(&'static str, Value)> {
         ("count", integer(0, MAX_NODES)),
         ("capacity", resources()),
         ("reserved", resources()),
-        ("labels", map(label_key(), one_or_more(&[label_value()]))),
-        (
-            "annotations",
-            map(json!({"minLength": 1}), json!({"type": "string"})),
-        ),
-        ("taints", list(object(&["key", "effect"], taint))),
+        ("labels", map(label, one_or_more(&[label_value()]))),
+        ("annotations", map(annotation_key(), string())),
+        ("taints", taints),
         ("providerID", text()),
         ("internalIP", boolean()),
         ("images", list(image())),
@@ -56,7 +59,7 @@ pub fn kubelet() -> Value {
         ("version", version()),
         ("featureGates", feature_gates()),
         ("quirks", map(word(&quirks), boolean())),
-        ("leaseInterval", duration()),
+        ("leaseInterval", positive_duration("10s")),
         (
             "timeScale",
             json!({"type": "number", "minimum": 0.001, "maximum": 1_000_000}),
@@ -66,11 +69,8 @@ pub fn kubelet() -> Value {
         ("topologyScope", word(TopologyScope::NAMES)),
         ("shutdownGracePeriod", duration()),
         ("shutdownGracePeriodCriticalPods", duration()),
-        ("maxContainerRestartPeriod", duration()),
-        (
-            "allowedUnsafeSysctls",
-            list(matching(r"[a-z0-9][-_./a-z0-9]*\*?")),
-        ),
+        ("maxContainerRestartPeriod", positive_duration("5m")),
+        ("allowedUnsafeSysctls", list(sysctl_pattern())),
         ("externalCloudProvider", boolean()),
         ("appArmor", boolean()),
     ];
@@ -88,30 +88,41 @@ fn plugins(mut fields: Vec<(&'static str, Value)>) -> Value {
 fn device_plugin() -> Vec<(&'static str, Value)> {
     vec![
         ("resource", extended_resource()),
-        ("numaNodes", integer(0, 8_u32)),
+        ("numaNodes", integer(0, MAX_NUMA_NODES)),
         ("preStart", boolean()),
         ("preferredAllocation", boolean()),
     ]
 }
 
 fn dra_driver() -> Vec<(&'static str, Value)> {
-    let name = || qualified("[A-Za-z_][A-Za-z0-9_]{0,31}");
-    let string = json!({"type": "string", "maxLength": 64});
-    let int = json!({"type": "integer", "format": "int64"});
-    let plain = [
-        ("string", string.clone()),
-        ("int", int),
-        ("bool", boolean()),
-    ];
-    let mut typed = object(&[], plain.iter().cloned().chain([("version", string)]));
-    typed["minProperties"] = json!(1);
-    typed["maxProperties"] = json!(1);
-    let attribute = any_of(plain.into_iter().map(|(_, schema)| schema).chain([typed]));
+    let by_name = |values: Value| {
+        let mut schema = map(qualified("[A-Za-z_][A-Za-z0-9_]{0,31}"), values);
+        schema["maxProperties"] = json!(MAX_ATTRIBUTES);
+        schema
+    };
     vec![
         ("name", subdomain(63)),
-        ("attributes", map(name(), attribute)),
-        ("capacity", map(name(), quantity())),
+        ("attributes", by_name(attribute())),
+        ("capacity", by_name(quantity())),
         ("rewriteCdi", boolean()),
         ("extendedResource", extended_resource()),
     ]
+}
+
+/// A scalar, or a map of one type to its value.
+fn attribute() -> Value {
+    let plain = [
+        (
+            "string",
+            json!({"type": "string", "maxLength": MAX_ATTRIBUTE_BYTES}),
+        ),
+        ("int", json!({"type": "integer", "format": "int64"})),
+        ("bool", boolean()),
+    ];
+    let types = plain
+        .clone()
+        .into_iter()
+        .chain([("version", semantic_version())]);
+    let typed = types.map(|(name, schema)| object(&[name], [(name, schema)]));
+    any_of(plain.into_iter().map(|(_, schema)| schema).chain(typed))
 }

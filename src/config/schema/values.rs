@@ -6,6 +6,7 @@ use crate::config::limits::MAX_TEXT_BYTES;
 
 const DNS_LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const LABEL_WORD: &str = "[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?";
+const SUFFIX: &str = "([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
 const DURATION: &str = r"\+?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)";
 
 /// An object with only these fields. A null counts as absent in those that are not `required`.
@@ -107,8 +108,38 @@ pub fn label_value() -> Value {
     matching(&format!("({LABEL_WORD})?"))
 }
 
+/// Unlike a label's, an annotation's domain may have capitals.
+pub fn annotation_key() -> Value {
+    let domain = subdomain_pattern().replace("a-z", "A-Za-z");
+    matching(&format!("({domain}/)?{LABEL_WORD}"))
+}
+
+pub fn node_resource() -> Value {
+    let choices = [
+        "cpu|memory|ephemeral-storage|pods".to_owned(),
+        format!(r"hugepages-[0.]*[1-9][0-9]*(\.[0-9]+)?{SUFFIX}"),
+        "attachable-volumes-[-_.A-Za-z0-9]{0,43}[A-Za-z0-9]".to_owned(),
+        format!("{}/{LABEL_WORD}", subdomain_pattern()),
+    ];
+    matching(&choices.join("|"))
+}
+
 pub fn extended_resource() -> Value {
-    matching(&format!("{}/{LABEL_WORD}", subdomain_pattern()))
+    let mut schema = matching(&format!("{}/{LABEL_WORD}", subdomain_pattern()));
+    schema["not"] = json!({"type": "string", "pattern": r"kubernetes\.io/|^requests\."});
+    schema
+}
+
+pub fn sysctl_pattern() -> Value {
+    matching(r"[a-z0-9]([-_./a-z0-9]*[a-z0-9])?([_./]*\*)?")
+}
+
+pub fn semantic_version() -> Value {
+    let number = "(0|[1-9][0-9]*)";
+    let part = "(0|[1-9][0-9]*|[0-9]*[-A-Za-z][-A-Za-z0-9]*)";
+    let build = r"\+[-A-Za-z0-9]+(\.[-A-Za-z0-9]+)*";
+    let pattern = format!(r"{number}\.{number}\.{number}(-{part}(\.{part})*)?({build})?");
+    at_most(64, matching(&pattern))
 }
 
 pub fn image() -> Value {
@@ -119,13 +150,21 @@ pub fn duration() -> Value {
     matching(DURATION)
 }
 
+/// A duration with a lower bound, which a pattern cannot state. The `example` is within it.
+pub fn positive_duration(example: &str) -> Value {
+    let mut schema = duration();
+    schema["not"] = json!({"const": "0"});
+    schema["examples"] = json!([example]);
+    schema
+}
+
 pub fn duration_range() -> Value {
     matching(&format!(r"{DURATION}(\.\.{DURATION})?"))
 }
 
 pub fn quantity() -> Value {
-    let pattern = r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
-    any_of([matching(pattern), json!({"type": "number", "minimum": 0})])
+    let pattern = format!(r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+){SUFFIX}");
+    any_of([matching(&pattern), json!({"type": "number", "minimum": 0})])
 }
 
 pub fn string() -> Value {
@@ -136,8 +175,9 @@ pub fn selector() -> Value {
     any_of([string(), map(label_key(), label_value())])
 }
 
+/// Not `1.2` to `1.9`, which are taken for versions that have lost their zero.
 pub fn version() -> Value {
-    matching(r"v?1\.[0-9]+(\.[0-9]+)?")
+    matching(r"v?1\.([0-9]+\.[0-9]+|0*([01]|[1-9][0-9]+))")
 }
 
 pub fn feature_gates() -> Value {

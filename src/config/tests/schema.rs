@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::fleet;
-use crate::config::{Problems, schema};
+use crate::config::{Pool, Problems, schema};
 
 /// A field that is near no other, so that its refusal lists them all.
 const STRANGER: &str = "zzzzzzzzzzzz";
@@ -80,4 +81,42 @@ fn the_fleet_schema_is_the_decoders() {
     assert_schema("fleet", &schema::fleet_file(), &["attributes"], |text| {
         fleet(text).err()
     });
+}
+
+/// Asserts that the pattern matches just those `words` that the decoder takes in their `pool`.
+fn assert_pattern(schema: &Value, words: &str, pool: impl Fn(&str) -> Value) {
+    let pattern = Regex::new(schema["pattern"].as_str().unwrap()).unwrap();
+    for word in words.split(' ') {
+        let read = Pool::parse_request("a", pool(word).to_string().as_bytes());
+        assert_eq!(pattern.is_match(word), read.is_ok(), "{word}");
+    }
+}
+
+#[test]
+fn the_patterns_of_a_pool_are_the_decoders() {
+    assert_pattern(
+        &schema::node_resource(),
+        "cpu gpu 0 a.com/b hugepages-2Mi hugepages-1.5Gi hugepages-0 hugepages-x attachable-volumes-a attachable-volumes-",
+        |word| json!({"capacity": {word: 1}}),
+    );
+    assert_pattern(
+        &schema::annotation_key(),
+        "a A.com/b a/b/c -",
+        |word| json!({"annotations": {word: ""}}),
+    );
+    assert_pattern(
+        &schema::version(),
+        "1.30 v1.34.3 1.3 1.03 1.3.0 2.0",
+        |word| json!({"kubelet": {"version": word}}),
+    );
+    assert_pattern(
+        &schema::sysctl_pattern(),
+        "net.core.somaxconn kernel.msg* net.* net. net-* *",
+        |word| json!({"kubelet": {"allowedUnsafeSysctls": [word]}}),
+    );
+    assert_pattern(
+        &schema::semantic_version(),
+        "1.2.3 1.2.3-rc.1+007 1.2 1.02.3 1.2.3-01 1.2.3+",
+        |word| json!({"draDrivers": [{"attributes": {"a": {"version": word}}}]}),
+    );
 }
