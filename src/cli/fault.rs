@@ -63,13 +63,8 @@ enum Goal {
 impl FaultArgs {
     pub async fn run(self) -> Result<(), Failure> {
         // Also checked here, so that a mistake is told as such when no fleet runs.
-        let fault = Fault::parse(self.request.to_string().as_bytes()).map_err(|mut problems| {
-            problems
-                .list
-                .iter_mut()
-                .for_each(|problem| problem.line = 0);
-            Failure::Input(problems.to_string())
-        })?;
+        let fault = Fault::of_json(&self.request)
+            .map_err(|problems| Failure::Input(problems.to_string()))?;
         let client = self.options.server.client()?;
         let mut view = client
             .call(Method::POST, "/v1/faults", Some(&self.request))
@@ -226,6 +221,16 @@ mod tests {
         assert_eq!(
             request("fault container-exit --pool 7 --exit-code 3"),
             json!({"kind": "container-exit", "pool": "7", "exitCode": 3})
+        );
+    }
+
+    #[test]
+    fn a_control_character_is_judged_by_its_field() {
+        let problems = Fault::of_json(&request("fault reboot --selector a\u{9b}")).unwrap_err();
+        let text = problems.to_string();
+        assert!(
+            text.starts_with(r#"selector: "a\u{9b}" is not a valid key"#),
+            "{text}"
         );
     }
 

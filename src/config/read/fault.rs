@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::{FaultField, FaultKind, behavior};
 use crate::config::fault::GRPC_CODES;
 use crate::config::limits::MAX_NODES;
@@ -30,6 +32,11 @@ impl Fault {
     /// Reads a fault from JSON or YAML.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problems> {
         Tree::parse(bytes)?.decode(Self::decode)
+    }
+
+    /// Reads a fault that is a JSON value already, whose strings may hold what YAML text may not.
+    pub fn of_json(value: &Value) -> Result<Self, Problems> {
+        Tree::from(value).decode(Self::decode)
     }
 }
 

@@ -40,8 +40,13 @@ impl Pool {
     /// Reads the pool `name` from a request's body, which need not repeat the name and may not
     /// have a `command` plugin.
     pub fn parse_request(name: &str, body: &[u8]) -> Result<Self, Problems> {
+        Self::of_request(name, &Tree::parse(body)?)
+    }
+
+    /// The same for a body that has been loaded.
+    pub fn of_request(name: &str, body: &Tree) -> Result<Self, Problems> {
         names::pool_name(name).map_err(|message| Problems::unplaced("name", message))?;
-        Tree::parse(body)?.decode(|field| {
+        body.decode(|field| {
             let object = field.object(FIELDS)?;
             if object
                 .with("name", Field::text)

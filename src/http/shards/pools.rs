@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Shards, to_its_end, unanimous, unavailable};
-use crate::config::Pool;
+use crate::config::{Pool, Tree};
 use crate::fleet::{Refusal, RefusalKind, Running};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ impl Change {
     fn outcome(&self, fleet: &Running, name: &str) -> Result<Option<Pool>, Refusal> {
         Ok(match self {
             Self::Put(body) => {
-                let pool = Pool::parse_request(name, body.to_string().as_bytes());
+                let pool = Pool::of_request(name, &Tree::from(body));
                 Some(pool.map_err(unavailable)?)
             }
             Self::Scale(count) => Some(Pool {
