@@ -130,11 +130,15 @@ pub fn nearest<'a>(text: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let text = letters(text);
     let scored = known.into_iter().filter_map(|name| {
         let candidate = letters(name);
-        let distance = strsim::osa_distance(&text, &candidate);
         let shorter = text.len().min(candidate.len());
         let part = shorter >= 4 && (candidate.contains(&text) || text.contains(&candidate));
-        (part || distance <= text.len().max(candidate.len()).div_euclid(3).min(3))
-            .then_some((distance, name))
+        let allowed = text.len().max(candidate.len()).div_euclid(3).min(3);
+        // The distance is slow to work out, and is at least the difference in length.
+        if !part && text.chars().count().abs_diff(candidate.chars().count()) > allowed {
+            return None;
+        }
+        let distance = strsim::osa_distance(&text, &candidate);
+        (part || distance <= allowed).then_some((distance, name))
     });
     scored
         .min_by_key(|(distance, _)| *distance)

@@ -124,9 +124,13 @@ impl<'a> Field<'a> {
         Some(items.iter().enumerate().map(child).collect())
     }
 
-    /// Reads each item of a list, even after one that is bad.
-    pub fn list<T>(&self, read: impl FnMut(&Self) -> Option<T>) -> Option<Vec<T>> {
-        let values: Vec<_> = self.items()?.iter().map(read).collect();
+    /// Reads each item of a list, even after one that is bad, until the log is full.
+    pub fn list<T>(&self, mut read: impl FnMut(&Self) -> Option<T>) -> Option<Vec<T>> {
+        let item = |item: &Self| match self.has_given_up() {
+            true => None,
+            false => read(item),
+        };
+        let values: Vec<_> = self.items()?.iter().map(item).collect();
         values.into_iter().collect()
     }
 

@@ -1,13 +1,14 @@
 //! One run of a scenario's steps, with its own fleet and values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::step::Step;
 use super::values::{Values, value_name};
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
 use crate::config::limits::{MAX_CASE_STEPS, MAX_CASES};
 use crate::config::{
-    Content, Entry, Field, Fleet, Object, Problem, Tree, Version, quoted, suggestion,
+    Content, Entry, Field, Fleet, Object, Problem, Problems, Tree, Version, quoted, suggestion,
 };
 
 const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
@@ -49,7 +50,13 @@ impl Case {
             file.report("cases", why);
             return Vec::new();
         }
+        let steps = scenario.steps.iter().map(|step| &step.tree);
+        env.foresee(
+            steps.chain(file.get("fleet").map(Field::tree)),
+            objects.len(),
+        );
         let mut names = BTreeSet::new();
+        let mut last = LastFleet::default();
         let decode = |object: Option<Object>| {
             if is_hopeless(problems, env) {
                 return None;
@@ -65,7 +72,13 @@ impl Case {
                 }
             }
             let kubelet = object.as_ref().and_then(|object| object.get("kubelet"));
-            case.check(file, kubelet.map(Field::tree), scenario, problems);
+            case.check(
+                file,
+                kubelet.map(Field::tree),
+                scenario,
+                &mut last,
+                problems,
+            );
             case.values.lift_budget();
             Some(case)
         };
@@ -84,15 +97,14 @@ impl Case {
         file: &Object,
         kubelet: Option<&Tree>,
         scenario: &Scenario,
+        last: &mut LastFleet,
         problems: &mut Vec<Problem>,
     ) {
         if let Some(field) = file.require("fleet")
             && let Some(tree) = with_kubelet(field.tree(), kubelet, &self.values)
         {
             let filled = self.values.fill(&tree);
-            let fleet = filled.decode(|tree| {
-                tree.decode_at("fleet", |field| Fleet::decode(field, scenario.folder()))
-            });
+            let fleet = filled.decode(|tree| last.decode(tree, scenario.folder()));
             self.fleet = collect(fleet, problems);
         }
         for name in BUILT_IN {
@@ -110,6 +122,23 @@ impl Case {
             collect(step.check(scenario, fleet, &values), problems);
             step.saves().inspect(|name| values.promise(name));
         }
+    }
+}
+
+/// The fleet that was decoded last, since cases often have the same one.
+#[derive(Default)]
+struct LastFleet(Option<(Tree, Result<Fleet, Problems>)>);
+
+impl LastFleet {
+    fn decode(&mut self, tree: &Tree, folder: &Path) -> Result<Fleet, Problems> {
+        if let Some((last, fleet)) = &self.0
+            && last == tree
+        {
+            return fleet.clone();
+        }
+        let fleet = tree.decode_at("fleet", |field| Fleet::decode(field, folder));
+        self.0 = Some((tree.clone(), fleet.clone()));
+        fleet
     }
 }
 
@@ -193,14 +222,11 @@ fn overlay(base: &mut Tree, patch: &Tree) {
         *base = patch.clone();
         return;
     };
-    let own = entries.len();
+    let keys = entries.iter().map(|entry| entry.key.clone());
+    let own: BTreeMap<String, usize> = keys.zip(0..).collect();
     for change in changes {
-        match entries
-            .iter_mut()
-            .take(own)
-            .find(|entry| entry.key == change.key)
-        {
-            Some(entry) => overlay(&mut entry.value, &change.value),
+        match own.get(&change.key) {
+            Some(&index) => overlay(&mut entries[index].value, &change.value),
             None => entries.push(change.clone()),
         }
     }

@@ -240,6 +240,15 @@ fn a_scenario_past_a_limit_is_refused() {
             ),
             "limit of 64 MiB",
         ),
+        // The bad duration shows whether any step is checked first.
+        (
+            format!(
+                "steps: [sleep: 5, run: [a, {}]]\ncases: [{}]",
+                "x".repeat(1 << 20),
+                cases(100)
+            ),
+            "limit of 64 MiB",
+        ),
     ] {
         let problems = load(&format!("{FLEET}{text}")).unwrap_err();
         assert!(

@@ -74,6 +74,16 @@ impl Values {
         }
     }
 
+    /// Goes over the budget now if so many `copies` of the `trees` would, before any is made.
+    pub(super) fn foresee<'t>(&self, trees: impl Iterator<Item = &'t Tree>, copies: usize) {
+        let bytes = trees.map(size).sum::<usize>().saturating_mul(copies);
+        if let Some(spent) = &self.spent
+            && bytes > MAX_SCENARIO_BYTES
+        {
+            spent.fetch_max(bytes, Ordering::Relaxed);
+        }
+    }
+
     pub(super) fn is_over_budget(&self) -> bool {
         let spent = self.spent.as_ref();
         spent.is_some_and(|spent| spent.load(Ordering::Relaxed) > MAX_SCENARIO_BYTES)
