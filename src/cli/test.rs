@@ -64,7 +64,6 @@ impl TestArgs {
             kubeconfig: self.kubeconfig.clone(),
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             keep: self.keep,
-
             interrupt: CancellationToken::new(),
         };
         // Finds a bad path now, and leaves no report of an earlier run behind.

@@ -59,6 +59,11 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// The name of the node at `index`, from 0.
+    pub fn node_name(&self, index: u32) -> String {
+        format!("{}-{index}", self.name)
+    }
+
     /// The labels that the node of this index is dealt.
     pub fn labels_of(&self, index: u32) -> impl Iterator<Item = (&str, &String)> {
         self.labels.iter().filter_map(move |(key, values)| {
@@ -265,13 +270,6 @@ pub enum Component {
     ApiServer,
     Scheduler,
     ControllerManager,
-}
-
-impl Pool {
-    /// The name of the node at `index`, from 0.
-    pub fn node_name(&self, index: u32) -> String {
-        format!("{}-{index}", self.name)
-    }
 }
 
 impl<B> Plugin<B> {

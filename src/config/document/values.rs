@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::{Content, Decode, Field};
-use crate::config::SharedMap;
 use crate::config::limits::MAX_TEXT_BYTES;
 use crate::config::{
-    DurationRange, Quantity, Selector, Version, names, parse_duration, quoted, suggestion,
+    DurationRange, Quantity, Selector, SharedMap, Version, names, parse_duration, quoted,
+    suggestion,
 };
 
 impl<'a> Field<'a> {

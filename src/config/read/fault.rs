@@ -13,7 +13,7 @@ use crate::config::{
 };
 
 /// The fields that choose nodes, and those that narrow the choice.
-const CHOOSERS: [&str; 5] = ["nodes", "pool", "selector", "count", "percent"];
+pub const CHOOSERS: [&str; 5] = ["nodes", "pool", "selector", "count", "percent"];
 const KNOWN_CONDITIONS: [&str; 5] = [
     "Ready",
     "MemoryPressure",

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::values::*;
+use crate::config::read::CHOOSERS;
 use crate::config::{Fault, FaultField, FaultKind, FieldType, Rpc};
 
 /// A fault of any kind, as one object, in which an editor can offer every field.
@@ -44,8 +45,7 @@ fn of_kind(kind: &FaultKind) -> Value {
     );
     schema["description"] = json!(kind.description);
     if kind.has_nodes() {
-        let choosers = ["nodes", "pool", "selector", "count", "percent"];
-        schema["anyOf"] = json!(choosers.map(|name| given(&[name])));
+        schema["anyOf"] = json!(CHOOSERS.map(|name| given(&[name])));
         let mut clashes = vec![given(&["count", "percent"])];
         if kind.fields().any(|field| field.name == "driver") {
             clashes.push(given(&["resource", "driver"]));
