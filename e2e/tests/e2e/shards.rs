@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use fauxlet_e2e::{
-    Builder, Fauxlet, Objects, Output, Signal, command, eventually, kubeconfig_as, pod,
+    Builder, Fauxlet, Objects, Output, Signal, command, condition, eventually, kubeconfig_as, pod,
     render_chart,
 };
 use futures::future::join_all;
@@ -111,14 +111,8 @@ impl Installed {
 }
 
 fn ready_status(object: &Value) -> &str {
-    let mut conditions = object["status"]["conditions"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    let ready = conditions.find(|condition| condition["type"] == "Ready");
-    ready
-        .and_then(|it| it["status"].as_str())
-        .unwrap_or_default()
+    let status = &condition(object, "Ready")["status"];
+    status.as_str().unwrap_or_default()
 }
 
 /// The different texts that these objects have in one place.

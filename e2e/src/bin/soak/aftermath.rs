@@ -3,17 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use fauxlet_e2e::{Fauxlet, Objects, eventually_within};
+use fauxlet_e2e::{Fauxlet, Objects, eventually_within, is_ready, items};
 use serde_json::Value;
 
-use crate::node_name;
+use crate::{DEVICES, node_name};
 
 /// Longer than a kubelet's longest back-off.
 const PATIENCE: Duration = Duration::from_secs(420);
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().expect("a list")
-}
 
 fn ensure_none(wrong: impl IntoIterator<Item = Value>) -> Result<()> {
     let wrong: Vec<_> = wrong.into_iter().collect();
@@ -26,7 +22,8 @@ pub async fn check(fauxlet: &Fauxlet, nodes: usize) {
     let objects = Objects::new(fauxlet.client());
     eventually_within(PATIENCE, "every fault to have recovered", || async {
         let faults = fauxlet.get("/v1/faults").await.expect(200);
-        let faults = items(&faults["items"]).iter().cloned();
+        ensure!(faults["items"].is_array(), "{faults}");
+        let faults = items(&faults["items"]).cloned();
         ensure_none(faults.filter(|fault| fault["state"] != "recovered"))
     })
     .await;
@@ -51,24 +48,15 @@ pub async fn check(fauxlet: &Fauxlet, nodes: usize) {
     for node in (0..nodes).map(node_name) {
         eventually_within(PATIENCE, &format!("{node} to hold nothing"), || async {
             let report = fauxlet.get(&format!("/v1/nodes/{node}")).await.expect(200);
-            let devices = items(&report["devices"]);
-            ensure!(devices.len() == 8, "it has {} devices", devices.len());
-            let held = devices.iter().filter(|device| !device["pod"].is_null());
-            let others = items(&report["pods"])
-                .iter()
-                .chain(items(&report["claims"]));
-            ensure_none(held.chain(others).cloned())
+            let (devices, pods, claims) = (&report["devices"], &report["pods"], &report["claims"]);
+            ensure!(pods.is_array() && claims.is_array(), "{report:#}");
+            let count = items(devices).count();
+            ensure!(count == DEVICES, "it has {count} devices");
+            let held = items(devices).filter(|device| !device["pod"].is_null());
+            ensure_none(held.chain(items(pods)).chain(items(claims)).cloned())
         })
         .await;
     }
-}
-
-fn is_ready(object: &Value) -> bool {
-    let mut conditions = object["status"]["conditions"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    conditions.any(|it| it["type"] == "Ready" && it["status"] == "True")
 }
 
 /// A pod that is not meant to end is stuck unless it is Ready or has failed.

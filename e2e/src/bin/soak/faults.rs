@@ -6,7 +6,7 @@ use fauxlet_e2e::Fauxlet;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use crate::{DRIVER, RESOURCE, node_name};
+use crate::{DEVICES, DRIVER, RESOURCE, node_name};
 
 const PAUSE: Duration = Duration::from_secs(5);
 
@@ -66,7 +66,7 @@ impl<'a> Faults<'a> {
             json!({"kind": "delete-node"}),
             json!({"kind": "condition", "type": condition}),
             json!({"kind": "device-unhealthy", plugin.0: plugin.1, "devices": [0, 1]}),
-            json!({"kind": "device-removed", plugin.0: plugin.1, "devices": [0, 7]}),
+            json!({"kind": "device-removed", plugin.0: plugin.1, "devices": [0, DEVICES - 1]}),
             json!({"kind": "plugin-crash", plugin.0: plugin.1}),
             json!({"kind": "plugin-error", plugin.0: plugin.1, "rpc": rpc}),
             json!({"kind": "plugin-delay", plugin.0: plugin.1, "rpc": rpc}),

@@ -18,6 +18,8 @@ use readings::Readings;
 
 const RESOURCE: &str = "example.com/gpu";
 const DRIVER: &str = "gpu.example.com";
+/// How many devices of each sort a node has.
+const DEVICES: usize = 8;
 
 /// Churns pods under random faults on nodes with devices, and fails if anything leaks.
 #[derive(Parser)]
@@ -48,8 +50,8 @@ async fn main() -> Result<()> {
         "name": "node",
         "count": nodes,
         "kubelet": {"featureGates": {"ResourceHealthStatus": true}},
-        "devicePlugins": [{"resource": RESOURCE, "count": 8}],
-        "draDrivers": [{"name": DRIVER, "count": 8}],
+        "devicePlugins": [{"resource": RESOURCE, "count": DEVICES}],
+        "draDrivers": [{"name": DRIVER, "count": DEVICES}],
     }]});
     let fauxlet = Fauxlet::with(&fleet.to_string()).env("GOGC", "300");
     let fauxlet = fauxlet.start().await;

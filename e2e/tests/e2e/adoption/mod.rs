@@ -1,4 +1,4 @@
-//! Playing Nodes that others create, with hand-made ones shaped like each autoscaler's.
+//! Playing Nodes that others create, with stand-ins shaped like each autoscaler's.
 
 mod ownership;
 mod playing;
@@ -90,10 +90,4 @@ async fn plays_exactly(fauxlet: &Fauxlet, expected: &[&str]) {
         Ok(())
     })
     .await;
-}
-
-/// The status of a condition of a Node or a pod.
-fn condition<'a>(object: &'a Value, kind: &str) -> Option<&'a str> {
-    let mut all = object["status"]["conditions"].as_array()?.iter();
-    all.find(|condition| condition["type"] == kind)?["status"].as_str()
 }

@@ -1,9 +1,9 @@
 //! What an adopted node does, and what it leaves alone.
 
-use fauxlet_e2e::{Fauxlet, Objects, pod};
+use fauxlet_e2e::{Fauxlet, Objects, condition, is_ready, pod};
 use serde_json::{Value, json};
 
-use super::{cloned_node, condition, karpenter_node, played, plays_exactly};
+use super::{cloned_node, karpenter_node, played, plays_exactly};
 
 const FLEET: &str = "
 pools:
@@ -62,8 +62,8 @@ async fn karpenters_node_is_kept_as_given(up: &Fauxlet, api: &Objects) {
         now.as_object_mut().unwrap().retain(|key, _| is_own(key));
         assert_eq!(now, given["metadata"][part]);
     }
-    assert_eq!(condition(&node, "Ready"), Some("True"));
-    assert_eq!(condition(&node, "MemoryPressure"), Some("False"));
+    assert_eq!(condition(&node, "Ready")["status"], "True");
+    assert_eq!(condition(&node, "MemoryPressure")["status"], "False");
     assert_eq!(node["status"]["phase"], "Running");
     assert_eq!(node["status"]["nodeInfo"]["architecture"], "arm64");
     api.until("node", "claimed", |it| {
@@ -88,8 +88,8 @@ async fn karpenters_node_is_kept_as_given(up: &Fauxlet, api: &Objects) {
     api.delete("pod", "fits").await;
     api.gone("pod", "fits").await;
     assert_eq!(
-        condition(&played(up, "claimed").await, "Ready"),
-        Some("True")
+        condition(&played(up, "claimed").await, "Ready")["status"],
+        "True"
     );
     let stop = up
         .inject(json!({"kind": "kubelet-stop", "nodes": ["claimed"]}))
@@ -151,16 +151,13 @@ async fn outside_conditions_stand(up: &Fauxlet, api: &Objects) {
     // This makes the node write its status.
     let fault = json!({"kind": "condition", "nodes": ["bare"], "type": "DiskPressure"});
     up.inject(fault).await;
-    let is_written = |node: &Value| condition(node, "DiskPressure") == Some("True");
+    let is_written = |node: &Value| condition(node, "DiskPressure")["status"] == "True";
     let node = api.until("node", "bare", is_written).await;
-    assert_eq!(condition(&node, "Ready"), Some("False"));
+    assert_eq!(condition(&node, "Ready")["status"], "False");
 
     up.inject(json!({"kind": "kubelet-restart", "nodes": ["bare"]}))
         .await;
-    api.until("node", "bare", |node| {
-        condition(node, "Ready") == Some("True")
-    })
-    .await;
+    api.until("node", "bare", is_ready).await;
 }
 
 /// A pod with a claim on a device of the class `class`.
@@ -275,8 +272,8 @@ async fn markers_are_honoured(up: &Fauxlet, api: &Objects) {
     .await;
 
     assert_eq!(
-        condition(&api.phase("unhealthy", "Running").await, "Ready"),
-        Some("False")
+        condition(&api.phase("unhealthy", "Running").await, "Ready")["status"],
+        "False"
     );
     let warning = api.event("misspelt", "InvalidBehavior").await;
     assert!(

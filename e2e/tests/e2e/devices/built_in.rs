@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
 
-use fauxlet_e2e::{Fauxlet, Objects};
+use fauxlet_e2e::{Fauxlet, Objects, items};
 use serde_json::{Value, json};
 
 use super::{
-    calls, claim_template, claims_gone, claims_in, files, held_by, items, pod_claiming, pod_with,
-    report, report_when, text,
+    calls, claim_template, claims_gone, claims_in, files, held_by, pod_claiming, pod_with, report,
+    report_when, text,
 };
 
 const GPU: &str = "nvidia.com/gpu";
@@ -38,9 +38,9 @@ async fn run_all(
 fn allocated(report: &Value) -> Vec<&str> {
     let device = |call| {
         let call: &Value = call;
-        let ids = items(&call["request"]["containerRequests"][0]["devicesIds"]);
+        let ids = &call["request"]["containerRequests"][0]["devicesIds"];
         let envs = &call["response"]["containerResponses"][0]["envs"];
-        assert_eq!(ids, [envs["NVIDIA_VISIBLE_DEVICES"].clone()], "{call:#}");
+        assert_eq!(*ids, json!([envs["NVIDIA_VISIBLE_DEVICES"]]), "{call:#}");
         text(&ids[0])
     };
     calls(report, "Allocate").into_iter().map(device).collect()
@@ -128,7 +128,7 @@ async fn four_hundred_claims_are_each_prepared_and_unprepared_once() {
     let checkpoint = |node| fs::read_to_string(root(node).join("dra_manager_state")).unwrap();
     for (node, uids) in &claims {
         let report = report(&fauxlet, node).await;
-        let listed = items(&report["claims"]).iter();
+        let listed = items(&report["claims"]);
         let prepared = listed.filter(|claim| claim["prepared"] == true);
         let devices: BTreeSet<_> = prepared.map(|claim| text(&claim["devices"][0])).collect();
         assert_eq!((uids.len(), devices.len()), (8, 8), "{report:#}");
@@ -171,7 +171,7 @@ async fn an_extended_resource_can_be_backed_by_dra() {
     let uid = [text(&claim["metadata"]["uid"])];
     let running = report(&fauxlet, "dra-0").await;
     assert_eq!(claims_in(&running, "NodePrepareResources"), uid);
-    assert_eq!(items(&running["claims"][0]["devices"]).len(), 2);
+    assert_eq!(items(&running["claims"][0]["devices"]).count(), 2);
 
     objects.delete("pod", "plain").await;
     objects.gone("pod", "plain").await;

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use fauxlet_e2e::{Fauxlet, Objects};
+use fauxlet_e2e::{Fauxlet, Objects, items};
 use serde_json::{Value, json};
 
 use super::{
-    calls, claims_gone, device_class, files, held_by, items, report, report_when, serve_pod, text,
+    calls, claims_gone, device_class, files, held_by, report, report_when, serve_pod, text,
 };
 
 fn path_in(variable: &str) -> PathBuf {
@@ -72,7 +72,7 @@ async fn nvidias_device_plugin_serves_pods_on_a_mock_nvml() {
 
     for node in ["gpu-0", "gpu-1"] {
         let report = serve_pod(&fauxlet, node, &format!("on-{node}"), "nvidia.com/gpu", 2).await;
-        assert_eq!(items(&report["devices"]).len(), 8);
+        assert_eq!(items(&report["devices"]).count(), 8);
         assert_eq!(report["callCounts"]["GetPreferredAllocation"], 1);
         let visible = text(&last_allocation(&report)["envs"]["NVIDIA_VISIBLE_DEVICES"]);
         let mut visible: Vec<_> = visible.split(',').collect();
@@ -135,7 +135,7 @@ async fn dra_example_driver_runs_its_own_demos() {
         let mut prepared = 0;
         for node in ["gpu-0", "gpu-1", "gpu-2"] {
             let report = report(&fauxlet, node).await;
-            let claims = items(&report["claims"]).iter();
+            let claims = items(&report["claims"]);
             let own =
                 claims.filter(|claim| claim["namespace"] == demo && claim["prepared"] == true);
             prepared += own.flat_map(|claim| items(&claim["devices"])).count();

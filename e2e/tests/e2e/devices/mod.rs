@@ -8,13 +8,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::ensure;
-use fauxlet_e2e::{Fauxlet, Objects, eventually, pod};
+use fauxlet_e2e::{Fauxlet, Objects, eventually, items, pod};
 use serde_json::{Value, json};
-
-/// The items of a list, which is empty if it is absent.
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
 
 #[track_caller]
 fn text(value: &Value) -> &str {
@@ -46,7 +41,7 @@ async fn report_when(fauxlet: &Fauxlet, node: &str, test: impl Fn(&Value) -> boo
 
 /// The logged calls of one method, oldest first.
 fn calls<'a>(report: &'a Value, rpc: &str) -> Vec<&'a Value> {
-    let all = items(&report["calls"]).iter();
+    let all = items(&report["calls"]);
     all.filter(|call| call["rpc"] == rpc).collect()
 }
 
@@ -61,7 +56,7 @@ fn claims_in<'a>(report: &'a Value, rpc: &str) -> Vec<&'a str> {
 
 /// The devices that a device plugin has given to a pod of the namespace `default`.
 fn held_by<'a>(report: &'a Value, pod: &str) -> Vec<&'a str> {
-    let devices = items(&report["devices"]).iter();
+    let devices = items(&report["devices"]);
     let held = devices.filter(|device| device["pod"] == format!("default/{pod}"));
     held.map(|device| text(&device["id"])).collect()
 }

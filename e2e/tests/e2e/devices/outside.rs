@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
-use fauxlet_e2e::{Fauxlet, Objects, Output, eventually, go_program};
+use fauxlet_e2e::{Fauxlet, Objects, Output, eventually, go_program, items};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use super::{
-    calls, claim_template, claims_gone, claims_in, device_class, files, held_by, items, on_node,
+    calls, claim_template, claims_gone, claims_in, device_class, files, held_by, on_node,
     pod_claiming, report, report_when, serve_pod, text,
 };
 
@@ -46,7 +46,7 @@ async fn logged(plugin: &Value, line: &str, times: usize) {
 async fn noted(fauxlet: &Fauxlet, node: &str, kind: &str) -> String {
     eventually(&format!("{kind} in the journal of {node}"), || async {
         let journal = fauxlet.get(&format!("/v1/journal?node={node}")).await.json;
-        let mut entries = items(&journal["items"]).iter();
+        let mut entries = items(&journal["items"]);
         let entry = entries.find(|entry| entry["kind"] == kind);
         let entry = entry.with_context(|| format!("{journal:#}"))?;
         Ok(text(&entry["message"]).to_owned())
@@ -92,7 +92,7 @@ async fn the_call_log_has_each_call(fauxlet: &Fauxlet) {
     assert_eq!(registered["request"]["resourceName"], WIDGET);
     let stream = calls(&report, "ListAndWatch").pop().unwrap();
     assert_eq!(stream["open"], true);
-    assert_eq!(items(&stream["response"]["devices"]).len(), 4);
+    assert_eq!(items(&stream["response"]["devices"]).count(), 4);
 
     let held = held_by(&report, "first");
     let [allocate] = calls(&report, "Allocate")[..] else {
@@ -255,7 +255,7 @@ async fn hard_coded_paths_work_in_a_mount_namespace_or_the_host_is_blamed() {
         let uid = serve_claim(&fauxlet, node, &format!("claim-{node}")).await;
         let report = report(&fauxlet, node).await;
         assert_eq!(claims_in(&report, "NodePrepareResources"), [uid]);
-        let sources = items(&report["plugins"]).iter().map(|each| &each["source"]);
+        let sources = items(&report["plugins"]).map(|each| &each["source"]);
         assert!(sources.eq(["command", "command"]), "{report:#}");
     }
     assert!(!Path::new("/var/lib/kubelet/plugins").join(DRIVER).exists());

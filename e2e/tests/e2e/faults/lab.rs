@@ -8,6 +8,8 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use serde_json::{Value, json};
 
+pub use fauxlet_e2e::{condition, is_ready, items};
+
 /// The resource of the device plugins, built in or not.
 pub const GPU: &str = "nvidia.com/gpu";
 /// The name of the DRA drivers, built in or not, and of their class.
@@ -35,20 +37,6 @@ pub async fn together<const N: usize>(checks: [LocalBoxFuture<'_, ()>; N]) {
     }
 }
 
-/// A condition of a Node or a pod, or null.
-pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
-    let mut all = object["status"]["conditions"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    all.find(|each| each["type"] == kind)
-        .unwrap_or(&Value::Null)
-}
-
-pub fn is_ready(object: &Value) -> bool {
-    condition(object, "Ready")["status"] == "True"
-}
-
 pub fn has_taint(node: &Value, key: &str, effect: &str) -> bool {
     items(&node["spec"]["taints"]).any(|taint| taint["key"] == key && taint["effect"] == effect)
 }
@@ -56,10 +44,6 @@ pub fn has_taint(node: &Value, key: &str, effect: &str) -> bool {
 /// The status of a pod's first container.
 pub fn container(pod: &Value) -> &Value {
     &pod["status"]["containerStatuses"][0]
-}
-
-pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
 }
 
 #[track_caller]
