@@ -8,8 +8,14 @@ seconds=${1:?usage: run.sh SECONDS [TARGET...]}
 shift
 [ $# -gt 0 ] || set -- fuzz/seeds/*
 
+# A backtrace would push the panic's message out of the lines that are shown.
+export RUST_BACKTRACE=0
+
 for target in "$@"; do
   target=$(basename "$target")
+  if [ ! -f "fuzz/seeds/$target" ]; then
+    echo "there is no target $target; name one of the files in fuzz/seeds" >&2 && exit 2
+  fi
   work=target/fuzz/$target
   mkdir -p "$work/corpus"
   cp "fuzz/seeds/$target" "$work/corpus/seed"
