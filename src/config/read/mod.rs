@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub(super) use fault::CHOOSERS;
 pub use fault_kinds::{FaultField, FaultKind, FieldType};
 pub(super) use plugin::{MAX_ATTRIBUTE_BYTES, MAX_ATTRIBUTES, MAX_NUMA_NODES};
-pub(super) use pool::{EFFECTS, OWN_LABELS};
+pub(super) use pool::{EFFECTS, RESERVED_LABELS};
 
 use super::{Field, Object};
 

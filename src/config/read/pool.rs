@@ -34,7 +34,7 @@ const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 /// The labels that fauxlet sets itself.
-pub const OWN_LABELS: [&str; 2] = ["fauxlet.dev/pool", "fauxlet.dev/fleet"];
+pub const RESERVED_LABELS: [&str; 2] = ["fauxlet.dev/pool", "fauxlet.dev/fleet"];
 
 impl Pool {
     /// Reads the pool `name` from a request's body, which need not repeat the name and may not
@@ -93,7 +93,7 @@ pub fn decode(pool: &Object, name: String, origin: Origin) -> Pool {
 }
 
 fn labels(field: &Field) -> Option<BTreeMap<String, Vec<String>>> {
-    let key = |key: &str| match OWN_LABELS.contains(&key) {
+    let key = |key: &str| match RESERVED_LABELS.contains(&key) {
         true => Err("fauxlet sets this label itself; leave it out".to_owned()),
         false => names::label_key(key),
     };

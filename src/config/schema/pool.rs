@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::values::*;
 use crate::config::limits::{MAX_DEVICES, MAX_NODES, MAX_PLUGINS};
 use crate::config::read::{
-    EFFECTS, MAX_ATTRIBUTE_BYTES, MAX_ATTRIBUTES, MAX_NUMA_NODES, OWN_LABELS,
+    EFFECTS, MAX_ATTRIBUTE_BYTES, MAX_ATTRIBUTES, MAX_NUMA_NODES, RESERVED_LABELS,
 };
 use crate::config::{Events, Quirk, TopologyPolicy, TopologyScope, Transport};
 
@@ -17,7 +17,7 @@ pub fn pool() -> Value {
 pub fn pool_fields() -> Vec<(&'static str, Value)> {
     let resources = || map(node_resource(), quantity());
     let mut label = label_key();
-    label["not"] = json!({"enum": OWN_LABELS});
+    label["not"] = json!({"enum": RESERVED_LABELS});
     let taint = [
         ("key", label_key()),
         ("value", label_value()),

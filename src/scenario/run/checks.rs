@@ -18,8 +18,10 @@ use crate::scenario::outcome::{Cause, Failure};
 
 /// Above this many objects, a `wait` looks once for each batch of changes, not once for each change.
 const MANY: usize = 200;
-/// How many things a failure lists, and how many characters of each.
-const SHOWN: (usize, usize) = (10, 300);
+/// How many things a failure lists.
+const SHOWN_ITEMS: usize = 10;
+/// How many characters it shows of each.
+const SHOWN_CHARS: usize = 300;
 
 /// What a passing check saw, for `save`.
 pub type Seen = Option<Value>;
@@ -322,7 +324,7 @@ impl<'s> Checker<'s> {
                 .map(|(item, values)| describe(item, &values))
                 .collect(),
         };
-        let hidden = lines.len().saturating_sub(SHOWN.0);
+        let hidden = lines.len().saturating_sub(SHOWN_ITEMS);
         lines.splice(..hidden, (hidden > 0).then(|| format!("({hidden} more)")));
         let seen = if lines.is_empty() {
             "nothing".to_owned()
@@ -351,7 +353,11 @@ fn describe(item: &Value, values: &[&Value]) -> String {
     } else {
         texts.join(", ")
     };
-    let values: String = values.replace('\n', " ").chars().take(SHOWN.1).collect();
+    let values: String = values
+        .replace('\n', " ")
+        .chars()
+        .take(SHOWN_CHARS)
+        .collect();
     match name_of(item) {
         "" => values,
         name => format!("{values} ({name})"),

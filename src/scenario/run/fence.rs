@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::config::Fleet;
 use crate::fleet::split_node_name;
 
-const FLEET_LABEL: &str = "fauxlet.dev/fleet";
+pub const FLEET_LABEL: &str = "fauxlet.dev/fleet";
 const TAINT_KEY: &str = "fauxlet.dev/node";
 
 /// The fields and labels whose value names a node or a pool.
@@ -140,10 +140,11 @@ impl Fence {
 
     /// A label or field selector, with the prefix on each node and pool.
     pub fn selector(&self, selector: &str) -> String {
+        let separators = [' ', ',', '=', '!', '(', ')'];
         let (mut key, mut in_list) = (None, false);
         let mut written = String::new();
-        for piece in selector.split_inclusive([' ', ',', '=', '!', '(', ')']) {
-            let word = piece.trim_end_matches([' ', ',', '=', '!', '(', ')']);
+        for piece in selector.split_inclusive(separators) {
+            let word = piece.trim_end_matches(separators);
             if !["", "in", "notin"].contains(&word) {
                 let names_node = key.is_some_and(|key| NODE_KEYS.contains(&key))
                     || self.is_node(word) && key == Some("metadata.name");

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
+use super::fence::FLEET_LABEL;
 use super::stage::{Stage, name_of};
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -43,7 +44,7 @@ impl Stage<'_> {
         copy().map_err(|error| {
             Cause::Environment.because(format!("cannot copy the kubeconfig: {error}"))
         })?;
-        let labels = json!({"fauxlet.dev/fleet": namespace});
+        let labels = json!({FLEET_LABEL: namespace});
         self.apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}})).await
     }
 

@@ -21,6 +21,8 @@ const CONCURRENCY: usize = 16;
 /// From this minor version on, a server-side apply knows the default of a port's protocol, and
 /// takes a number for a quantity.
 const LENIENT_APPLY: u32 = 20;
+/// From this minor version on, an Eviction is in `policy/v1`.
+const STABLE_EVICTION: u32 = 22;
 
 impl Stage<'_> {
     /// A server-side apply, so that applying again also removes what the manifest has dropped.
@@ -118,7 +120,7 @@ impl Stage<'_> {
 
     pub async fn evict(&self, evict: &Evict) -> Result<(), Failure> {
         let deadline = Instant::now() + evict.within;
-        let version = if self.fleet.kubernetes().minor < 22 {
+        let version = if self.fleet.kubernetes().minor < STABLE_EVICTION {
             "policy/v1beta1"
         } else {
             "policy/v1"
