@@ -39,4 +39,4 @@ pub const MAX_CASE_STEPS: usize = 20_000;
 pub const MAX_VARS: usize = 1_000;
 /// The memory that a scenario would take if each case had a copy of its fleet, its steps and their
 /// manifests, with the values put in.
-pub const MAX_SCENARIO_BYTES: usize = 64 << 20;
+pub const MAX_SCENARIO_BYTES: usize = 16 << 20;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::target::path_segment;
 use super::values::Values;
-use crate::config::{Content, Field, Problems, Tree, names};
+use crate::config::{Content, Field, Problems, names};
 
 /// Reads a path, an object, or a list of either. Paths start from `folder`.
 pub fn objects(field: &Field, folder: &Path, values: &Values) -> Option<Vec<Value>> {
@@ -57,13 +57,11 @@ fn read_path(path: &Path, values: &Values) -> Result<Vec<Value>, Problems> {
         if values.is_over_budget() {
             return Ok(vec![Value::Null]);
         }
-        for tree in Tree::read_all(file)? {
+        for tree in &*values.read_manifest(file)? {
             if values.is_over_budget() {
                 break;
             }
-            let read = values
-                .fill_known(&tree)
-                .decode(|tree| tree.decode(document));
+            let read = values.fill_known(tree).decode(|tree| tree.decode(document));
             // An object with a value still to come stands as a null until then.
             objects.extend(
                 read.map_err(|all| all.in_file(file))?

@@ -231,14 +231,14 @@ fn a_scenario_past_a_limit_is_refused() {
         ),
         (
             format!("{long}steps: [{}]", "run: [a, '${long}'],".repeat(100)),
-            "limit of 64 MiB",
+            "limit of 16 MiB",
         ),
         (
             format!(
                 "{long}steps: [run: [a, '${{long}}']]\ncases: [{}]",
                 cases(100)
             ),
-            "limit of 64 MiB",
+            "limit of 16 MiB",
         ),
         // The bad duration shows whether any step is checked first.
         (
@@ -247,7 +247,7 @@ fn a_scenario_past_a_limit_is_refused() {
                 "x".repeat(1 << 20),
                 cases(100)
             ),
-            "limit of 64 MiB",
+            "limit of 16 MiB",
         ),
     ] {
         let problems = load(&format!("{FLEET}{text}")).unwrap_err();

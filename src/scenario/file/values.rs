@@ -1,9 +1,11 @@
 //! `${NAME}`, and what it stands for.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::config::limits::{MAX_DOCUMENT_BYTES, MAX_PROBLEMS, MAX_SCENARIO_BYTES};
@@ -13,9 +15,19 @@ use crate::config::{Content, Place, Problem, Problems, Scalar, Tree, suggestion}
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     by_name: BTreeMap<String, Option<Arc<Tree>>>,
-    /// While a file is being checked, the size of all that these values and their clones have filled.
-    spent: Option<Arc<AtomicUsize>>,
+    /// Set while a file is being checked, and shared by these values and their clones.
+    checking: Option<Arc<Checking>>,
 }
+
+#[derive(Debug, Default)]
+struct Checking {
+    /// The size of all that has been filled.
+    spent: AtomicUsize,
+    /// The manifests that have been read, which every step and case may name again.
+    manifests: Mutex<BTreeMap<PathBuf, Documents>>,
+}
+
+type Documents = Result<Arc<[Tree]>, Problems>;
 
 /// A part of a text.
 #[derive(Debug, PartialEq, Eq)]
@@ -57,36 +69,46 @@ impl Values {
     /// No values yet, and a count of what is filled, by which a small file cannot take all memory.
     pub(super) fn with_budget() -> Self {
         Self {
-            spent: Some(Arc::default()),
+            checking: Some(Arc::default()),
             ..Self::default()
         }
     }
 
     /// Stops counting, for the run.
     pub(super) fn lift_budget(&mut self) {
-        self.spent = None;
+        self.checking = None;
     }
 
     /// Counts a copy of `tree`.
     pub(super) fn charge(&self, tree: &Tree) {
-        if let Some(spent) = &self.spent {
-            spent.fetch_add(size(tree), Ordering::Relaxed);
+        if let Some(checking) = &self.checking {
+            checking.spent.fetch_add(size(tree), Ordering::Relaxed);
         }
     }
 
     /// Goes over the budget now if so many `copies` of the `trees` would, before any is made.
     pub(super) fn foresee<'t>(&self, trees: impl Iterator<Item = &'t Tree>, copies: usize) {
         let bytes = trees.map(size).sum::<usize>().saturating_mul(copies);
-        if let Some(spent) = &self.spent
+        if let Some(checking) = &self.checking
             && bytes > MAX_SCENARIO_BYTES
         {
-            spent.fetch_max(bytes, Ordering::Relaxed);
+            checking.spent.fetch_max(bytes, Ordering::Relaxed);
         }
     }
 
     pub(super) fn is_over_budget(&self) -> bool {
-        let spent = self.spent.as_ref();
-        spent.is_some_and(|spent| spent.load(Ordering::Relaxed) > MAX_SCENARIO_BYTES)
+        let checking = self.checking.as_ref();
+        checking.is_some_and(|it| it.spent.load(Ordering::Relaxed) > MAX_SCENARIO_BYTES)
+    }
+
+    /// Reads a manifest: once for a whole check, but each time in a run, whose steps may write it.
+    pub(super) fn read_manifest(&self, path: &Path) -> Documents {
+        let read = || Tree::read_all(path).map(Arc::from);
+        let Some(checking) = &self.checking else {
+            return read();
+        };
+        let mut manifests = checking.manifests.lock();
+        manifests.entry(path.into()).or_insert_with(read).clone()
     }
 
     pub fn set(&mut self, name: &str, value: Tree) {
