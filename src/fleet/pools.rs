@@ -168,7 +168,15 @@ impl Core {
         let in_memory = self.check_growth(pool, from)?;
         self.folder.save(next)?;
         let mut joined = Vec::new();
-        let Err(refusal) = self.spawn_nodes(pool, from, in_memory, &mut joined) else {
+        let spawning = async {
+            for member in self.spawn_nodes(pool, from, in_memory) {
+                joined.push(member?);
+                // Each makes folders, and the nodes that run must not wait for thousands.
+                tokio::task::yield_now().await;
+            }
+            Ok(())
+        };
+        let Err(refusal) = spawning.await else {
             return Ok(joined);
         };
         join_nodes(joined.iter().map(|member| member.stop())).await;
@@ -195,14 +203,13 @@ impl Core {
         (from..pool.count).filter(own).collect()
     }
 
-    /// Starts the nodes from index `from` on, into `members`.
+    /// Starts the nodes from index `from` on, each when it is asked for.
     pub fn spawn_nodes(
         &self,
         pool: &Arc<Pool>,
         from: u32,
         in_memory: bool,
-        members: &mut Vec<Arc<Member>>,
-    ) -> Result<(), Refusal> {
+    ) -> impl Iterator<Item = Result<Arc<Member>, Refusal>> {
         if in_memory && pool.transport == Transport::Auto && from < pool.count {
             let (first, last) = (pool.node_name(from), pool.node_name(pool.count - 1));
             let message = format!(
@@ -211,16 +218,15 @@ impl Core {
             );
             self.warn("transport-memory", message);
         }
-        for index in self.own_indexes(pool, from) {
-            members.push(self.spawn_node(host::NodeSpec {
+        self.own_indexes(pool, from).into_iter().map(move |index| {
+            self.spawn_node(host::NodeSpec {
                 name: pool.node_name(index),
                 index,
                 pool: pool.clone(),
                 in_memory,
                 adopted: None,
-            })?);
-        }
-        Ok(())
+            })
+        })
     }
 
     pub fn spawn_node(&self, spec: host::NodeSpec) -> Result<Arc<Member>, Refusal> {

@@ -162,7 +162,9 @@ impl Running {
         core.journal.record(Entry::new("fleet-started", message));
         for (pool, in_memory) in pools.into_iter().map(Arc::new).zip(transports) {
             let mut members = Vec::new();
-            let spawned = core.spawn_nodes(&pool, 0, in_memory, &mut members);
+            let spawned = core
+                .spawn_nodes(&pool, 0, in_memory)
+                .try_for_each(|member| member.map(|it| members.push(it)));
             core.roster
                 .write()
                 .regroup(&pool.name, Some(pool.clone()), members);
