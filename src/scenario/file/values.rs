@@ -25,6 +25,8 @@ struct Checking {
     spent: AtomicUsize,
     /// The manifests that have been read, which every step and case may name again.
     manifests: Mutex<BTreeMap<PathBuf, Documents>>,
+    /// Their size. Past the budget, no more are kept.
+    kept: AtomicUsize,
 }
 
 type Documents = Result<Arc<[Tree]>, Problems>;
@@ -108,7 +110,15 @@ impl Values {
             return read();
         };
         let mut manifests = checking.manifests.lock();
-        manifests.entry(path.into()).or_insert_with(read).clone()
+        if let Some(known) = manifests.get(path) {
+            return known.clone();
+        }
+        let documents: Documents = read();
+        let bytes = documents.iter().flat_map(|all| all.iter()).map(size).sum();
+        if checking.kept.fetch_add(bytes, Ordering::Relaxed) < MAX_SCENARIO_BYTES {
+            manifests.insert(path.into(), documents.clone());
+        }
+        documents
     }
 
     pub fn set(&mut self, name: &str, value: Tree) {
