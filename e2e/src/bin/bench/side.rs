@@ -70,7 +70,9 @@ impl Side {
 
     /// Starts the process. KWOK creates no Nodes, so that is done for it.
     pub async fn start(self, cluster: &Cluster, nodes: usize) -> Result<Player> {
-        let pool = |events| json!({"count": nodes, "kubelet": {"events": events}});
+        // No other side listens on sockets for plugins.
+        let pool =
+            |events| json!({"count": nodes, "transport": "memory", "kubelet": {"events": events}});
         match self {
             Self::Fauxlet => Ok(Player::Fauxlet(fauxlet(cluster, pool("none")).await.into())),
             Self::FauxletEvents => Ok(Player::Fauxlet(fauxlet(cluster, pool("all")).await.into())),
