@@ -78,6 +78,7 @@ impl Host {
             adopted: config.adopted.clone(),
             root: root.clone(),
             in_memory: spec.in_memory,
+            persistent: settings.persistent,
             pool: spec.pool.clone(),
             quirks: config.quirks,
             cluster: settings.cluster.clone(),

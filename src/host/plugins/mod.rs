@@ -102,6 +102,8 @@ pub struct Setup {
     pub root: PathBuf,
     /// Whether pipes stand in for Unix sockets.
     pub in_memory: bool,
+    /// Whether the root outlasts the process.
+    pub persistent: bool,
     pub pool: Arc<Pool>,
     pub quirks: Quirks,
     pub cluster: Cluster,
@@ -151,6 +153,9 @@ impl Plugins {
             ]);
         } else if context.managed.iter().any(Managed::is_command) {
             return Err(Error::CommandInMemory);
+        } else if context.managed.is_empty() && !context.setup.persistent {
+            // Nobody would ever use them, and making thousands slows a fleet's start.
+            folders.clear();
         }
         for folder in folders {
             let path = context.path(folder);

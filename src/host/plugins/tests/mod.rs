@@ -97,6 +97,7 @@ impl Rig {
             adopted: None,
             root: root.clone(),
             in_memory: pool.transport == crate::config::Transport::Memory,
+            persistent: true,
             quirks: Quirks::select(kubelet.version, version, gates, &kubelet.quirks),
             pool: Arc::new(pool),
             cluster,
