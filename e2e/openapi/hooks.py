@@ -1,4 +1,4 @@
-"""Keeps schemathesis from valid requests that one test run cannot afford."""
+"""Keeps schemathesis from valid requests that are too big, or that repeat a name."""
 
 from typing import Any
 
@@ -6,6 +6,10 @@ import schemathesis
 
 MAX_NODES = 100_000
 MAX_DEVICES = 10_000
+PLUGIN_NAMES = [
+    ("devicePlugins", "resource", "example.com/device-{}"),
+    ("draDrivers", "name", "driver-{}.example.com"),
+]
 
 
 def shrink(settings: object, limit: int) -> None:
@@ -14,6 +18,16 @@ def shrink(settings: object, limit: int) -> None:
         count = settings.get("count")
         if isinstance(count, int) and 1 < count <= limit:
             settings["count"] = 1
+
+
+def name_apart(plugins: list[object], key: str, pattern: str) -> None:
+    """Renames each plugin that has an earlier one's name, which no schema can forbid."""
+    names: list[object] = []
+    for index, plugin in enumerate(plugins):
+        if isinstance(plugin, dict):
+            if plugin.get(key) in names:
+                plugins[index] = {**plugin, key: pattern.format(index)}
+            names.append(plugin.get(key))
 
 
 @schemathesis.hook
@@ -27,6 +41,9 @@ def before_call(
         case.query["follow"] = "false"
     if case.path.startswith("/v1/pools") and isinstance(case.body, dict):
         shrink(case.body, MAX_NODES)
-        for plugins in map(case.body.get, ["devicePlugins", "draDrivers"]):
-            for plugin in plugins if isinstance(plugins, list) else []:
-                shrink(plugin, MAX_DEVICES)
+        for field, key, pattern in PLUGIN_NAMES:
+            plugins = case.body.get(field)
+            if isinstance(plugins, list):
+                for plugin in plugins:
+                    shrink(plugin, MAX_DEVICES)
+                name_apart(plugins, key, pattern)
