@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 
 /// A request costs the API server ten times what it costs here, and spare threads only wake each other.
 const CORES_PER_THREAD: usize = 4;
@@ -13,6 +13,8 @@ const MOST_THREADS: usize = 8;
 /// The least time between two wake-ups of a thread. A wake-up, with its cold caches, costs more
 /// than most messages do, so messages are left to gather. An API server takes longer for a write.
 const GATHER: Duration = Duration::from_millis(3);
+/// A fleet with fewer tasks costs little either way, so its messages do not wait.
+const MANY_TASKS: usize = 256;
 
 thread_local! {
     static WOKE: Cell<Option<Instant>> = const { Cell::new(None) };
@@ -30,7 +32,9 @@ pub fn build() -> io::Result<Runtime> {
 
 /// Runs only when the thread has nothing to do.
 fn gather() {
-    if let Some(woke) = WOKE.get() {
+    if let (Some(woke), Ok(runtime)) = (WOKE.get(), Handle::try_current())
+        && runtime.metrics().num_alive_tasks() >= MANY_TASKS
+    {
         thread::sleep(GATHER.saturating_sub(woke.elapsed()));
     }
 }
