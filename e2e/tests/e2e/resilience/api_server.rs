@@ -1,6 +1,6 @@
 //! An API server that forgets its history, throttles and refuses.
 
-use fauxlet_e2e::Signal;
+use fauxlet_e2e::{Signal, eventually};
 use futures::TryStreamExt;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::{DeleteParams, WatchEvent, WatchParams};
@@ -56,9 +56,14 @@ async fn an_expired_watch_misses_nothing(host: &Lab, node: &Node<'_>) {
 
     node.pod_until("new", is_ready).await;
     node.pod_until("deleted", Value::is_null).await;
-    let pods = node.report().await["pods"].take();
-    let names: Vec<_> = items(&pods).map(|pod| &pod["name"]).collect();
-    assert_eq!(names, ["run-0-kept", "run-0-new"]);
+    // The test may learn of the deletion before the node does.
+    eventually("the node to list only the pods that exist", || async {
+        let pods = node.report().await["pods"].take();
+        let names: Vec<_> = items(&pods).map(|pod| &pod["name"]).collect();
+        anyhow::ensure!(names == ["run-0-kept", "run-0-new"], "{names:?}");
+        Ok(())
+    })
+    .await;
 }
 
 async fn refused_writes_are_made_later(node: &Node<'_>, webhook: &Webhook, code: u16) {
