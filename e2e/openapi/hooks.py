@@ -20,7 +20,7 @@ def shrink(settings: object, limit: int) -> None:
             settings["count"] = 1
 
 
-def name_apart(plugins: list[object], key: str, pattern: str) -> None:
+def name_apart(plugins: list[Any], key: str, pattern: str) -> None:
     """Renames each plugin that has an earlier one's name, which no schema can forbid."""
     names: list[object] = []
     for index, plugin in enumerate(plugins):
