@@ -5,10 +5,10 @@
 
 use serde_json::{Value, json};
 
+use crate::api::FLEET_LABEL;
 use crate::config::Fleet;
 use crate::fleet::split_node_name;
 
-pub const FLEET_LABEL: &str = "fauxlet.dev/fleet";
 const TAINT_KEY: &str = "fauxlet.dev/node";
 
 /// The fields and labels whose value names a node or a pool.

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
-use super::fence::FLEET_LABEL;
 use super::stage::{Stage, name_of};
+use crate::api::FLEET_LABEL;
 use crate::scenario::outcome::{Cause, Failure};
 
 /// The namespace controller alone waits five seconds before it starts.
