@@ -6,11 +6,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Text, Time, shared};
 use crate::config::SharedMap;
+pub use crate::config::names::{FLEET_LABEL, POOL_LABEL};
 
-/// The label that holds the name of the fleet that owns an object.
-pub const FLEET_LABEL: &str = "fauxlet.dev/fleet";
-/// The label that holds the name of a node's pool.
-pub const POOL_LABEL: &str = "fauxlet.dev/pool";
 /// The pod annotation that says what its containers do.
 pub const BEHAVIOR_ANNOTATION: &str = "fauxlet.dev/behavior";
 

@@ -4,6 +4,11 @@ use std::fmt::Display;
 
 use super::problem::quoted;
 
+/// The label that holds the name of the fleet that owns an object.
+pub const FLEET_LABEL: &str = "fauxlet.dev/fleet";
+/// The label that holds the name of a node's pool.
+pub const POOL_LABEL: &str = "fauxlet.dev/pool";
+
 /// Whether `text` has 1 to `max` bytes that are `edge` ones or, away from its ends, in `inner`.
 fn is_word(text: &str, max: usize, edge: fn(&u8) -> bool, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();

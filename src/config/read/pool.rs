@@ -34,7 +34,7 @@ const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 /// The labels that fauxlet sets itself.
-pub const RESERVED_LABELS: [&str; 2] = ["fauxlet.dev/pool", "fauxlet.dev/fleet"];
+pub const RESERVED_LABELS: [&str; 2] = [names::POOL_LABEL, names::FLEET_LABEL];
 
 impl Pool {
     /// Reads the pool `name` from a request's body, which need not repeat the name and may not

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use fauxlet_e2e::load::{Outline, Wire};
+use fauxlet_e2e::load::{Outline, Wire, node_name};
 use http::Method;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
@@ -37,7 +37,7 @@ pub async fn play(kubeconfig: &Path, nodes: usize) -> Result<()> {
     });
     let mut tasks = JoinSet::new();
     for index in 0..nodes {
-        tasks.spawn(bare.clone().node(objects::node_name(index)));
+        tasks.spawn(bare.clone().node(node_name(index)));
     }
     let (sender, mut pods) = mpsc::unbounded_channel();
     let wire = bare.wire.clone();

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use fauxlet_e2e::load::{Usage, total};
+use fauxlet_e2e::load::{Usage, node_name, total};
 use fauxlet_e2e::{Fauxlet, Signal, eventually_within};
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::cluster::Cluster;
 use crate::compare::LEASE_INTERVAL;
 use crate::observer::{Observer, await_leases};
 use crate::report::{Figure, Figures};
-use crate::{objects, side};
+use crate::side;
 
 /// How many lease intervals a fleet is watched at rest.
 const REST: u64 = 3;
@@ -100,7 +100,7 @@ impl Footprint {
             figures.insert(Figure::Reboot, took.as_secs_f64());
             tokio::time::sleep(AFTERMATH.saturating_sub(took)).await;
             for index in 0..nodes / 2 {
-                observer.seen().lost.remove(&objects::node_name(index));
+                observer.seen().lost.remove(&node_name(index));
             }
         }
         let ready = observer.until("nodes are Ready", nodes, |seen| seen.ready.len());
@@ -118,7 +118,7 @@ impl Footprint {
 
 /// Reboots the first nodes at once, and returns how long all took to recover.
 async fn reboot(fauxlet: &Fauxlet, count: usize) -> Result<Duration> {
-    let nodes: Vec<_> = (0..count).map(objects::node_name).collect();
+    let nodes: Vec<_> = (0..count).map(node_name).collect();
     let began = Instant::now();
     let fault = json!({"kind": "reboot", "nodes": nodes});
     let path = format!("/v1/faults/{}", fauxlet.inject(fault).await);

@@ -1,5 +1,6 @@
 //! The objects that the benchmark creates.
 
+use fauxlet_e2e::load::node_name;
 use serde_json::{Value, json};
 
 pub const NODES: &str = "/api/v1/nodes";
@@ -7,10 +8,6 @@ pub const PODS: &str = "/api/v1/namespaces/default/pods";
 pub const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
 
 pub const IMAGE: &str = "registry.k8s.io/pause:3.10";
-
-pub fn node_name(index: usize) -> String {
-    format!("node-{index}")
-}
 
 pub fn pod_name(index: usize) -> String {
     format!("web-5d8c7b9f64-{index:05}")

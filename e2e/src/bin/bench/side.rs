@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use fauxlet_e2e::Fauxlet;
-use fauxlet_e2e::load::Wire;
+use fauxlet_e2e::load::{Wire, node_name};
 use http::Method;
 use nix::unistd::Pid;
 use serde_json::{Value, json};
@@ -86,7 +86,7 @@ impl Side {
                 let player = Player::spawn(self.kwok_command(cluster)?)?;
                 let wire = &Wire::new(&cluster.kubeconfig).await?;
                 Wire::each(nodes, |index| async move {
-                    let mut node = objects::node(&objects::node_name(index));
+                    let mut node = objects::node(&node_name(index));
                     node["metadata"]["annotations"] = json!({"kwok.x-k8s.io/node": "fake"});
                     wire.tell(Method::POST, NODES, &node).await
                 })

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use fauxlet_e2e::load::node_name;
 use fauxlet_e2e::{Fauxlet, Objects, eventually_within, is_ready, items};
 use serde_json::Value;
 
-use crate::{DEVICES, node_name};
+use crate::DEVICES;
 
 /// Longer than a kubelet's longest back-off.
 const PATIENCE: Duration = Duration::from_secs(420);

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use fauxlet_e2e::Fauxlet;
+use fauxlet_e2e::load::node_name;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use crate::{DEVICES, DRIVER, RESOURCE, node_name};
+use crate::{DEVICES, DRIVER, RESOURCE};
 
 const PAUSE: Duration = Duration::from_secs(5);
 

@@ -33,10 +33,6 @@ struct Args {
     seed: Option<u64>,
 }
 
-fn node_name(index: usize) -> String {
-    format!("node-{index}")
-}
-
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let args = Args::parse();
