@@ -24,6 +24,7 @@ build: ## build target/release/fauxlet
 	$(CARGO) build --release --locked
 
 dist: build ## pack it, with the manual, into an archive in target/dist
+	rm -rf target/dist
 	scripts/dist.sh target/release/fauxlet target/dist
 
 demo: build ## run GPU pods, reboot their node, and tell what happened
