@@ -86,10 +86,20 @@ pub struct Journal {
     written: watch::Sender<()>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Kept {
     entries: VecDeque<Entry>,
     totals: BTreeMap<&'static str, u64>,
+}
+
+impl Default for Kept {
+    fn default() -> Self {
+        Self {
+            // Pages cost nothing until they are used, and a ring that grew would use too many.
+            entries: VecDeque::with_capacity(CAPACITY),
+            totals: BTreeMap::new(),
+        }
+    }
 }
 
 impl Journal {

@@ -1,6 +1,7 @@
 //! The latest gRPC calls of a node, and totals of all.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ptr;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -26,9 +27,22 @@ pub trait Loggable: Message + Default + Serialize {}
 impl<M: Message + Default + Serialize> Loggable for M {}
 
 /// A message in its wire form, a fraction of the size of its JSON.
+#[derive(Clone)]
 enum Payload {
     Kept(Box<[u8]>, fn(&[u8]) -> Value),
     Omitted(usize),
+}
+
+impl PartialEq for Payload {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Kept(a, decode_a), Self::Kept(b, decode_b)) => {
+                a == b && ptr::fn_addr_eq(*decode_a, *decode_b)
+            }
+            (Self::Omitted(a), Self::Omitted(b)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 impl Payload {
@@ -57,38 +71,60 @@ impl Payload {
     }
 }
 
-struct Entry {
-    sequence: u64,
-    time: SystemTime,
-    began: Instant,
+/// What was said in a call. Every registration says much the same, so equal ones are kept once.
+#[derive(Clone, PartialEq)]
+struct Exchange {
     rpc: &'static str,
     plugin: Option<Arc<str>>,
     request: Payload,
     response: Option<Payload>,
     error: Option<Box<str>>,
-    /// Unset while the call is open.
-    took: Option<Duration>,
 }
 
-impl Entry {
+impl Exchange {
     fn size(&self) -> usize {
         self.request.size()
             + self.response.as_ref().map_or(0, Payload::size)
             + self.error.as_deref().map_or(0, str::len)
     }
+}
+
+enum Timing {
+    OpenSince(Instant),
+    Took(Duration),
+}
+
+struct Entry {
+    sequence: u64,
+    time: SystemTime,
+    timing: Timing,
+    exchange: Arc<Exchange>,
+}
+
+impl Entry {
+    fn is_open(&self) -> bool {
+        matches!(self.timing, Timing::OpenSince(_))
+    }
+
+    fn duration(&self) -> Duration {
+        match self.timing {
+            Timing::OpenSince(began) => began.elapsed(),
+            Timing::Took(took) => took,
+        }
+    }
 
     fn report(&self) -> CallReport {
-        let took = self.took.unwrap_or_else(|| self.began.elapsed());
+        let exchange = &*self.exchange;
         CallReport {
             sequence: self.sequence,
             time: format!("{:.3}", Timestamp::try_from(self.time).unwrap_or_default()),
-            rpc: self.rpc,
-            plugin: self.plugin.as_deref().map(str::to_owned),
-            request: self.request.to_json(),
-            response: self.response.as_ref().map(Payload::to_json),
-            error: self.error.as_deref().map(str::to_owned),
-            duration_seconds: took.as_secs_f64(),
-            open: self.took.is_none(),
+            rpc: exchange.rpc,
+            plugin: exchange.plugin.as_deref().map(str::to_owned),
+            request: exchange.request.to_json(),
+            response: exchange.response.as_ref().map(Payload::to_json),
+            error: exchange.error.as_deref().map(str::to_owned),
+            duration_seconds: self.duration().as_secs_f64(),
+            open: self.is_open(),
         }
     }
 }
@@ -106,12 +142,32 @@ impl Entries {
     /// hanging one is what a reader looks for.
     fn trim(&mut self, room: usize) {
         while self.latest.len() + room > MAX_CALLS || self.bytes > MAX_BYTES {
-            let ended = self.latest.iter().position(|entry| entry.took.is_some());
+            let ended = self.latest.iter().position(|entry| !entry.is_open());
             let Some(entry) = self.latest.remove(ended.unwrap_or(0)) else {
                 return;
             };
-            self.bytes -= entry.size();
+            self.bytes -= entry.exchange.size();
         }
+    }
+
+    /// Changes what an open call said, and returns its place. The caller trims.
+    fn edit(&mut self, sequence: u64, change: impl FnOnce(&mut Exchange)) -> Option<usize> {
+        let is_it = |entry: &Entry| entry.sequence == sequence && entry.is_open();
+        let index = self.latest.iter().rposition(is_it)?;
+        let exchange = Arc::make_mut(&mut self.latest[index].exchange);
+        self.bytes -= exchange.size();
+        change(exchange);
+        self.bytes += exchange.size();
+        Some(index)
+    }
+
+    fn close(&mut self, index: usize) {
+        let said = &self.latest[index].exchange;
+        let mut exchanges = self.latest.iter().map(|entry| &entry.exchange);
+        let exchange = Arc::clone(exchanges.find(|it| *it == said).unwrap_or(said));
+        let entry = &mut self.latest[index];
+        entry.timing = Timing::Took(entry.duration());
+        entry.exchange = exchange;
     }
 }
 
@@ -137,13 +193,14 @@ impl CallLog {
         entries.latest.push_back(Entry {
             sequence,
             time: SystemTime::now(),
-            began: Instant::now(),
-            rpc,
-            plugin: plugin.cloned(),
-            request,
-            response: None,
-            error: None,
-            took: None,
+            timing: Timing::OpenSince(Instant::now()),
+            exchange: Arc::new(Exchange {
+                rpc,
+                plugin: plugin.cloned(),
+                request,
+                response: None,
+                error: None,
+            }),
         });
         OpenCall {
             log: self.clone(),
@@ -171,13 +228,13 @@ pub struct OpenCall {
 impl OpenCall {
     /// Names the plugin, for a call whose answer says who it is.
     pub fn set_plugin(&self, plugin: &Arc<str>) {
-        self.edit(|entry| entry.plugin = Some(Arc::clone(plugin)));
+        self.edit(|exchange| exchange.plugin = Some(Arc::clone(plugin)));
     }
 
     /// Records the response, or a stream's latest message.
     pub fn received(&self, message: &impl Loggable) {
         let response = Payload::of(message);
-        self.edit(|entry| entry.response = Some(response));
+        self.edit(|exchange| exchange.response = Some(response));
     }
 
     pub fn finish<M: Loggable>(self, result: Result<&M, &tonic::Status>) {
@@ -189,22 +246,18 @@ impl OpenCall {
 
     /// Ends the call, if it has not ended yet.
     pub fn end(&self, error: Option<&tonic::Status>) {
-        self.edit(|entry| {
-            entry.error = error.map(|error| status::text(error).into());
-            entry.took = Some(entry.began.elapsed());
-        });
-    }
-
-    fn edit(&self, change: impl FnOnce(&mut Entry)) {
-        let entries = &mut *self.log.0.lock();
-        let mut newest_first = entries.latest.iter_mut().rev();
-        let found = newest_first.find(|entry| entry.sequence == self.sequence);
-        if let Some(entry) = found.filter(|entry| entry.took.is_none()) {
-            entries.bytes -= entry.size();
-            change(entry);
-            entries.bytes += entry.size();
+        let error = error.map(|error| status::text(error).into());
+        let mut entries = self.log.0.lock();
+        if let Some(index) = entries.edit(self.sequence, |exchange| exchange.error = error) {
+            entries.close(index);
             entries.trim(0);
         }
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Exchange)) {
+        let mut entries = self.log.0.lock();
+        entries.edit(self.sequence, change);
+        entries.trim(0);
     }
 }
 
@@ -239,6 +292,21 @@ mod tests {
         assert_eq!(calls[0].request, json!({"devicesIds": ["x"]}));
         assert_eq!(calls.last().unwrap().sequence, 1001);
         assert_eq!(log.counts()["List"], 1000);
+    }
+
+    #[test]
+    fn equal_calls_are_kept_once_and_an_open_twin_goes_its_own_way() {
+        let log = CallLog::default();
+        let open = log.open("Allocate", None, &request(1));
+        for bytes in [1, 2, 2] {
+            log.open("Allocate", None, &request(bytes)).end(None);
+        }
+        drop(open);
+        let failed: Vec<_> = log.calls().iter().map(|it| it.error.is_some()).collect();
+        assert_eq!(failed, [true, false, false, false]);
+        let entries = log.0.lock();
+        let holders = |entry: &Entry| Arc::strong_count(&entry.exchange);
+        assert!(entries.latest.iter().map(holders).eq([1, 1, 2, 2]));
     }
 
     #[test]
