@@ -54,6 +54,18 @@ fn now() -> String {
     format!("{:.0}", Timestamp::now())
 }
 
+/// With each key that fauxlet sends, since the API server's work grows with them.
+fn node(name: &str) -> Value {
+    let mut node = objects::node(name);
+    let metadata = &mut node["metadata"];
+    metadata["labels"]["fauxlet.dev/fleet"] = json!("default");
+    metadata["labels"]["fauxlet.dev/pool"] = json!("node");
+    metadata["annotations"] =
+        json!({"volumes.kubernetes.io/controller-managed-attach-detach": "true"});
+    node["status"] = node_status(name);
+    node
+}
+
 fn node_status(name: &str) -> Value {
     let condition = |(kind, status, reason, message)| {
         json!({
@@ -88,9 +100,12 @@ fn node_status(name: &str) -> Value {
         ),
     ];
     let id = &DIGEST[..32];
+    let mut capacity = objects::capacity();
+    capacity["hugepages-1Gi"] = json!("0");
+    capacity["hugepages-2Mi"] = json!("0");
     json!({
-        "capacity": objects::capacity(),
-        "allocatable": objects::capacity(),
+        "capacity": capacity,
+        "allocatable": capacity,
         "conditions": conditions.map(condition),
         "addresses": [{"type": "Hostname", "address": name}],
         "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
@@ -161,12 +176,7 @@ impl Bare {
     }
 
     async fn node(self: Arc<Self>, name: String) -> Result<()> {
-        let node = || {
-            let mut node = objects::node(&name);
-            node["status"] = node_status(&name);
-            node
-        };
-        let node = self.send(Method::POST, NODES, node).await?;
+        let node = self.send(Method::POST, NODES, || node(&name)).await?;
         let owner = json!({"apiVersion": "v1", "kind": "Node", "name": name, "uid": node.uid()});
         let metadata = json!({"name": name, "ownerReferences": [owner]});
         let csi_node = || json!({"metadata": metadata, "spec": {"drivers": []}});

@@ -31,7 +31,10 @@ pub async fn measure(side: Side, nodes: usize, pods: usize) -> Result<Figures> {
     let pid = round.pid;
     let stages = async {
         round.start_nodes(nodes, began, before).await?;
-        round.burst(nodes, pods).await
+        match pods {
+            0 => Ok(()),
+            _ => round.burst(nodes, pods).await,
+        }
     };
     tokio::select! {
         done = stages => done?,

@@ -28,7 +28,8 @@ struct Args {
     parts: Vec<Part>,
     #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(10..))]
     nodes: u32,
-    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=50))]
+    /// With 0, a round ends once the nodes have started
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=50))]
     pods_per_node: u32,
     #[arg(long, default_value_t = 3)]
     rounds: usize,
