@@ -68,11 +68,11 @@ pub struct Output {
 }
 
 impl Output {
-    /// Runs a command to its end.
+    /// Runs a command to its end. One such as `test` starts control planes, and may install them.
     pub async fn of(command: Command) -> Self {
         let mut command = tokio::process::Command::from(command);
         let run = command.kill_on_drop(true).output();
-        let output = tokio::time::timeout(PATIENCE, run).await;
+        let output = tokio::time::timeout(START_PATIENCE, run).await;
         let output = output
             .expect("the command ends")
             .expect("the command starts");
