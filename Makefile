@@ -5,6 +5,8 @@ JOBS ?= 4
 # The tests mostly wait, so more of them run at once than a small machine has cores.
 export RUST_TEST_THREADS ?= 4
 WITH_GO := scripts/with-go.sh
+# The Go test programs do little work, and their libraries compile sooner without optimisation.
+export GOFLAGS += '-gcflags=all=-N -l -dwarf=false'
 TOOL := scripts/tool.sh
 KIND_CLUSTER ?= fauxlet
 FAUXLET := $(CARGO) run --release --locked --quiet --
