@@ -13,6 +13,7 @@ FAUXLET := $(CARGO) run --release --locked --quiet --
 PYTHON := target/python
 PYTHON_SOURCES := e2e/openapi scripts
 FUZZ_SECONDS ?= 300
+PROGRAMS := --bins
 # Without one, `make test` says that it skips the dashboard's test.
 export CHROMEDRIVER ?= $(shell command -v chromedriver)
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
@@ -41,6 +42,8 @@ kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags t
 
 # Each test starts a control plane, which spends less time on garbage this way.
 test: export GOGC ?= 300
+# Built with the tests, the programs share their features, so that nothing is compiled twice.
+test: PROGRAMS += --tests
 test: test-programs ## run the tests
 	$(WITH_GO) $(CARGO) test --workspace --locked
 ifneq ($(CHROMEDRIVER),)
@@ -96,7 +99,7 @@ soak: ## churn pods under random faults for 30 minutes, and look for leaks; Linu
 
 # The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
 test-programs:
-	$(CARGO) build --workspace --bins --locked
+	$(CARGO) build --workspace $(PROGRAMS) --locked
 
 $(PYTHON)/installed: e2e/openapi/requirements.txt
 	python3 -m venv $(PYTHON)
