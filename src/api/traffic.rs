@@ -40,7 +40,7 @@ pub enum Request {
         id: u64,
         object: ObjectRef,
     },
-    /// Not answered, and shed when the API server is behind.
+    /// Not answered.
     Event(Event),
 }
 

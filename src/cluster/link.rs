@@ -7,6 +7,7 @@ use tokio::sync::watch;
 
 use super::call::{CLAIMS, parse};
 use super::caller::Caller;
+use super::events::Outbox;
 use super::gate::{Gate, Port};
 use super::{Class, Cluster, Session};
 use crate::api::ApiError;
@@ -16,6 +17,7 @@ use crate::config::DurationRange;
 #[derive(Clone)]
 pub struct Link {
     pub(super) caller: Caller,
+    pub(super) outbox: Arc<Outbox>,
     _cluster: Cluster,
 }
 
@@ -25,6 +27,7 @@ impl Cluster {
         let port = Arc::new(Port::new(node_name));
         self.shared.cache.attach(&port);
         Link {
+            outbox: self.shared.events.outbox(&port),
             caller: Caller {
                 shared: self.shared.clone(),
                 port,

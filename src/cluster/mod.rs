@@ -9,7 +9,6 @@ mod cache;
 mod call;
 mod caller;
 mod client;
-mod correlate;
 mod csi_node;
 mod events;
 mod follow;
@@ -118,7 +117,7 @@ struct Shared {
     watches: watch::Started,
     reads: reads::Reads,
     classes: slices::DeviceClasses,
-    events: events::Recorder,
+    events: Arc<events::Recorder>,
     stop: CancellationToken,
 }
 
@@ -212,7 +211,9 @@ impl Cluster {
 
     pub fn stats(&self) -> Stats {
         let mut stats = self.shared.writer.stats();
-        *stats.queued.entry(Class::Event).or_default() += self.shared.events.queued();
+        stats
+            .queued
+            .insert(Class::Event, self.shared.events.unsent());
         stats
     }
 

@@ -6,21 +6,21 @@ use tokio_util::sync::DropGuard;
 
 use super::call::{Call, NODES};
 use super::caller::Caller;
+use super::events::Correlator;
 use super::inbox::Inbox;
 use super::pod_writes::PodWrites;
 use super::{Link, csi_node, lease, reads, slices};
-use crate::api::{Node, Request, Uid, Update};
+use crate::api::{Node, Pod, Request, Uid, Update};
 
 /// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
 /// lease.
 pub struct Session {
     outlet: Arc<Outlet>,
-    /// Tells this kubelet's events from those of the node's earlier ones.
-    id: u64,
+    correlator: Correlator,
     lease: Option<DropGuard>,
     csi_node: Option<DropGuard>,
     _stop: DropGuard,
-    _link: Link,
+    link: Link,
 }
 
 /// What a session shares with its requests' tasks.
@@ -49,11 +49,11 @@ impl Session {
                 inbox,
                 pods: PodWrites::default(),
             }),
-            id: fastrand::u64(..),
+            correlator: Correlator::default(),
             lease: None,
             csi_node: None,
             _stop: stop,
-            _link: link,
+            link,
         }
     }
 
@@ -94,7 +94,16 @@ impl Session {
                     outlet.inbox.answer(Update::Read { id, result });
                 });
             }
-            Request::Event(event) => caller.shared.events.record(&caller.port, self.id, event),
+            Request::Event(mut event) => {
+                let pods = || {
+                    let pods = caller.shared.cache.of_node::<Pod>(caller.node_name());
+                    let pods = pods.into_iter().flatten();
+                    pods.map(|pod| pod.metadata.uid.clone()).collect()
+                };
+                if let Some(series) = self.correlator.observe(&mut event, pods) {
+                    (caller.shared.events).record(&self.link.outbox, event, series);
+                }
+            }
         }
     }
 
@@ -113,6 +122,12 @@ impl Session {
                 caller.shared.cache.correct(&caller.port, &node);
             }
         });
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.link.outbox.lose_cut_off();
     }
 }
 

@@ -68,7 +68,7 @@ pub struct Stats {
     pub requests: BTreeMap<(Class, Outcome), u64>,
     /// Requests that wait for their turn now.
     pub queued: BTreeMap<Class, usize>,
-    /// Events dropped because their queue was full.
+    /// Events dropped because their node's queue was full, or the server refused them.
     pub events_shed: u64,
     /// Renewals that took longer than the lease's interval.
     pub late_leases: u64,

@@ -81,7 +81,7 @@ impl Writer {
         tokio::pin!(give_up);
         let mut tries = 0_u32;
         loop {
-            let _turn = unless(&mut give_up, lane.budget.turn(class)).await?;
+            let turn = unless(&mut give_up, lane.budget.turn(class)).await?;
             let call = newest();
             // Boxed, so that the thousands of requests that wait stay small.
             let result = Box::pin(lane.client.fetch(&call)).await;
@@ -92,6 +92,8 @@ impl Writer {
             let pause = pause_after(&failure, tries).ok_or(failure.error)?;
             tries = tries.saturating_add(1);
             // The turn is kept, so that each refusal takes one request's worth of load off the server.
+            // An event's is not: a server that limits only events must not hold up statuses.
+            let _kept = (class != Class::Event).then_some(turn);
             unless(&mut give_up, sleep(pause)).await?;
         }
     }

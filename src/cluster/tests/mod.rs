@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Class, Cluster, Session};
-use crate::api::{Event, Time, Update};
+use crate::api::{Event, PodRef, Time, Update};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -80,5 +80,17 @@ pub(super) fn node_event(message: &str) -> Event {
         reason: "Tested".into(),
         message: message.into(),
         time: Time::from_unix(Duration::from_secs(1_800_000_000)),
+    }
+}
+
+pub(super) fn pod_event(name: &str) -> Event {
+    let pod = PodRef {
+        namespace: "default".into(),
+        name: name.into(),
+        uid: name.into(),
+    };
+    Event {
+        pod: Some(pod),
+        ..node_event("about a pod")
     }
 }

@@ -211,7 +211,7 @@ async fn a_partition_works_both_ways_and_heals_at_once() {
     assert!(link.gate().borrow().partitioned);
     rig.create_pod("web", "a").await;
     until("the pod", async || rig.cluster.pods().len() == 1).await;
-    session.submit(Request::Event(node_event("lost")));
+    session.submit(Request::Event(node_event("kept back")));
     session.submit(Request::GetNode);
     let update = next(&mut session).await;
     assert!(matches!(update, Update::NodeAnswered(Err(error)) if error.code.is_none()));
@@ -221,13 +221,18 @@ async fn a_partition_works_both_ways_and_heals_at_once() {
         None
     );
 
+    assert_eq!(sent(&rig.cluster, Class::Event), 0);
+
     link.set_partitioned(false);
     let update = next(&mut session).await;
     assert!(matches!(update, Update::Synced { node: Some(_), pods } if pods.len() == 1));
     rig.renewal("a", &lease).await;
-    assert_eq!(sent(&rig.cluster, Class::Event), 0);
+    until("the event", async || sent(&rig.cluster, Class::Event) == 1).await;
 
     link.set_partitioned(true);
+    session.submit(Request::Event(node_event("lost with its kubelet")));
+    drop(session);
+    assert_eq!(rig.cluster.stats().queued[&Class::Event], 0);
     let mut restarted = link.session();
     assert!(restarted.next().now_or_never().is_none());
     link.set_partitioned(false);

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::server::{Exchange, Feed, Server};
-use super::{next, node_event, sent, until, update, within};
-use crate::api::{ObjectKind, ObjectRef, PodRef, Request, Update};
+use super::{next, node_event, pod_event, sent, until, update, within};
+use crate::api::{Event, ObjectKind, ObjectRef, PodRef, Request, Update};
+use crate::cluster::events::MOST_WAITING;
 use crate::cluster::{Class, Cluster, Session};
 use crate::config::DurationRange;
 
@@ -152,13 +153,10 @@ async fn a_throttled_patch_waits_and_is_replaced_by_a_newer_one() {
 }
 
 #[tokio::test]
-async fn leases_pass_a_burst_and_events_wait_or_are_shed() {
+async fn leases_pass_a_burst_and_events_wait() {
     let (mut server, cluster, [nodes, _pods], mut session) = start().await;
     let mut held = clog(&mut server, &cluster, &mut session).await;
-    for _ in 0..2000 {
-        session.submit(Request::Event(node_event("again")));
-    }
-    assert!(cluster.stats().events_shed > 0);
+    session.submit(Request::Event(node_event("last")));
     session.submit(Request::GetNode);
     queued(&cluster, Class::Node, 1).await;
 
@@ -177,6 +175,63 @@ async fn leases_pass_a_burst_and_events_wait_or_are_shed() {
         held.push(server.expect("").await);
         assert!(held.last().unwrap().line().ends_with(expected));
     }
+}
+
+fn subject_of(event: &Exchange) -> Value {
+    let mut event: Value = serde_json::from_slice(&event.body).unwrap();
+    event["involvedObject"]["name"].take()
+}
+
+#[tokio::test]
+async fn each_node_keeps_a_thousand_events_and_warnings_go_first() {
+    let (mut server, cluster, _feeds, _) = start().await;
+    let (link, quiet) = (cluster.link("loud"), cluster.link("quiet"));
+    let (mut loud, mut quiet) = (link.session(), quiet.session());
+    link.set_partitioned(true);
+    for pod in 0..MOST_WAITING + 5 {
+        loud.submit(Request::Event(pod_event(&pod.to_string())));
+    }
+    loud.submit(Request::Event(Event {
+        warning: true,
+        ..pod_event("urgent")
+    }));
+    quiet.submit(Request::Event(pod_event("elsewhere")));
+    assert_eq!(cluster.stats().events_shed, 6);
+    let mut deliver = async || {
+        let request = server.expect("/events").await;
+        let subject = subject_of(&request);
+        request.ok(json!({}));
+        subject
+    };
+    assert_eq!(deliver().await, "elsewhere");
+    link.set_partitioned(false);
+    assert_eq!(deliver().await, "urgent");
+    for pod in 0..MOST_WAITING - 1 {
+        assert_eq!(deliver().await, pod.to_string());
+    }
+    queued(&cluster, Class::Event, 0).await;
+}
+
+#[tokio::test]
+async fn an_event_is_sent_again_unless_the_server_refuses_it() {
+    let (mut server, cluster, _feeds, mut session) = start().await;
+    session.submit(Request::Event(pod_event("first")));
+    session.submit(Request::Event(pod_event("second")));
+    server.expect("/events").await.refuse(500, "not now");
+    let again = server.expect("/events").await;
+    assert_eq!(subject_of(&again), "first");
+    again.refuse(403, "never");
+    assert_eq!(subject_of(&server.expect("/events").await), "second");
+    assert_eq!(cluster.stats().events_shed, 1);
+}
+
+#[tokio::test]
+async fn a_throttled_event_leaves_its_turn_to_statuses() {
+    let (mut server, cluster, _feeds, mut session) = start().await;
+    session.submit(Request::Event(node_event("throttled")));
+    server.expect("/events").await.put_off(429, 3600);
+    let held = clog(&mut server, &cluster, &mut session).await;
+    assert_eq!(held.len(), crate::cluster::writer::OTHER_TURNS);
 }
 
 #[tokio::test]
