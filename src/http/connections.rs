@@ -7,6 +7,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::Router;
+use http::StatusCode;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -16,8 +17,8 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Sleep, sleep, timeout};
 
-use super::limits;
 use super::problem::Problem;
+use super::{limits, local_user};
 
 /// How long a closing connection is still read from. Closing a socket with unread input resets
 /// it, and the client would lose the refusal that it was sent.
@@ -26,8 +27,9 @@ const LINGER: Duration = Duration::from_secs(1);
 /// The pause after a failed `accept`, which at the open-file limit would fail again at once.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// Serves until it is dropped, which closes every connection.
-pub async fn serve(listener: TcpListener, router: Router) -> ! {
+/// Serves until it is dropped, which closes every connection. If it `is_private`, it answers only
+/// this user and root.
+pub async fn serve(listener: TcpListener, router: Router, is_private: bool) -> ! {
     let served = Arc::new(Semaphore::new(limits::CONNECTIONS));
     let refused = Arc::new(Semaphore::new(limits::CONNECTIONS));
     let mut tasks = JoinSet::new();
@@ -44,12 +46,19 @@ pub async fn serve(listener: TcpListener, router: Router) -> ! {
         if let Ok(place) = served.clone().try_acquire_owned() {
             let router = router.clone();
             tasks.spawn(async move {
-                converse(stream, router).await;
+                if !is_private || is_from_own_user(&stream).await {
+                    converse(stream, router).await;
+                } else {
+                    let detail =
+                        "without a token, the API answers only the user who runs it, and root";
+                    refuse(stream, StatusCode::FORBIDDEN, detail.to_owned()).await;
+                }
                 drop(place);
             });
         } else if let Ok(place) = refused.clone().try_acquire_owned() {
             tasks.spawn(async move {
-                refuse(stream).await;
+                let detail = format!("the API already has {} connections", limits::CONNECTIONS);
+                refuse(stream, StatusCode::TOO_MANY_REQUESTS, detail).await;
                 drop(place);
             });
         }
@@ -75,12 +84,23 @@ async fn converse(mut stream: TcpStream, router: Router) {
     close(stream).await;
 }
 
-async fn refuse(mut stream: TcpStream) {
-    let detail = format!("the API already has {} connections", limits::CONNECTIONS);
-    let body = Problem::new(http::StatusCode::TOO_MANY_REQUESTS, detail).to_json();
+async fn is_from_own_user(stream: &TcpStream) -> bool {
+    match (stream.peer_addr(), stream.local_addr()) {
+        (Ok(client), Ok(server)) => local_user::is_trusted(client, server).await,
+        _ => false,
+    }
+}
+
+async fn refuse(mut stream: TcpStream, status: StatusCode, detail: String) {
+    let body = Problem::new(status, detail).to_json();
+    let retry = if status == StatusCode::FORBIDDEN {
+        ""
+    } else {
+        "retry-after: 1\r\n"
+    };
     let response = format!(
-        "HTTP/1.1 429 Too Many Requests\r\ncontent-type: {}\r\ncontent-length: {}\r\n\
-         retry-after: 1\r\nconnection: close\r\n\r\n{body}",
+        "HTTP/1.1 {status}\r\ncontent-type: {}\r\ncontent-length: {}\r\n\
+         {retry}connection: close\r\n\r\n{body}",
         super::problem::MEDIA_TYPE,
         body.len(),
     );

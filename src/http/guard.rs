@@ -1,7 +1,7 @@
 //! Decides who may call the API.
 //!
-//! Without a token, the API trusts whoever can reach loopback, and that includes every web page
-//! open in the user's browser. A page on another origin gives itself away by `Origin`, and one
+//! Without a token, the API trusts the programs of its own user, and that includes every web page
+//! open in their browser. A page on another origin gives itself away by `Origin`, and one
 //! that has pointed its own name at 127.0.0.1 by `Host`.
 
 use std::net::IpAddr;

@@ -8,6 +8,7 @@ mod faults;
 mod guard;
 mod journal;
 mod limits;
+mod local_user;
 mod metrics;
 mod nodes;
 mod openapi;
@@ -63,7 +64,8 @@ impl Api {
 
     /// Serves until the future is dropped.
     pub async fn serve(self, listener: TcpListener) {
-        connections::serve(listener, self.router()).await
+        let is_private = self.token.is_none();
+        connections::serve(listener, self.router(), is_private).await
     }
 
     /// An endless answer of JSON lines, if there is room for one more.

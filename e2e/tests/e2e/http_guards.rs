@@ -1,5 +1,7 @@
 //! Who may call the API, and its limits.
 
+use std::os::unix::process::CommandExt;
+
 use anyhow::ensure;
 use fauxlet_e2e::{
     Fauxlet, Output, PATIENCE, Reply, command, eventually, json_request, send, short_temp_dir,
@@ -51,10 +53,23 @@ async fn fault_count(up: &Fauxlet) -> usize {
         .len()
 }
 
+async fn another_user_is_refused(up: &Fauxlet) {
+    if !nix::unistd::geteuid().is_root() {
+        return eprintln!("SKIPPED: a call as another user, which only root can make");
+    }
+    for (user, expected) in [(65534, "403"), (0, "200")] {
+        let mut curl = std::process::Command::new("curl");
+        curl.args(["-qso", "/dev/null", "--noproxy", "*", "-w", "%{http_code}"]);
+        curl.arg(up.url() + "/v1/fleet").uid(user);
+        assert_eq!(Output::of(curl).await.success(), expected);
+    }
+}
+
 #[tokio::test]
 async fn the_api_guards_itself_without_a_token() {
     let up = Fauxlet::up(ONE).await;
     a_page_on_another_origin_cannot_cause_a_fault(&up).await;
+    another_user_is_refused(&up).await;
     a_request_past_a_limit_is_refused(&up).await;
     slow_clients_hold_up_nobody_and_are_dropped(&up).await;
     connections_and_followers_are_limited(&up).await;
