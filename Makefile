@@ -18,7 +18,7 @@ PROGRAMS := --bins
 export CHROMEDRIVER ?= $(shell command -v chromedriver)
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
 
-.PHONY: help build dist fuzz demo run test check interop openapi record catalog test-programs kind kubeadm bench soak
+.PHONY: help build dist fuzz demo run test check long interop openapi record catalog test-programs kind kubeadm bench soak
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -73,6 +73,9 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS, or those named in ARGS; needs a C++ 
 	RUSTC_WORKSPACE_WRAPPER="$(CURDIR)/fuzz/instrument.sh" \
 	  $(CARGO) build --workspace --bin fauxlet-fuzz --features fauxlet-fuzz/libfuzzer --locked
 	fuzz/run.sh $(FUZZ_SECONDS) $(ARGS)
+
+long: test-programs ## run the tests that take minutes each: events at scale, and kills of `up`
+	$(CARGO) test --workspace --locked --test e2e -- --ignored --test-threads 1 long::$(ARGS)
 
 interop: test-programs ## test against third-party programs, named in environment variables
 	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::

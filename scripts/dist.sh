@@ -12,7 +12,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/$name/completions" "$out"
 cp "$fauxlet" "$work/$name/fauxlet"
-for part in LICENSE README.md CONTRIBUTING.md deploy docs scenarios schemas; do
+for part in LICENSE README.md CHANGELOG.md CONTRIBUTING.md deploy docs scenarios schemas; do
   cp -R "$root/$part" "$work/$name/"
 done
 "$fauxlet" completions bash >"$work/$name/completions/fauxlet.bash"

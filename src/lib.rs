@@ -12,6 +12,7 @@ mod kubelet;
 mod kubelet_api;
 mod process;
 mod scenario;
+mod temporary;
 mod testing;
 
 pub use cli::main;

@@ -18,6 +18,7 @@ use nix::unistd::{Pid, getpgid};
 
 /// It is told the child's ID because a child may move to a group of its own, as `timeout` does.
 const WATCHDOG: &str = r#"trap '' HUP INT TERM; read -r child; read -r _
+[ -z "$1" ] || rm -f -- "$1"
 kill -s KILL -- ${child:+"-$child" "$child"} 0"#;
 
 const TAIL_LINES: usize = 15;
@@ -45,13 +46,22 @@ pub struct Process {
 
 impl Process {
     /// Starts `command` with no input and its output appended to `log`. Needs a tokio runtime.
-    pub fn spawn(mut command: Command, log: &Path) -> Result<Self, Error> {
+    pub fn spawn(command: Command, log: &Path) -> Result<Self, Error> {
+        Self::spawn_with_secret(command, log, None)
+    }
+
+    /// The same for a program whose `secret` file is to be removed if fauxlet is killed.
+    pub fn spawn_with_secret(
+        mut command: Command,
+        log: &Path,
+        secret: Option<&Path>,
+    ) -> Result<Self, Error> {
         let (stdout, stderr) = open_log(log).map_err(|cause| Error::Log {
             path: log.to_owned(),
             cause,
         })?;
         let program = PathBuf::from(command.get_program());
-        let mut watchdog = Watchdog::spawn()?;
+        let mut watchdog = Watchdog::spawn(secret)?;
         command
             .stdin(Stdio::null())
             .stdout(stdout)
@@ -116,10 +126,11 @@ impl Drop for Process {
 struct Watchdog(std::process::Child);
 
 impl Watchdog {
-    fn spawn() -> Result<Self, Error> {
+    fn spawn(secret: Option<&Path>) -> Result<Self, Error> {
         const SHELL: &str = "/bin/sh";
         Command::new(SHELL)
             .args(["-c", WATCHDOG, "fauxlet-watchdog"])
+            .args(secret)
             .env_clear()
             .current_dir("/")
             .stdin(Stdio::piped())
@@ -186,6 +197,16 @@ fn read_end(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// A word that a shell reads back as it is.
+pub fn shell_word(word: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "/._-:=,@".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 #[cfg(test)]
@@ -296,5 +317,11 @@ mod tests {
         let tail = log_tail(log.path());
         assert_eq!(tail.lines().count(), TAIL_LINES);
         assert!(tail.ends_with("old\n\u{fffd}[2Jlast"));
+    }
+
+    #[test]
+    fn a_word_is_quoted_only_if_it_must_be() {
+        assert_eq!(shell_word("/tmp/a.b"), "/tmp/a.b");
+        assert_eq!(shell_word("it's $HOME"), r"'it'\''s $HOME'");
     }
 }

@@ -1,6 +1,6 @@
 # All that a shard may do. A test holds this to the table in src/cluster/permissions.rs.
 cluster:
-- {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [nodes/status, pods/status], verbs: [patch]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}

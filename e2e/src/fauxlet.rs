@@ -302,6 +302,15 @@ impl Fauxlet {
         String::from_utf8_lossy(&log).into_owned()
     }
 
+    /// Waits until it has printed this text.
+    pub async fn says(&self, text: &str) {
+        eventually(text, || async {
+            ensure!(self.log().contains(text), "{}", self.log());
+            Ok(())
+        })
+        .await;
+    }
+
     fn authorized(&self, mut request: Request<String>) -> Request<String> {
         let mut env = self.settings.env.iter();
         if let Some((_, token)) = env.find(|(name, _)| name == "FAUXLET_TOKEN") {

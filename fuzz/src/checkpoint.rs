@@ -65,6 +65,8 @@ fn config() -> Config {
         name: "node-0".into(),
         index: 0,
         fleet: "default".into(),
+        player: Arc::default(),
+        provider_prefix: None,
         pool: Arc::new(Pool::named("node")),
         behaviors: Arc::new([]),
         version,

@@ -5,6 +5,7 @@
 mod meta;
 mod node;
 mod objects;
+mod player;
 mod pod;
 mod pod_status;
 mod sharing;
@@ -14,6 +15,7 @@ mod traffic;
 pub use meta::*;
 pub use node::*;
 pub use objects::*;
+pub use player::*;
 pub use pod::*;
 pub use pod_status::*;
 pub use sharing::Text;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FLEET_LABEL, Meta, Named, Text, Time, shared};
+use super::{FLEET_LABEL, Meta, Named, Player, Text, Time, shared};
 use crate::config::Resources;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -16,12 +16,13 @@ pub struct Node {
 }
 
 impl Node {
-    /// Whether the fleet of this name created it.
-    pub fn belongs_to(&self, fleet: &str) -> bool {
-        self.metadata
-            .labels
-            .get(FLEET_LABEL)
-            .is_some_and(|owner| owner == fleet)
+    /// The name of the fleet that created it.
+    pub fn fleet(&self) -> Option<&str> {
+        self.metadata.labels.get(FLEET_LABEL).map(String::as_str)
+    }
+
+    pub fn belongs_to(&self, player: &Player) -> bool {
+        Player::of(&self.metadata).as_ref() == Some(player)
     }
 
     /// Whether a fleet that adopted it has written its status. Such a fleet gives the machine the
@@ -42,6 +43,8 @@ impl Node {
 pub struct NodeSpec {
     #[serde(rename = "podCIDR")]
     pub pod_cidr: Text,
+    #[serde(rename = "providerID")]
+    pub provider_id: Text,
     #[serde(deserialize_with = "shared")]
     pub taints: Arc<[Taint]>,
     pub unschedulable: bool,

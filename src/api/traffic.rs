@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Node, Object, ObjectRef, Pod, Text, Time, Uid};
+use super::{Node, Object, ObjectRef, Player, Pod, Text, Time, Uid};
 
 /// Something that a kubelet asks of the API server. Bodies are JSON.
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub enum Request {
     KeepLease {
         node_uid: Uid,
         interval: Duration,
+        /// For an adopted Node, whose Lease says who plays it: the fleet's name, and this fauxlet.
+        adopter: Option<(String, Arc<Player>)>,
     },
     /// Creates the CSINode, replacing one that an earlier Node owns. Tried until it is done; not answered.
     EnsureCsiNode {
@@ -80,6 +82,8 @@ pub enum Update {
         gone: Vec<Uid>,
     },
     NodeAnswered(Result<Arc<Node>, ApiError>),
+    /// Another fauxlet has adopted the Node, and its Lease is no longer renewed.
+    LeaseTaken,
     PodPatched {
         uid: Uid,
         serial: u64,

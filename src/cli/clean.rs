@@ -1,6 +1,7 @@
 //! `fauxlet clean`.
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::Failure;
 use super::output::{print, remark};
@@ -16,6 +17,9 @@ pub struct CleanArgs {
     /// The fleet whose objects to remove
     #[arg(long, default_value = "default", value_parser = fleet_name)]
     name: String,
+    /// Only those of the fauxlet with this ID, which a refused start names
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    owner: Option<String>,
     /// Only list them
     #[arg(long)]
     dry_run: bool,
@@ -29,10 +33,20 @@ impl CleanArgs {
             kubeconfig,
             context,
         } = self.cluster;
-        let leftovers =
-            Leftovers::find(kubeconfig.as_deref(), context.as_deref(), &self.name).await?;
-        for shard in leftovers.live_shards() {
-            remark(format_args!("Shard {shard} is running, so its nodes stay."));
+        let leftovers = Leftovers::find(
+            kubeconfig.as_deref(),
+            context.as_deref(),
+            &self.name,
+            self.owner.as_deref(),
+        )
+        .await?;
+        for player in leftovers.running() {
+            let who = player
+                .shard
+                .map_or(format!("The fauxlet {}", player.id), |shard| {
+                    format!("Shard {shard}")
+                });
+            remark(format_args!("{who} is running, so its nodes stay."));
         }
         for class in leftovers.shared_classes() {
             remark(format_args!(

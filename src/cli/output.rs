@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Failure;
+pub use crate::process::shell_word;
 
 /// The value of `-o`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -130,16 +131,6 @@ pub fn table(heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> S
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// A word that a shell reads back as it is.
-pub fn shell_word(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "/._-:=,@".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -164,11 +155,5 @@ mod tests {
     fn a_cell_cannot_forge_a_row() {
         let rows = [vec!["a\nb".to_owned(), "c".to_owned()]];
         assert_eq!(table(&["X", "Y"], rows), "X          Y\na\\u000ab   c");
-    }
-
-    #[test]
-    fn a_word_is_quoted_only_if_it_must_be() {
-        assert_eq!(shell_word("/tmp/a.b"), "/tmp/a.b");
-        assert_eq!(shell_word("it's $HOME"), r"'it'\''s $HOME'");
     }
 }

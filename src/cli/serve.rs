@@ -329,8 +329,8 @@ async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), Failure> {
     tokio::select! {
         stopped = fleet.shutdown() => Ok(stopped?),
         () = impatience => Err(Failure::Environment(format!(
-            "stopped before it had cleaned up; `fauxlet clean --name {}` removes what is left in a cluster",
-            fleet.name()
+            "stopped before it had cleaned up; {} removes what is left in a cluster",
+            fleet.clean_command()
         ))),
     }
 }

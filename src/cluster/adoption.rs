@@ -6,21 +6,28 @@ use kube::ResourceExt;
 
 use super::call::{found, parse};
 use super::{Class, Cluster, Error, lease};
-use crate::api::{ApiError, FLEET_LABEL, Node};
+use crate::api::{ApiError, FLEET_LABEL, Node, Player};
 
-/// Who plays a Node.
+/// Who plays a Node, by its Lease.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Player {
-    /// The fleet of this name. A node that a fault holds down is still its own, so this never lapses.
+pub enum LeaseHolder {
+    /// A fauxlet of this fleet. A node that a fault holds down is still its own, so this never lapses.
+    Fauxlet(String, Player),
+    /// A fleet of this name, whose Lease has no owner and has not expired.
     Fleet(String),
     /// Whoever is renewing the Lease under this identity.
     Other(String),
 }
 
 impl Cluster {
-    /// Marks a Node's Lease as this fleet's unless the Node has a player, and returns who it is now.
-    /// Of two fleets that try at once, one gets an error.
-    pub async fn take_lease(&self, node: &Node, fleet: &str) -> Result<Player, Error> {
+    /// Marks a Node's Lease as this fauxlet's, or returns the holder who `keeps` it. Of two that try
+    /// at once, one gets an error.
+    pub async fn take_lease(
+        &self,
+        node: &Node,
+        (fleet, player): (&str, &Player),
+        keeps: impl Fn(&LeaseHolder) -> bool,
+    ) -> Result<Option<LeaseHolder>, Error> {
         let (name, writer) = (&node.metadata.name, &self.shared.writer);
         let taken = async {
             let existing = found(writer.send(Class::Node, lease::target(name).get()).await)?;
@@ -29,16 +36,16 @@ impl Cluster {
                 .map(parse)
                 .transpose()?
                 .unwrap_or_default();
-            if let Some(player) = player(&lease, node) {
-                return Ok(player);
+            match player_of(&lease, node) {
+                Some(LeaseHolder::Fauxlet(_, own)) if own == *player => return Ok(None),
+                Some(holder) if keeps(&holder) => return Ok(Some(holder)),
+                _ => {}
             }
             lease::set_owner(&mut lease, name, &node.metadata.uid)?;
-            lease
-                .labels_mut()
-                .insert(FLEET_LABEL.to_owned(), fleet.to_owned());
+            lease::set_adopter(&mut lease, fleet, player);
             let write = lease::stamp(&mut lease, name, lease::SHORTEST_DURATION);
             writer.send(Class::Node, write).await?;
-            Ok::<_, ApiError>(Player::Fleet(fleet.to_owned()))
+            Ok::<_, ApiError>(None)
         };
         taken
             .await
@@ -46,16 +53,19 @@ impl Cluster {
     }
 }
 
-fn player(lease: &Lease, node: &Node) -> Option<Player> {
+fn player_of(lease: &Lease, node: &Node) -> Option<LeaseHolder> {
     let holder = holder(lease);
     // A fleet renews under the node's name. Whoever took over after it may have left its label on.
     let is_taken_over = holder.as_ref().is_some_and(|it| *it != node.metadata.name);
     let Some(fleet) = lease.labels().get(FLEET_LABEL).filter(|_| !is_taken_over) else {
-        return holder.map(Player::Other);
+        return holder.map(LeaseHolder::Other);
     };
     let owners = lease.owner_references();
-    let is_this_nodes = owners.iter().any(|it| it.uid == *node.metadata.uid);
-    is_this_nodes.then(|| Player::Fleet(fleet.clone()))
+    owners.iter().find(|it| it.uid == *node.metadata.uid)?;
+    match lease::adopter_of(lease) {
+        Some(player) => Some(LeaseHolder::Fauxlet(fleet.clone(), player)),
+        None => holder.map(|_| LeaseHolder::Fleet(fleet.clone())),
+    }
 }
 
 /// Who holds the Lease, unless it has expired.
@@ -77,18 +87,25 @@ mod tests {
         let node = from_value(json!({"metadata": {"name": "a", "uid": "1"}})).unwrap();
         let held_by = |holder: &str, renewed: &str| {
             let owner = super::super::call::node_owner("a", "1");
-            let metadata = json!({"labels": {FLEET_LABEL: "ours"}, "ownerReferences": [owner]});
+            let metadata = json!({
+                "labels": {FLEET_LABEL: "ours"},
+                "annotations": {crate::api::OWNER_ANNOTATION: "id"},
+                "ownerReferences": [owner],
+            });
             let spec =
                 json!({"holderIdentity": holder, "renewTime": renewed, "leaseDurationSeconds": 40});
-            player(
+            player_of(
                 &from_value(json!({"metadata": metadata, "spec": spec})).unwrap(),
                 &node,
             )
         };
         let (past, future) = ("2000-01-01T00:00:00.000000Z", "3000-01-01T00:00:00.000000Z");
-        let ours = Some(Player::Fleet("ours".into()));
+        let ours = Some(LeaseHolder::Fauxlet("ours".into(), Player::read("id")));
         assert_eq!(held_by("a", future), ours);
         assert_eq!(held_by("kwok", past), ours);
-        assert_eq!(held_by("kwok", future), Some(Player::Other("kwok".into())));
+        assert_eq!(
+            held_by("kwok", future),
+            Some(LeaseHolder::Other("kwok".into()))
+        );
     }
 }

@@ -124,6 +124,12 @@ impl Target {
         self.call(Method::DELETE, options.to_string())
     }
 
+    /// Deletes the object, provided that it has this resource version.
+    pub fn delete_version(self, version: u64) -> Call {
+        let options = json!({"preconditions": {"resourceVersion": version.to_string()}});
+        self.call(Method::DELETE, options.to_string())
+    }
+
     pub fn delete_collection(self) -> Call {
         self.call(Method::DELETE, String::new())
     }

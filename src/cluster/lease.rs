@@ -1,7 +1,7 @@
 //! The heartbeat of a node: its Lease. See the lease controller in k8s.io/component-helpers.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
@@ -11,12 +11,13 @@ use kube::ResourceExt;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::call::{Call, LEASES, Target, bad_request, found, node_owner, parse};
+use super::call::{Call, LEASES, Target, bad_request, found, node_owner, parse, unanswered};
 use super::caller::Caller;
+use super::inbox::Inbox;
 use super::watch::{Page, list};
 use super::writer::{Backoff, jittered};
 use super::{Class, Cluster, Error};
-use crate::api::{ApiError, Uid};
+use crate::api::{ApiError, FLEET_LABEL, OWNER_ANNOTATION, Player, Uid, Update};
 
 pub const NAMESPACE: &str = "kube-node-lease";
 pub const SHORTEST_DURATION: Duration = Duration::from_secs(40);
@@ -36,6 +37,9 @@ impl Cluster {
     /// One of these nodes whose Lease is seen to be renewed. Unless all have expired, it takes
     /// [`WATCH_TIME`] to find none.
     pub async fn find_renewed(&self, nodes: &BTreeSet<String>) -> Result<Option<String>, Error> {
+        if nodes.is_empty() {
+            return Ok(None);
+        }
         let (first, began) = (self.renewals(nodes).await?, Instant::now());
         let mut watched = Duration::ZERO;
         while !first.is_empty() && watched < WATCH_TIME {
@@ -72,12 +76,21 @@ impl Cluster {
 }
 
 /// Renews the Lease until the caller is stopped, pausing while the Node of this UID is not there.
-pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
+/// It gives an adopted node's Lease up, and tells the `inbox`, if another fauxlet has taken it.
+pub async fn keep(
+    caller: Caller,
+    inbox: Arc<Inbox>,
+    node_uid: Uid,
+    interval: Duration,
+    adopter: Option<(String, Arc<Player>)>,
+) {
     let duration = interval.saturating_mul(4).max(SHORTEST_DURATION);
     let mut keeper = Keeper {
         caller,
         node_uid,
         duration,
+        adopter,
+        is_taken: false,
         lease: Box::default(),
     };
     let mut backoff = Backoff::default();
@@ -85,6 +98,9 @@ pub async fn keep(caller: Caller, node_uid: Uid, interval: Duration) {
         let (started, delayed) = (Instant::now(), keeper.caller.port.gate.borrow().delay);
         // Boxed, so that the task is small while it sleeps.
         let renewed = Box::pin(keeper.renew()).await;
+        if keeper.is_taken {
+            return inbox.answer(Update::LeaseTaken);
+        }
         let took = started.elapsed();
         if took > interval && delayed.is_none() {
             keeper.caller.shared.writer.note_late_lease();
@@ -114,6 +130,8 @@ struct Keeper {
     caller: Caller,
     node_uid: Uid,
     duration: Duration,
+    adopter: Option<(String, Arc<Player>)>,
+    is_taken: bool,
     /// As it was last read or written.
     lease: Box<Lease>,
 }
@@ -138,6 +156,11 @@ impl Keeper {
         // A Lease that is gone, or another's, may be the first sign that the Node is gone.
         if !owners.iter().any(|it| it.uid == *self.node_uid) {
             self.caller.confirm_node(&self.node_uid).await?;
+        } else if let Some(((_, own), player)) = self.adopter.as_ref().zip(adopter_of(&lease))
+            && player != **own
+        {
+            self.is_taken = true;
+            return Err(unanswered("another fauxlet has taken the Lease"));
         }
         lease.metadata.managed_fields = None;
         lease.metadata.owner_references = None;
@@ -150,6 +173,9 @@ impl Keeper {
         let (name, lease) = (self.caller.node_name(), &mut *self.lease);
         if lease.metadata.owner_references.is_none() {
             set_owner(lease, name, &self.node_uid)?;
+            if let Some((fleet, player)) = &self.adopter {
+                set_adopter(lease, fleet, player);
+            }
         }
         // The time is taken when the turn comes, however long that took.
         let newest = || stamp(lease, name, self.duration);
@@ -181,6 +207,20 @@ pub fn set_owner(lease: &mut Lease, name: &str, node_uid: &str) -> Result<(), Ap
     lease.metadata.name = Some(name.to_owned());
     lease.metadata.owner_references = Some(vec![owner.map_err(bad_request)?]);
     Ok(())
+}
+
+pub fn set_adopter(lease: &mut Lease, fleet: &str, player: &Player) {
+    lease.labels_mut().insert(FLEET_LABEL.into(), fleet.into());
+    lease
+        .annotations_mut()
+        .insert(OWNER_ANNOTATION.into(), player.to_string());
+}
+
+pub fn adopter_of(lease: &Lease) -> Option<Player> {
+    lease
+        .annotations()
+        .get(OWNER_ANNOTATION)
+        .map(|text| Player::read(text))
 }
 
 /// Renews a Lease as of now, and gives the call that writes it.

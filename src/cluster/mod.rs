@@ -17,12 +17,13 @@ mod inbox;
 mod kubeconfig;
 mod lease;
 mod link;
+mod node_edits;
 mod permissions;
 mod pod_writes;
+mod presence;
 mod reads;
 mod removal;
 mod reviews;
-mod roll;
 mod session;
 mod slices;
 mod stats;
@@ -40,14 +41,14 @@ use kube::config::Kubeconfig;
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-pub use adoption::Player;
+pub use adoption::LeaseHolder;
 pub use follow::NodeFollower;
 pub use gate::Gate;
 pub use link::Link;
 pub use permissions::Needs;
+pub use presence::{FleetLease, Presence};
 pub use removal::Owned;
 pub use reviews::{NodeAccess, User};
-pub use roll::{SIGN_INTERVAL, shard_lease};
 pub use session::Session;
 pub use slices::Slice;
 pub use stats::{Class, Stats};
@@ -83,8 +84,8 @@ pub enum Error {
     Version(String),
     #[error("the kubeconfig's user lacks these permissions: {}", .0.join("; "))]
     Permissions(Vec<String>),
-    #[error("node {node} does not belong to fleet {fleet}, so it is left alone")]
-    NotOurs { node: String, fleet: String },
+    #[error("another fauxlet is playing {0}")]
+    Twin(String),
     #[error("cannot {action}: {cause}")]
     Request { action: String, cause: ApiError },
 }
@@ -126,7 +127,11 @@ impl Cluster {
     pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, Error> {
         let kubeconfig = kubeconfig::resolve(kubeconfig, context)?;
         let config = kubeconfig::client_config(&kubeconfig)?;
-        let server = config.cluster_url.to_string();
+        let server = config
+            .cluster_url
+            .to_string()
+            .trim_end_matches('/')
+            .to_owned();
         let writer = Arc::new(Writer::new(config).await?);
         let discovery = tokio::time::timeout(CONNECT_TIMEOUT, discover(&writer)).await;
         let (version, has_dra) = discovery
@@ -158,6 +163,24 @@ impl Cluster {
     /// The API server's URL.
     pub fn server(&self) -> &str {
         &self.shared.server
+    }
+
+    /// The name of the kubeconfig's context.
+    pub fn context(&self) -> &str {
+        self.shared
+            .kubeconfig
+            .current_context
+            .as_deref()
+            .unwrap_or_default()
+    }
+
+    /// The context and the server, for a user to recognise.
+    pub fn whereabouts(&self) -> String {
+        format!(
+            "the cluster of the context {}, at {}",
+            self.context(),
+            self.server()
+        )
     }
 
     pub fn version(&self) -> Version {

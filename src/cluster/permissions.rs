@@ -13,6 +13,8 @@ pub struct Needs {
     pub dra: bool,
     /// Nodes are created and removed, and not only adopted.
     pub create_nodes: bool,
+    /// An edit of the fleet file has changed the taints or the provider ID of Nodes that exist.
+    pub edit_nodes: bool,
     /// The callers of the kubelet API are checked.
     pub kubelet_api: bool,
 }
@@ -21,6 +23,7 @@ pub struct Needs {
 enum When {
     Always,
     CreatingNodes,
+    EditingNodes,
     Dra,
     KubeletApi,
 }
@@ -33,11 +36,12 @@ struct Rule {
 }
 
 const RULES: &[Rule] = {
-    use When::{Always, CreatingNodes, Dra, KubeletApi};
+    use When::{Always, CreatingNodes, Dra, EditingNodes, KubeletApi};
     &[
         Rule::new(Always, call::NODES, &["get", "list", "watch"]),
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
         Rule::new(CreatingNodes, call::NODES, &["create", "delete"]),
+        Rule::new(EditingNodes, call::NODES, &["patch"]),
         Rule::new(Always, call::LEASES, &["get", "create", "update"]),
         Rule::new(CreatingNodes, call::LEASES, &["list", "delete"]),
         Rule::new(Always, call::CSI_NODES, &["get", "create", "delete"]),
@@ -125,6 +129,7 @@ impl Cluster {
         let rules = RULES.iter().filter(|rule| match rule.when {
             When::Always => true,
             When::CreatingNodes => needs.create_nodes,
+            When::EditingNodes => needs.edit_nodes,
             When::Dra => needs.dra && self.has_dra(),
             When::KubeletApi => needs.kubelet_api,
         });

@@ -2,19 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::cache::Kind;
 use super::call::{CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, parse};
 use super::slices::{Slice, Wipe};
 use super::watch::{Page, list};
 use super::{Class, Cluster, Error, lease, pod_writes};
-use crate::api::{ApiError, FLEET_LABEL, Meta, Node, Pod, PodRef, Uid};
+use crate::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 
 /// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +20,10 @@ pub struct Owned {
     resource: Resource,
     pub name: String,
     pub uid: Uid,
+    /// The Node that it is, or whose ResourceSlice it is.
+    pub node: Option<String>,
+    /// Whose Node it is.
+    pub player: Option<Player>,
 }
 
 impl Owned {
@@ -39,6 +41,14 @@ impl fmt::Display for Owned {
 #[derive(Deserialize)]
 struct AnyObject {
     metadata: Meta,
+    #[serde(default)]
+    spec: AnySpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AnySpec {
+    node_name: Option<String>,
 }
 
 impl Cluster {
@@ -48,18 +58,13 @@ impl Cluster {
         deleted.map_err(Error::during(format!("delete node {name}")))
     }
 
-    /// Deletes a Node of this fleet with its pods, Lease, CSINode and ResourceSlices. If another Node
-    /// has the name by now, nothing is touched. Drop the node's session first.
-    pub async fn remove_node(&self, name: &str, uid: &str, fleet: &str) -> Result<(), Error> {
+    /// Deletes a Node with its pods, Lease, CSINode and ResourceSlices. If another Node has the name
+    /// by now, nothing is touched. Drop the node's session first.
+    async fn remove_node(&self, name: &str, uid: &str) -> Result<(), Error> {
         let failed = || Error::during(format!("remove node {name}"));
         for port in self.shared.cache.ports(name) {
             // A write that is still in flight could bring back what is deleted here.
             drop(port.traffic.write().await);
-        }
-        let node = self.find_node(name, uid).await.map_err(failed())?;
-        if node.is_some_and(|node| &*node.metadata.uid == uid && !node.belongs_to(fleet)) {
-            let (node, fleet) = (name.to_owned(), fleet.to_owned());
-            return Err(Error::NotOurs { node, fleet });
         }
         // The Node goes first, so that no more pods are bound to it.
         if self.delete_own_node(name, uid).await.map_err(failed())? {
@@ -84,13 +89,16 @@ impl Cluster {
         for resource in [NODES].into_iter().chain(dra) {
             let take = |page: &Page| {
                 let objects = page.bodies().flat_map(parse::<AnyObject>);
-                let ours = objects
-                    .map(|object| object.metadata)
-                    .filter(|meta| meta.labels.get(FLEET_LABEL).is_some_and(|it| it == fleet));
-                owned.extend(ours.map(|Meta { name, uid, .. }| Owned {
-                    resource,
-                    name: name.into(),
-                    uid,
+                owned.extend(objects.map(|AnyObject { metadata, spec }| {
+                    Owned {
+                        resource,
+                        node: spec
+                            .node_name
+                            .or((resource == NODES).then(|| metadata.name.to_string())),
+                        player: Player::of(&metadata),
+                        name: metadata.name.into(),
+                        uid: metadata.uid,
+                    }
                 }));
             };
             let labelled = resource.all().with("labelSelector", &selector);
@@ -125,22 +133,14 @@ impl Cluster {
         Ok(shared)
     }
 
-    /// Removes one of the objects that [`Self::owned_by`] gave; a Node as [`Self::remove_node`] does.
-    pub async fn remove(&self, owned: &Owned, fleet: &str) -> Result<(), Error> {
+    /// Removes one of the objects that [`Self::owned_by`] gave; a Node with all that is bound to it.
+    pub async fn remove(&self, owned: &Owned) -> Result<(), Error> {
         if owned.is_node() {
-            return self.remove_node(&owned.name, &owned.uid, fleet).await;
+            return self.remove_node(&owned.name, &owned.uid).await;
         }
         let target = owned.resource.named(&owned.name);
         let deleted = self.delete(Class::Node, target, &owned.uid).await.map(drop);
         deleted.map_err(Error::during(format!("delete {owned}")))
-    }
-
-    async fn find_node(&self, name: &str, uid: &str) -> Result<Option<Arc<Node>>, ApiError> {
-        if let Some(node) = self.node(name).filter(|node| &*node.metadata.uid == uid) {
-            return Ok(Some(node));
-        }
-        let body = self.get(NODES.named(name)).await?;
-        body.map(|body| Node::read(&body).map(Arc::new)).transpose()
     }
 
     /// False if another Node has the name.
@@ -177,7 +177,7 @@ impl Cluster {
     /// Deletes an object if the Node of this UID owns it.
     async fn delete_dependent(&self, target: Target, node_uid: &str) -> Result<(), ApiError> {
         if let Some(body) = self.get(target.clone()).await? {
-            let AnyObject { metadata } = parse(&body)?;
+            let AnyObject { metadata, .. } = parse(&body)?;
             if metadata
                 .owner_references
                 .iter()

@@ -65,10 +65,15 @@ impl Session {
             Request::CreateNode(body) => self.ask_node(NODES.all().post(body)),
             Request::GetNode => self.ask_node(node().get()),
             Request::PatchNode(patch) => self.ask_node(node().named("status").patch(patch)),
-            Request::KeepLease { node_uid, interval } => {
+            Request::KeepLease {
+                node_uid,
+                interval,
+                adopter,
+            } => {
                 let (caller, stop) = branch(caller);
                 self.lease = Some(stop);
-                tokio::spawn(lease::keep(caller, node_uid, interval));
+                let inbox = self.outlet.inbox.clone();
+                tokio::spawn(lease::keep(caller, inbox, node_uid, interval, adopter));
             }
             Request::EnsureCsiNode { node_uid } => {
                 let (caller, stop) = branch(caller);

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
+use tokio::time::Instant;
 
 use super::cache::Kind;
 use super::call::{Call, DEVICE_CLASSES, SLICES, bad_request, found, parse};
@@ -70,35 +70,25 @@ impl From<Wire> for Slice {
     }
 }
 
-/// The DeviceClasses that are known to exist, or are being created, by name.
+/// For each DeviceClass, when the last look that found it in place began. Looks take turns, so
+/// that one serves all the nodes that asked before it.
 #[derive(Default)]
-pub(super) struct DeviceClasses(Mutex<HashMap<String, Ensured>>);
+pub(super) struct DeviceClasses(Mutex<HashMap<String, Arc<LastLook>>>);
 
-#[derive(Default)]
-struct Ensured {
-    extended_resource: Value,
-    once: Arc<OnceCell<()>>,
-}
-
-impl DeviceClasses {
-    /// What is set once the class exists with this extended resource.
-    fn once(&self, name: &str, extended_resource: &Value) -> Arc<OnceCell<()>> {
-        let mut classes = self.0.lock();
-        let class = classes.entry(name.into()).or_default();
-        if class.extended_resource != *extended_resource {
-            class.extended_resource = extended_resource.clone();
-            class.once = Arc::default();
-        }
-        class.once.clone()
-    }
-}
+type LastLook = tokio::sync::Mutex<Option<Instant>>;
 
 const EXTENDED_RESOURCE: &str = "extendedResourceName";
 
-/// Gives a class that exists the extended resource of `wanted`, if both are of the same fleet.
-async fn update_class(shared: &Shared, name: &str, wanted: &Value) -> Result<(), ApiError> {
+async fn ensure_class(shared: &Shared, name: &str, wanted: &Value) -> Result<(), ApiError> {
     let (writer, target) = (&shared.writer, DEVICE_CLASSES.named(name));
-    let class: Value = parse(&writer.send(Class::Node, target.clone().get()).await?)?;
+    let Some(class) = found(writer.send(Class::Node, target.clone().get()).await)? else {
+        let create = DEVICE_CLASSES.all().post(wanted.to_string());
+        return match writer.send(Class::Node, create).await {
+            Err(error) if !error.is_conflict() => Err(error),
+            _ => Ok(()),
+        };
+    };
+    let class: Value = parse(&class)?;
     let [owner, fleet] = [&class, wanted].map(|it| it["metadata"]["labels"][FLEET_LABEL].as_str());
     let resource = &wanted["spec"][EXTENDED_RESOURCE];
     if owner.is_some() && owner == fleet && class["spec"][EXTENDED_RESOURCE] != *resource {
@@ -154,23 +144,28 @@ impl Link {
         caller.exchange(Class::Node, ticket, delete, absorb).await
     }
 
-    /// Creates a DeviceClass, once for the process. One that exists is left alone, except for the
-    /// extended resource of one that has the same fleet's label.
+    /// Creates a DeviceClass. One that exists is left alone, except for the extended resource of one
+    /// that has the same fleet's label.
     pub async fn ensure_device_class(&self, body: Value) -> Result<(), ApiError> {
-        let (caller, shared) = (&self.caller, &self.caller.shared);
+        let (caller, shared, asked) = (&self.caller, &self.caller.shared, Instant::now());
         let name = body["metadata"]["name"].as_str().unwrap_or_default();
-        let once = shared.classes.once(name, &body["spec"][EXTENDED_RESOURCE]);
-        if once.initialized() {
-            return Ok(());
-        }
-        let create = once.get_or_try_init(|| async {
-            let create = DEVICE_CLASSES.all().post(body.to_string());
-            match shared.writer.send(Class::Node, create).await {
-                Err(error) if error.is_conflict() => update_class(shared, name, &body).await,
-                created => created.map(drop),
+        let last_look = shared
+            .classes
+            .0
+            .lock()
+            .entry(name.into())
+            .or_default()
+            .clone();
+        let ensure = async {
+            let mut last_look = last_look.lock().await;
+            if last_look.is_none_or(|began| began < asked) {
+                let began = Instant::now();
+                Box::pin(ensure_class(shared, name, &body)).await?;
+                *last_look = Some(began);
             }
-        });
-        caller.round_trip(caller.depart(), create).await.copied()
+            Ok(())
+        };
+        caller.round_trip(caller.depart(), ensure).await
     }
 
     fn cached_slice(&self, name: &str) -> Option<Arc<Slice>> {

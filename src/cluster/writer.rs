@@ -98,7 +98,7 @@ impl Writer {
         }
     }
 
-    /// Sends one of the first requests, whose failure the caller reports.
+    /// Sends a request that takes no turn, and whose failure the caller reports.
     pub async fn probe(&self, call: Call) -> Result<Bytes, ApiError> {
         patiently(|| self.client().fetch(&call)).await
     }

@@ -10,9 +10,10 @@ use tokio::time::{Instant, sleep_until};
 
 use super::journal::Entry;
 use super::nodes::Member;
+use super::ownership::Liveness;
 use super::running::Core;
 use crate::api::{FLEET_LABEL, Node};
-use crate::cluster::{NodeFollower, Player};
+use crate::cluster::NodeFollower;
 use crate::config::{AdoptSelector, Fleet, Pool};
 use crate::host;
 
@@ -101,8 +102,12 @@ impl<'a> Adopter<'a> {
         }
         let core = self.core;
         let names: Vec<_> = names.into_iter().filter(|it| core.shard.owns(it)).collect();
+        let liveness = Liveness::default();
         for batch in names.chunks(BATCH) {
-            let reviews: Vec<_> = batch.iter().map(|name| core.review(name)).collect();
+            let reviews: Vec<_> = batch
+                .iter()
+                .map(|name| core.review(name, &liveness))
+                .collect();
             for (name, outcome) in batch.iter().zip(join_all(reviews).await) {
                 let told = self.refused.remove(name);
                 let Err(cause) = outcome else { continue };
@@ -120,7 +125,7 @@ impl<'a> Adopter<'a> {
 
 impl Core {
     /// Starts or stops playing the Node of this name, as the rules ask.
-    async fn review(&self, name: &str) -> Result<(), String> {
+    async fn review(&self, name: &str, liveness: &Liveness) -> Result<(), String> {
         let node = self.cluster.node(name);
         let wanted = (node.as_deref()).and_then(|node| Some((node, self.adoption.pool_for(node)?)));
         let member = self.roster.read().find(name).cloned();
@@ -129,20 +134,26 @@ impl Core {
                 return Ok(());
             };
             if wanted.is_some_and(|(node, _)| node.metadata.uid == *uid && !node.shows_a_kubelet())
+                && !member.is_lost()
             {
                 return Ok(());
             }
             self.release(&member).await;
         }
         match wanted {
-            Some((node, pool)) => self.adopt(node, pool).await,
+            Some((node, pool)) => self.adopt(node, pool, liveness).await,
             None => Ok(()),
         }
     }
 
-    async fn adopt(&self, node: &Node, pool: &Arc<Pool>) -> Result<(), String> {
+    async fn adopt(
+        &self,
+        node: &Node,
+        pool: &Arc<Pool>,
+        liveness: &Liveness,
+    ) -> Result<(), String> {
         let name = &node.metadata.name;
-        self.take(node).await?;
+        self.take(node, liveness).await?;
         if !node.was_adopted() {
             self.remove_folder(name).await;
         }
@@ -168,8 +179,8 @@ impl Core {
     }
 
     /// Makes sure that nobody else plays a Node, and that no other fleet will.
-    async fn take(&self, node: &Node) -> Result<(), String> {
-        if let Some(fleet) = node.metadata.labels.get(FLEET_LABEL) {
+    async fn take(&self, node: &Node, liveness: &Liveness) -> Result<(), String> {
+        if let Some(fleet) = node.fleet() {
             return Err(format!(
                 "it has the label {FLEET_LABEL}={fleet}, so that fleet made it"
             ));
@@ -178,16 +189,8 @@ impl Core {
             let version = &node.status.node_info.kubelet_version;
             return Err(format!("its status is that of a real kubelet, {version}"));
         }
-        let player = self.cluster.take_lease(node, &self.name).await;
-        match player.map_err(|error| error.to_string())? {
-            Player::Fleet(fleet) if fleet == self.name => Ok(()),
-            Player::Fleet(fleet) => Err(format!(
-                "the fleet {fleet} has adopted it; if that fleet is gone, delete the node's Lease in kube-node-lease"
-            )),
-            Player::Other(holder) => Err(format!(
-                "its Lease is held by {holder:?}, and has not expired"
-            )),
-        }
+        let taken = self.ownership.adopt(node, &self.folder, liveness).await;
+        taken.map_err(|refusal| refusal.message)
     }
 
     async fn release(&self, member: &Member) {

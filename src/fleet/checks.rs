@@ -1,11 +1,8 @@
 //! Whether this cluster and this machine can carry more nodes, and over which transport.
 
-use std::collections::BTreeSet;
-
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
-use super::{Error, Refusal, open_files};
-use crate::api::FLEET_LABEL;
+use super::{Refusal, open_files};
 use crate::config::{Fleet, PluginSource, Pool, Transport, format_duration};
 use crate::host::plugins::check_mount_namespace;
 
@@ -16,6 +13,10 @@ pub struct Growth<'a> {
 }
 
 impl Growth<'_> {
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.indexes.iter().map(|index| self.pool.node_name(*index))
+    }
+
     fn open_files(&self, in_memory: bool) -> u64 {
         self.indexes.len() as u64 * open_files::of_node(self.pool, in_memory)
     }
@@ -63,49 +64,13 @@ impl Core {
 
     /// Checks each growth, and says of each whether its nodes have to be in memory.
     pub fn admit(&self, growths: &[Growth]) -> Result<Vec<bool>, Refusal> {
-        for Growth { pool, indexes } in growths {
-            self.check_needs(pool)?;
-            for name in indexes.iter().map(|index| pool.node_name(*index)) {
-                let node = self.cluster.node(&name);
-                let owner = match node
-                    .as_ref()
-                    .map(|node| node.metadata.labels.get(FLEET_LABEL))
-                {
-                    None => continue,
-                    Some(Some(fleet)) if *fleet == self.name => continue,
-                    Some(Some(fleet)) => format!("belongs to the fleet {fleet}"),
-                    Some(None) => "was not made by fauxlet".to_owned(),
-                };
-                let message = format!(
-                    "the cluster has a Node {name} that {owner}; give the pool another name"
-                );
-                return Err(Refusal::new(Conflict, "name", message));
+        for growth in growths {
+            self.check_needs(growth.pool)?;
+            for name in growth.names() {
+                self.ownership.check(&name, &self.folder)?;
             }
         }
         choose_transports(growths, self.spare_files())
-    }
-
-    /// Refuses to take over the Nodes of a fleet of the same name that is still running.
-    pub async fn check_unplayed(&self, growths: &[Growth<'_>]) -> Result<(), Error> {
-        let mut names = BTreeSet::new();
-        for Growth { pool, indexes } in growths {
-            names.extend(indexes.iter().map(|index| pool.node_name(*index)));
-        }
-        for name in self.folder.node_names() {
-            names.remove(&name);
-        }
-        names.retain(|name| self.cluster.node(name).is_some());
-        if names.is_empty() || self.plane().is_some() {
-            return Ok(());
-        }
-        match self.cluster.find_renewed(&names).await? {
-            None => Ok(()),
-            Some(node) => Err(Error::Environment(format!(
-                "another fauxlet is playing the Node {node} of the fleet {}; stop it, or choose \
-                 another --name and other names for the pools",
-                self.name
-            ))),
-        }
     }
 
     /// Refuses a new pool whose nodes the fleet's own control plane would keep taking for lost.

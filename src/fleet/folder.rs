@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::saved::{FORMAT, Saved};
 use crate::config::Fleet;
+use crate::temporary::{self, TemporaryFolder};
 
 /// A link to the kubectl that matches `up`'s control plane.
 pub const KUBECTL_FILE: &str = "kubectl";
@@ -57,7 +58,8 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
 /// A locked folder.
 pub struct Folder {
     path: PathBuf,
-    temporary: bool,
+    is_temporary: bool,
+    temporary: Mutex<Option<TemporaryFolder>>,
     /// The folder itself, under `flock`. The kernel lets go when the process dies, so no lock is
     /// ever stale, and a folder that is refused is left without a trace.
     lock: Mutex<Option<File>>,
@@ -66,6 +68,7 @@ pub struct Folder {
 impl Folder {
     /// Opens or makes `dir`. Without one, makes a folder that [`Self::release`] removes.
     pub fn open(dir: Option<&Path>) -> Result<Self, Error> {
+        let mut temporary = None;
         let path = match dir {
             Some(dir) if dir.exists() && !dir.is_dir() => {
                 return Err(Error::NotAFolder(dir.to_owned()));
@@ -76,21 +79,21 @@ impl Folder {
                     .mode(0o700)
                     .create(dir)
                     .map_err(at(dir))?;
+                temporary::keep(dir).map_err(at(dir))?;
+                temporary::remove_abandoned(&std::env::temp_dir());
                 dir.canonicalize().map_err(at(dir))?
             }
             None => {
-                let mut builder = tempfile::Builder::new();
-                builder
-                    .prefix("fauxlet-")
-                    .permissions(fs::Permissions::from_mode(0o700));
-                builder.tempdir().map_err(at(&std::env::temp_dir()))?.keep()
+                let folder = TemporaryFolder::new().map_err(at(&std::env::temp_dir()))?;
+                temporary.insert(folder).path().to_owned()
             }
         };
         let lock = File::open(&path).map_err(at(&path))?;
         match take(&lock) {
             Ok(()) => Ok(Self {
                 path,
-                temporary: dir.is_none(),
+                is_temporary: dir.is_none(),
+                temporary: Mutex::new(temporary),
                 lock: Mutex::new(Some(lock)),
             }),
             Err(TryLockError::WouldBlock) => Err(Error::Locked(path)),
@@ -104,7 +107,13 @@ impl Folder {
     }
 
     pub fn is_temporary(&self) -> bool {
-        self.temporary
+        self.is_temporary
+    }
+
+    /// What tells it from a copy.
+    pub fn identity(&self) -> Result<String, Error> {
+        let metadata = fs::metadata(&self.path).map_err(at(&self.path))?;
+        Ok(format!("{:x}:{:x}", metadata.dev(), metadata.ino()))
     }
 
     /// What an earlier start saved, or nothing if the folder is empty.
@@ -124,7 +133,7 @@ impl Folder {
         for entry in fs::read_dir(&self.path).map_err(at(&self.path))? {
             let name = entry.map_err(at(&self.path))?.file_name();
             // A new volume has the first, and a start that was killed may have left the second.
-            if name != "lost+found" && name != NEW_STATE_FILE {
+            if name != "lost+found" && name != NEW_STATE_FILE && name != temporary::MARK {
                 return Err(Error::Foreign {
                     dir: self.path.clone(),
                     entry: name.to_string_lossy().into_owned(),
@@ -146,18 +155,31 @@ impl Folder {
                 .mode(0o600)
                 .open(&new)?;
             file.write_all(&serde_json::to_vec_pretty(saved)?)?;
-            if !self.temporary {
-                file.sync_all()?;
+            if self.is_temporary {
+                return fs::rename(&new, &path);
             }
-            fs::rename(&new, &path)
+            file.sync_all()?;
+            fs::rename(&new, &path)?;
+            File::open(&self.path)?.sync_all()
         };
         write().map_err(at(&path))
     }
 
-    /// Removes the [`URL_FILE`] that a fleet which was killed has left.
-    pub fn forget_url(&self) -> Result<(), Error> {
-        let path = self.path.join(URL_FILE);
-        unless_absent(fs::remove_file(&path)).map_err(at(&path))
+    /// Removes what a fleet that was killed may have left: the [`URL_FILE`], and plugins' credentials.
+    pub fn tidy(&self) -> Result<(), Error> {
+        let roots = self
+            .node_names()
+            .into_iter()
+            .map(|name| self.root_of(&name));
+        let files = roots
+            .filter_map(|root| fs::read_dir(root).ok())
+            .flatten()
+            .flatten();
+        let files = files.map(|entry| entry.path());
+        let credentials =
+            files.filter(|path| path.extension().is_some_and(|it| it == "kubeconfig"));
+        let mut stale = credentials.chain([self.path.join(URL_FILE)]);
+        stale.try_for_each(|path| unless_absent(fs::remove_file(&path)).map_err(at(&path)))
     }
 
     pub fn publish_proxy(&self, address: SocketAddr) -> Result<(), Error> {
@@ -181,9 +203,17 @@ impl Folder {
             .collect()
     }
 
+    pub fn has_node(&self, name: &str) -> bool {
+        self.root_of(name).is_dir()
+    }
+
+    fn root_of(&self, node: &str) -> PathBuf {
+        self.path.join("nodes").join(node)
+    }
+
     /// Removes a node's kubelet root.
     pub async fn remove_node(&self, name: &str) -> Result<(), Error> {
-        let root = self.path.join("nodes").join(name);
+        let root = self.root_of(name);
         unless_absent(tokio::fs::remove_dir_all(&root).await).map_err(at(&root))
     }
 
@@ -192,11 +222,7 @@ impl Folder {
         let Some(lock) = self.lock.lock().take() else {
             return;
         };
-        if self.temporary
-            && let Err(error) = fs::remove_dir_all(&self.path)
-        {
-            tracing::warn!("cannot remove {}: {error}", self.path.display());
-        }
+        self.temporary.lock().take();
         // Closing is not enough while a child of another thread, between fork and exec, has a copy.
         let _ = lock.unlock();
     }

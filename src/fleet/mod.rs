@@ -6,6 +6,7 @@
 mod adoption;
 mod checks;
 mod choose;
+mod edits;
 mod error;
 mod faults;
 mod folder;
@@ -15,6 +16,7 @@ mod kubelet_api;
 mod nodes;
 mod open_files;
 mod overview;
+mod ownership;
 mod peers;
 mod pools;
 mod removal;

@@ -112,6 +112,11 @@ impl Member {
         self.gone.run_until_cancelled(settled).await;
     }
 
+    /// Whether somebody else has its Node.
+    pub fn is_lost(&self) -> bool {
+        self.handle.state().borrow().is_lost
+    }
+
     pub async fn stop(&self) {
         self.gone.cancel();
         self.handle.stop().await;

@@ -16,6 +16,9 @@ use crate::host;
 /// The pause between attempts to remove nodes from a cluster that does not answer.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 
+/// How long a growing pool waits to hear from the cluster whether its new names are free.
+const CLAIM_TIME: Duration = Duration::from_secs(20);
+
 enum Change {
     Put(Box<Pool>),
     Scale(u32),
@@ -70,14 +73,23 @@ impl Running {
     /// In a task of its own, so that a caller who gives up leaves no change half made.
     async fn change(&self, name: String, change: Change) -> Result<bool, Refusal> {
         let core = self.core.clone();
-        let task = tokio::spawn(async move { core.change(&name, change).await });
+        let task = tokio::spawn(async move {
+            let mut saved = core.saved.lock().await;
+            let outcome = core.change(&name, change, &mut saved).await;
+            let size = core
+                .roster
+                .read()
+                .group(&name)
+                .map_or(0, |it| it.pool.count);
+            core.ownership.presence.set_sizes([(&*name, size)]);
+            outcome
+        });
         task.await.map_err(|_| Refusal::stopping())?
     }
 }
 
 impl Core {
-    async fn change(&self, name: &str, change: Change) -> Result<bool, Refusal> {
-        let mut saved = self.saved.lock().await;
+    async fn change(&self, name: &str, change: Change, saved: &mut Saved) -> Result<bool, Refusal> {
         if self.stopping.is_cancelled() {
             return Err(Refusal::stopping());
         }
@@ -98,7 +110,7 @@ impl Core {
             return Err(Refusal::new(Conflict, "name", message));
         }
         if let Some(pool) = &wanted {
-            self.free_names(pool, size, &mut saved).await?;
+            self.free_names(pool, size, saved).await?;
         }
         let mut next = saved.clone();
         next.resize(name, wanted.as_ref().map(|pool| pool.count));
@@ -107,7 +119,7 @@ impl Core {
                 if is_new {
                     next.define(name, serde_json::to_value(pool).ok());
                 }
-                self.grow(pool, size, &mut saved, &next).await?
+                self.grow(pool, size, saved, &next).await?
             }
             _ => self.folder.save(&next).map(|()| Vec::new())?,
         };
@@ -126,7 +138,7 @@ impl Core {
         let left = self.roster.write().regroup(name, wanted, joined);
         join_nodes(left.iter().map(|member| member.stop())).await;
         if !left.is_empty()
-            && let Err(error) = self.sweep(&mut saved).await
+            && let Err(error) = self.sweep(saved).await
         {
             self.warn(
                 "removal-delayed",
@@ -166,6 +178,7 @@ impl Core {
         next: &Saved,
     ) -> Result<Vec<Arc<Member>>, Refusal> {
         let in_memory = self.check_growth(pool, from)?;
+        self.take_names(pool, from).await?;
         self.folder.save(next)?;
         let mut joined = Vec::new();
         let spawning = async {
@@ -185,6 +198,18 @@ impl Core {
             .extend(joined.iter().map(|member| member.name.to_string()));
         self.folder.save(saved)?;
         Err(refusal)
+    }
+
+    /// A pool also grows while the API server is away. Each node then finds out whether its name is free.
+    async fn take_names(&self, pool: &Pool, from: u32) -> Result<(), Refusal> {
+        let spans = [(&*pool.name, from..pool.count)];
+        match tokio::time::timeout(CLAIM_TIME, self.ownership.claim(&spans)).await {
+            Ok(Err(refusal)) if refusal.kind == Conflict => return Err(refusal),
+            _ => {}
+        }
+        let indexes = self.own_indexes(pool, from);
+        let names = Growth { pool, indexes }.names().collect();
+        self.ownership.inherit(names, &self.folder, false).await
     }
 
     /// Checks the nodes from index `from` on, and says whether they have to be in memory.
@@ -255,7 +280,12 @@ impl Core {
             for name in &saved.leaving {
                 self.folder.remove_node(name).await?;
             }
-            removal::remove_nodes(&self.cluster, &self.name, &saved.leaving).await?;
+            removal::remove_nodes(
+                &self.cluster,
+                (&self.name, &self.ownership.player),
+                &saved.leaving,
+            )
+            .await?;
             saved.leaving.clear();
             Ok(self.folder.save(saved)?)
         };

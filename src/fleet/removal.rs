@@ -1,4 +1,4 @@
-//! Takes a fleet's objects out of a cluster. Only a fault deletes a Node that lacks the fleet's label.
+//! Takes a fleet's objects out of a cluster. A running fauxlet removes only its own.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,11 +8,11 @@ use futures::future::try_join_all;
 
 use super::Error;
 use super::nodes::Member;
-use crate::cluster::{self, Cluster, Owned, shard_lease};
-use crate::config::Shard;
+use crate::api::Player;
+use crate::cluster::{self, Cluster, FleetLease, Owned};
 
-/// How many objects are removed at once.
-const BATCH: usize = 32;
+/// How many objects are changed or removed at once.
+pub const BATCH: usize = 32;
 
 /// How long one step may take before the cluster counts as gone.
 const STEP_TIME: Duration = Duration::from_secs(60);
@@ -20,57 +20,100 @@ const STEP_TIME: Duration = Duration::from_secs(60);
 /// Given to the API server to finish a registration that a stopped node had already sent.
 const REGISTRATION_TIME: Duration = Duration::from_secs(1);
 
-/// What a fleet has left in a cluster.
+/// What the stopped fauxlets of a fleet have left in a cluster.
 pub struct Leftovers {
     cluster: Cluster,
-    fleet: String,
     objects: Vec<Owned>,
+    /// Their own, and those of the nodes that they have adopted.
+    leases: Vec<FleetLease>,
     shared: Vec<Owned>,
-    dead: Vec<Shard>,
-    live: Vec<Shard>,
+    running: Vec<Player>,
 }
 
 impl Leftovers {
-    /// Lists the Nodes, ResourceSlices and DeviceClasses of the fleet with this name. While a shard
-    /// of it runs, only the Nodes of other shards are left over.
+    /// Lists the Nodes, ResourceSlices, DeviceClasses and Leases of the fleet with this name, or only
+    /// those of the fauxlet with the ID `owner`. What a fauxlet that runs may need is left out.
     pub async fn find(
         kubeconfig: Option<&Path>,
         context: Option<&str>,
         fleet: &str,
+        owner: Option<&str>,
     ) -> Result<Self, Error> {
         let cluster = Cluster::connect(kubeconfig, context).await?;
-        // In this order, a shard that starts meanwhile has no Node on the list or is seen to live.
+        tracing::info!("looking for the fleet {fleet} in {}", cluster.whereabouts());
+        // In this order, a fauxlet that starts meanwhile has no Node on the list or is seen to run.
         let mut objects = step(cluster.owned_by(fleet)).await?;
-        let (mut dead, mut live) = (Vec::new(), Vec::new());
-        for (shard, lives) in step(cluster.call_roll(fleet)).await? {
-            if lives {
-                objects.retain(|object| object.is_node() && !shard.owns(&object.name));
-                live.push(shard);
-            } else {
-                dead.push(shard);
+        let mut leases = step(cluster.fleet_leases(Some(fleet))).await?;
+        let of_leases = leases.iter().map(|lease| Player::of(&lease.metadata));
+        let of_nodes = objects
+            .iter()
+            .filter(|it| it.is_node())
+            .map(|node| node.player.clone());
+        let mut players = Vec::new();
+        for player in of_leases.chain(of_nodes) {
+            if !players.contains(&player) {
+                players.push(player);
             }
         }
-        let nodes = objects.iter().filter(|object| object.is_node());
-        let nodes = nodes.map(|node| node.name.clone()).collect();
-        if let Some(node) = step(cluster.find_renewed(&nodes)).await? {
+        let is_meant = |player: &Option<Player>| {
+            owner.is_none_or(|id| player.as_ref().is_some_and(|it| it.id == id))
+        };
+        let meant = players.iter().filter(|it| is_meant(it)).flatten();
+        let looks: Vec<_> = meant
+            .map(|player| if_running(&cluster, fleet, player))
+            .collect();
+        let running: Vec<_> = step(try_join_all(looks))
+            .await?
+            .into_iter()
+            .flatten()
+            .collect();
+        let goes = |player: &Option<Player>| {
+            is_meant(player) && player.as_ref().is_none_or(|it| !running.contains(it))
+        };
+
+        leases.retain(|lease| goes(&Player::of(&lease.metadata)));
+        if !players.iter().all(goes) {
+            let adopted: BTreeSet<_> = leases.iter().map(|it| &*it.metadata.name).collect();
+            objects.retain(|object| match &object.node {
+                Some(_) if object.is_node() => goes(&object.player),
+                node => node.as_deref().is_some_and(|node| adopted.contains(node)),
+            });
+        }
+        if objects.is_empty() && leases.is_empty() && running.iter().any(|it| it.shard.is_none()) {
             return Err(Error::Environment(format!(
-                "a fauxlet is playing the Node {node} of the fleet {fleet}; stop it first"
+                "a fauxlet is playing the fleet {fleet}; stop it first"
+            )));
+        }
+        let unmarked_nodes = objects
+            .iter()
+            .filter(|it| it.is_node() && it.player.is_none());
+        let unmarked_leases = leases
+            .iter()
+            .map(|it| &it.metadata)
+            .filter(|it| Player::of(it).is_none());
+        let unmarked = unmarked_nodes
+            .map(|it| it.name.clone())
+            .chain(unmarked_leases.map(|it| it.name.to_string()));
+        if let Some(name) = step(cluster.find_renewed(&unmarked.collect())).await? {
+            return Err(Error::Environment(format!(
+                "a fauxlet is playing {name} of the fleet {fleet}; stop it first"
             )));
         }
         Ok(Self {
             shared: step(cluster.spare_shared_classes(&mut objects)).await?,
             objects,
-            dead,
-            live,
-            fleet: fleet.to_owned(),
+            leases,
+            running,
             cluster,
         })
     }
 
     /// Each as `nodes/gpu-0`.
     pub fn names(&self) -> Vec<String> {
-        let leases = self.dead.iter();
-        let leases = leases.map(|shard| format!("leases/{}", shard_lease(&self.fleet, *shard)));
+        let leases = self
+            .leases
+            .iter()
+            .map(|lease| format!("leases/{}", lease.metadata.name));
         let objects = self.objects.iter().map(Owned::to_string);
         objects.chain(leases).collect()
     }
@@ -80,82 +123,94 @@ impl Leftovers {
         &self.shared
     }
 
-    /// The shards that still run, and so are spared.
-    pub fn live_shards(&self) -> &[Shard] {
-        &self.live
+    /// The fauxlets that still run, and so are spared.
+    pub fn running(&self) -> &[Player] {
+        &self.running
     }
 
     /// Removes them, and with each Node its pods, Lease and CSINode.
     pub async fn remove(self) -> Result<(), Error> {
-        remove(&self.cluster, &self.fleet, &self.objects).await?;
-        for shard in self.dead {
-            step(self.cluster.leave_roll(&self.fleet, shard)).await?;
+        remove(&self.cluster, &self.objects).await?;
+        for batch in self.leases.chunks(BATCH) {
+            let removals: Vec<_> = batch
+                .iter()
+                .map(|it| self.cluster.delete_lease(it))
+                .collect();
+            step(try_join_all(removals)).await?;
         }
         Ok(())
     }
 }
 
+async fn if_running(
+    cluster: &Cluster,
+    fleet: &str,
+    player: &Player,
+) -> Result<Option<Player>, cluster::Error> {
+    let Some(lease) = cluster.lease_of(fleet, player).await? else {
+        return Ok(None);
+    };
+    Ok(cluster.renewal_of(&lease).await?.map(|_| player.clone()))
+}
+
 /// Deletes one Node object and nothing else.
-pub async fn delete_node(cluster: &Cluster, fleet: &str, member: &Member) -> Result<(), Error> {
+pub async fn delete_node(cluster: &Cluster, player: &Player, member: &Member) -> Result<(), Error> {
     let name = &member.name;
     match cluster.node(name) {
         Some(node)
-            if node.belongs_to(fleet) || member.adopted.as_ref() == Some(&node.metadata.uid) =>
+            if node.belongs_to(player)
+                || member.adopted.as_ref() == Some(&node.metadata.uid) && !member.is_lost() =>
         {
             step(cluster.delete_node(name, &node.metadata.uid)).await
         }
         Some(_) => Err(Error::Environment(format!(
-            "the Node {name} does not belong to this fleet"
+            "the Node {name} is somebody else's"
         ))),
         None => Ok(()),
     }
 }
 
-/// Removes stopped nodes with all that is bound to them.
+/// Removes those of these stopped nodes that are this fauxlet's, with all that is bound to them.
 pub async fn remove_nodes(
     cluster: &Cluster,
-    fleet: &str,
+    (fleet, player): (&str, &Player),
     names: &BTreeSet<String>,
 ) -> Result<(), Error> {
     if names.iter().any(|name| cluster.node(name).is_none()) {
         tokio::time::sleep(REGISTRATION_TIME).await;
     }
     let mut nodes = step(cluster.owned_by(fleet)).await?;
-    nodes.retain(|object| object.is_node() && names.contains(&object.name));
-    remove(cluster, fleet, &nodes).await
+    nodes.retain(|it| {
+        it.is_node() && names.contains(&it.name) && it.player.as_ref() == Some(player)
+    });
+    remove(cluster, &nodes).await
 }
 
-/// Removes stopped nodes, and if this process `may_be_last`, the fleet's DeviceClasses unless
-/// another has nodes of it or uses them.
-pub async fn leave(
+/// Removes the ResourceSlices of the nodes that this fauxlet had adopted, and the fleet's
+/// DeviceClasses unless another has nodes of it or uses them.
+pub async fn remove_rest(
     cluster: &Cluster,
     fleet: &str,
-    names: &BTreeSet<String>,
-    may_be_last: bool,
+    adopted: &BTreeSet<String>,
 ) -> Result<(), Error> {
-    let removed = async {
-        remove_nodes(cluster, fleet, names).await?;
-        // Listed afterwards, so that of shards that stop together the last finds no Node.
-        let mut rest = step(cluster.owned_by(fleet)).await?;
-        if !may_be_last || rest.iter().any(Owned::is_node) {
-            return Ok(());
-        }
-        step(cluster.spare_shared_classes(&mut rest)).await?;
-        remove(cluster, fleet, &rest).await
-    };
-    removed.await.map_err(|error| {
-        Error::Environment(format!(
-            "cannot remove the fleet from the cluster: {error}\n\
-             Remove what is left with `fauxlet clean --name {fleet}`."
-        ))
-    })
+    let mut rest = step(cluster.owned_by(fleet)).await?;
+    let is_last = !rest.iter().any(Owned::is_node);
+    rest.retain(|it| {
+        !it.is_node()
+            && it
+                .node
+                .as_ref()
+                .map_or(is_last, |node| adopted.contains(node))
+    });
+    step(cluster.spare_shared_classes(&mut rest)).await?;
+    remove(cluster, &rest).await
 }
 
-async fn remove(cluster: &Cluster, fleet: &str, objects: &[Owned]) -> Result<(), Error> {
+async fn remove(cluster: &Cluster, objects: &[Owned]) -> Result<(), Error> {
     for batch in objects.chunks(BATCH) {
         let removals: Vec<_> = batch
             .iter()
-            .map(|object| step(cluster.remove(object, fleet)))
+            .map(|object| step(cluster.remove(object)))
             .collect();
         try_join_all(removals).await?;
     }

@@ -115,7 +115,8 @@ impl Turn<'_> {
         };
         match **self.action {
             Action::DeleteNode => {
-                let deleted = removal::delete_node(&self.core.cluster, &self.core.name, member);
+                let deleted =
+                    removal::delete_node(&self.core.cluster, &self.core.ownership.player, member);
                 deleted.await.map_err(|error| error.to_string())?;
             }
             // A shutdown that has begun goes through.

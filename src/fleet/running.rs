@@ -2,16 +2,21 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::future::OptionFuture;
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::adoption::Rules;
 use super::faults::Records;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
 use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order, split_node_name};
+use super::ownership::Ownership;
 use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, removal};
@@ -20,12 +25,16 @@ use crate::config::{Shard, Version};
 use crate::control_plane::ControlPlane;
 use crate::host;
 
+/// How long a stop waits for its last events, and for the removal of its Lease.
+const FAREWELL_TIME: Duration = Duration::from_secs(3);
+
 /// What a fleet shares with its background tasks.
 pub struct Core {
     pub name: String,
     /// The part of the fleet that this process plays.
     pub shard: Shard,
     pub peers: Option<Arc<Peers>>,
+    pub ownership: Ownership,
     pub seed: u64,
     pub adoption: Rules,
     pub cluster: Cluster,
@@ -57,6 +66,13 @@ impl Core {
         self.roster.read().members().cloned().collect()
     }
 
+    /// Makes [`Running::failed`] resolve. The first cause stands.
+    pub fn fail(&self, cause: impl ToString) {
+        self.readiness.send_modify(|now| {
+            now.failure.get_or_insert_with(|| cause.to_string());
+        });
+    }
+
     /// Tells the user of something that needs no answer, in the log and in the journal.
     pub fn warn(&self, kind: &'static str, message: String) {
         tracing::warn!("{message}");
@@ -73,7 +89,7 @@ pub struct Readiness {
     pub ready_nodes: usize,
     /// Whether all have, and the cluster takes pods. No later fault takes this back.
     pub ready: bool,
-    /// Why the control plane will never take pods.
+    /// Why the fleet cannot go on.
     pub(super) failure: Option<String>,
 }
 
@@ -85,6 +101,8 @@ pub struct Running {
     pub(super) core: Arc<Core>,
     pub(super) kubeconfig: Option<PathBuf>,
     pub(super) kubectl: Option<PathBuf>,
+    /// Renews its Lease, also while it removes its nodes.
+    pub(super) _presence: AbortOnDropHandle<()>,
 }
 
 impl Running {
@@ -106,13 +124,12 @@ impl Running {
 
     /// Resolves when the fleet cannot go on, as when a component of its control plane dies.
     pub async fn failed(&self) -> Error {
-        let Some(plane) = self.core.plane() else {
-            return std::future::pending().await;
-        };
+        let plane = self.core.plane();
+        let plane_failed = OptionFuture::from(plane.as_ref().map(|plane| plane.failed()));
         let mut readiness = self.core.readiness.subscribe();
         tokio::select! {
             biased;
-            error = plane.failed() => error.into(),
+            Some(error) = plane_failed => error.into(),
             Ok(now) = readiness.wait_for(|now| now.failure.is_some()) => {
                 Error::Environment(now.failure.clone().unwrap_or_default())
             }
@@ -127,28 +144,87 @@ impl Running {
         let saved = core.saved.lock().await;
         let members = core.members();
         join_nodes(members.iter().map(|member| member.stop())).await;
+        if !core.folder.is_temporary() {
+            self.send_last_events().await;
+        }
         core.cluster.shutdown();
-        let outcome = match core.plane() {
-            Some(plane) => {
-                plane.shutdown().await;
-                Ok(())
+        let mut outcome = Ok(());
+        if let Some(plane) = core.plane() {
+            plane.shutdown().await;
+        } else {
+            if core.folder.is_temporary() {
+                outcome = self.remove_own(&members, &saved).await;
             }
-            None if core.folder.is_temporary() => {
-                let own = members.iter().filter(|member| member.adopted.is_none());
-                let names = own.map(|member| member.name.to_string());
-                let nodes = names.chain(saved.leaving.clone());
-                let nodes = nodes.filter(|name| core.shard.owns(name)).collect();
-                // What other shards have adopted cannot be told from the Nodes.
-                let may_be_last = core.shard == Shard::WHOLE || !self.adopts();
-                removal::leave(&core.cluster, &core.name, &nodes, may_be_last).await
-            }
-            None => Ok(()),
-        };
-        if let Some(peers) = &core.peers {
-            peers.leave().await;
+            self.end_presence().await;
         }
         core.folder.release();
         outcome
+    }
+
+    async fn send_last_events(&self) {
+        let unsent = || self.traffic().queued[&cluster::Class::Event];
+        let began = Instant::now();
+        while unsent() > 0 && began.elapsed() < FAREWELL_TIME {
+            sleep(Duration::from_millis(20)).await;
+        }
+        if let count @ 1.. = unsent() {
+            tracing::warn!(
+                "{count} events are dropped, since the fleet stops before they are sent"
+            );
+        }
+    }
+
+    async fn remove_own(&self, members: &[Arc<Member>], saved: &Saved) -> Result<(), Error> {
+        let core = &self.core;
+        let names = |are_adopted| {
+            let members = members
+                .iter()
+                .filter(move |it| it.adopted.is_some() == are_adopted && !it.is_lost());
+            members.map(|member| member.name.to_string())
+        };
+        let (own, adopted) = (
+            names(false).chain(saved.leaving.clone()).collect(),
+            names(true).collect(),
+        );
+        let (cluster, player) = (&core.cluster, &*core.ownership.player);
+        let removed = async {
+            removal::remove_nodes(cluster, (&core.name, player), &own).await?;
+            // Afterwards, so that of shards that stop together the last finds no Node.
+            removal::remove_rest(cluster, &core.name, &adopted).await
+        };
+        removed.await.map_err(|error| {
+            Error::Environment(format!(
+                "cannot remove the fleet from the cluster: {error}\nRemove what is left with {}.",
+                self.clean_command()
+            ))
+        })
+    }
+
+    pub(super) async fn end_presence(&self) {
+        if let Ok(Err(error)) = timeout(FAREWELL_TIME, self.core.ownership.presence.end()).await {
+            tracing::debug!("{error}");
+        }
+    }
+
+    /// The command that removes from the cluster what this fauxlet leaves there.
+    pub fn clean_command(&self) -> String {
+        let ownership = &self.core.ownership;
+        ownership.clean_command(self.name(), Some(&ownership.player))
+    }
+
+    /// The ID that marks its nodes.
+    pub fn owner(&self) -> &str {
+        &self.core.ownership.player.id
+    }
+
+    /// The kubeconfig's context.
+    pub fn context(&self) -> &str {
+        self.core.cluster.context()
+    }
+
+    /// The API server's URL.
+    pub fn server(&self) -> &str {
+        self.core.cluster.server()
     }
 
     /// The fleet's name.

@@ -16,6 +16,9 @@ pub const FORMAT: u64 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Saved {
     format: u64,
+    /// Marks the Nodes that go with this folder.
+    #[serde(default = "new_id")]
+    pub id: String,
     /// The fleet's name.
     pub fleet: String,
     /// `up` or `run`.
@@ -36,11 +39,16 @@ struct SavedPool {
     added: Option<Value>,
 }
 
+fn new_id() -> String {
+    format!("{:012x}", fastrand::u64(..1 << 48))
+}
+
 impl Saved {
     /// The state of a fleet that has never run.
     pub fn new(fleet: &str, command: &str) -> Self {
         Self {
             format: FORMAT,
+            id: new_id(),
             fleet: fleet.to_owned(),
             command: command.to_owned(),
             file: Value::Null,
@@ -54,36 +62,43 @@ impl Saved {
         (!self.file.is_null()).then(|| read(&self.file)).transpose()
     }
 
-    /// The pools to start. What was changed while running holds, unless the file has since added
-    /// that pool, dropped it or changed its size: the later wish wins.
+    /// The pools as the last start left them.
+    pub fn last_pools(&self) -> Result<Vec<Pool>, Problems> {
+        self.pools_with(&self.last_fleet()?.unwrap_or_default())
+    }
+
+    /// The pools to start. What was changed while running holds, unless an edit of the file has since
+    /// changed the same thing: the later wish wins.
     pub fn resume(&mut self, file: &Fleet) -> Result<Vec<Pool>, Problems> {
-        let sizes = |fleet: &Fleet| -> BTreeMap<_, _> {
-            fleet
-                .pools
-                .iter()
-                .map(|pool| (pool.name.clone(), pool.count))
-                .collect()
-        };
-        let (before, now) = (sizes(&self.last_fleet()?.unwrap_or_default()), sizes(file));
+        let last = self.last_fleet()?.unwrap_or_default();
+        let [before, now] = [&last, file]
+            .map(|fleet| BTreeMap::from_iter(fleet.pools.iter().map(|pool| (&*pool.name, pool))));
         self.file = json!(file);
         for name in before.keys() {
             if !now.contains_key(name)
                 && self
                     .pools
-                    .get(name)
+                    .get(*name)
                     .is_some_and(|pool| pool.added.is_none())
             {
                 self.resize(name, None);
             }
         }
-        for pool in file
-            .pools
-            .iter()
-            .filter(|pool| before.get(&pool.name) != Some(&pool.count))
-        {
-            self.resize(&pool.name, Some(pool.count));
+        for pool in &file.pools {
+            let old = before.get(&*pool.name);
+            if old.is_some_and(|old| json!(old) == json!(pool)) {
+                continue;
+            }
+            if old.is_none_or(|old| old.count != pool.count) || !self.pools.contains_key(&pool.name)
+            {
+                self.resize(&pool.name, Some(pool.count));
+            }
             self.define(&pool.name, None);
         }
+        self.pools_with(file)
+    }
+
+    fn pools_with(&self, file: &Fleet) -> Result<Vec<Pool>, Problems> {
         let mut pools = Vec::new();
         for (name, saved) in &self.pools {
             let pool = match &saved.added {
@@ -176,5 +191,27 @@ mod tests {
         assert!(saved.leaving.iter().eq(["a-2", "c-1"]));
         assert_eq!(start(&mut saved, &[("a", 2)]), ["a=2"]);
         assert!(saved.leaving.iter().eq(["a-2", "b-0", "b-1", "c-0", "c-1"]));
+    }
+
+    #[test]
+    fn an_edit_of_a_pool_s_settings_applies_and_leaves_its_size() {
+        let mut saved = changed_while_running();
+        saved.define("a", serde_json::to_value(Pool::named("a")).ok());
+        let labelled = |name| Pool {
+            labels: [("zone".to_owned(), vec!["x".to_owned()])].into(),
+            ..Pool::named(name)
+        };
+        let file = Fleet {
+            pools: vec![labelled("a"), labelled("b")],
+            ..Fleet::default()
+        };
+        let pools = saved.resume(&file).unwrap();
+        let seen = pools
+            .iter()
+            .map(|pool| (&*pool.name, pool.count, pool.labels.len()));
+        assert_eq!(
+            Vec::from_iter(seen),
+            [("a", 3, 1), ("b", 1, 1), ("c", 2, 0)]
+        );
     }
 }

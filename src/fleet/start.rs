@@ -8,17 +8,21 @@ use futures::StreamExt;
 use futures::future::OptionFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::adoption::{Adopter, Rules};
 use super::checks::Growth;
+use super::edits::Edit;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
 use super::kubelet_api::Port;
 use super::nodes::Member;
+use super::ownership::Ownership;
 use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Membership, Peers, Running, open_files};
-use crate::cluster::{Cluster, Needs};
+use crate::api::Player;
+use crate::cluster::{Cluster, Needs, Presence};
 use crate::config::{self, Pool, Shard, Version};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
@@ -76,7 +80,7 @@ impl Target {
 
 impl Running {
     /// Starts a fleet. Its nodes are still starting when this returns; see [`Self::ready`].
-    /// Dropping the future leaves nothing running, and nothing in the cluster.
+    /// Dropping the future leaves nothing running, and no Node in the cluster.
     pub async fn start(options: Options) -> Result<Self, Error> {
         options
             .fleet
@@ -85,12 +89,16 @@ impl Running {
         let open_files = open_files::for_nodes(open_files::raise_limit());
         let folder = Folder::open(options.dir.as_deref())?;
         let mut saved = claim(&folder, &options)?;
-        folder.forget_url()?;
+        folder.tidy()?;
+        let last_pools = saved
+            .last_pools()
+            .map_err(|problems| folder.damaged(problems))?;
         let pools = saved
             .resume(&options.fleet)
             .map_err(|problems| folder.damaged(problems))?;
+        let edits = Edit::of_pools(&last_pools, &pools);
         let port = Port::bind(&options.target).await?;
-        let (plane, cluster) = reach_cluster(&options, &folder, &pools).await?;
+        let (plane, cluster) = reach_cluster(&options, &folder, &pools, &edits).await?;
         let kubectl = plane.as_ref().and_then(|plane| plane.kubectl());
         kubectl
             .map(|kubectl| folder.link_kubectl(kubectl))
@@ -101,15 +109,32 @@ impl Running {
             Target::Existing { kubeconfig, .. } => kubeconfig.clone(),
         };
         let peers = match options.target.membership() {
-            Some(member) => Some(Peers::join(&cluster, &options.fleet.name, member).await?),
+            Some(member) => Some(Peers::new(&cluster, &options.fleet.name, member).await?),
             None => None,
         };
+        let (name, card) = (&*options.fleet.name, peers.as_ref().map(Peers::card));
+        let player = Arc::new(Player {
+            id: saved.id.clone(),
+            can_resume: !folder.is_temporary(),
+            shard: peers.as_ref().map(Peers::own),
+        });
+        let (identity, is_alone) = (folder.identity()?, plane.is_some());
+        let presence =
+            Presence::begin(&cluster, (name, &player), &identity, card, is_alone).await?;
         let journal = Arc::new(Journal::default());
         // A control plane of the fleet's own reaches nodes at their own addresses.
         let endpoint = port.as_ref().filter(|_| plane.is_none());
         let endpoint = endpoint.map(|port| port.address);
         let core = Arc::new(Core {
-            host: shared(&options, &folder, &cluster, endpoint, journal.clone()),
+            host: shared(
+                &options,
+                &folder,
+                &cluster,
+                &player,
+                endpoint,
+                journal.clone(),
+            ),
+            ownership: Ownership::new(&cluster, kubeconfig.as_deref(), name, player, presence),
             adoption: Rules::of(&options.fleet),
             name: options.fleet.name,
             shard: options.target.shard(),
@@ -130,31 +155,61 @@ impl Running {
             folder,
         });
         let running = Self {
+            _presence: AbortOnDropHandle::new(tokio::spawn(core.clone().keep_presence())),
             core,
             kubeconfig,
             kubectl,
         };
-        if let Some(peers) = running.peers() {
-            let stopping = running.core.stopping.clone();
-            tokio::spawn(async move { stopping.run_until_cancelled(peers.keep_signing()).await });
-        }
-        if let Some(port) = port {
-            running.core.serve_kubelet_api(port).await?;
-        }
-        running.populate(pools, &saved).await?;
+        let transports = match running.prepare(port, &pools, &edits, &saved).await {
+            Ok(transports) => transports,
+            Err(error) => {
+                running.end_presence().await;
+                return Err(error);
+            }
+        };
+        running.populate(pools, transports).await?;
         Ok(running)
     }
 
-    async fn populate(&self, pools: Vec<Pool>, saved: &Saved) -> Result<(), Error> {
-        let core = self.core.clone();
+    /// Makes the Nodes of these pools its own, and says of each pool whether it is in memory.
+    async fn prepare(
+        &self,
+        port: Option<Port>,
+        pools: &[Pool],
+        edits: &[Edit<'_>],
+        saved: &Saved,
+    ) -> Result<Vec<bool>, Error> {
+        let core = &self.core;
+        if let Some(port) = port {
+            core.serve_kubelet_api(port).await?;
+        }
+        let spans: Vec<_> = pools.iter().map(|it| (&*it.name, 0..it.count)).collect();
+        core.ownership.claim(&spans).await?;
         let growths = pools.iter().map(|pool| Growth {
             pool,
             indexes: core.own_indexes(pool, 0),
         });
         let growths: Vec<_> = growths.collect();
         let transports = core.admit(&growths)?;
-        core.check_unplayed(&growths).await?;
+        let leaving = saved.leaving.iter().filter(|name| core.shard.owns(name));
+        let names = growths
+            .iter()
+            .flat_map(Growth::names)
+            .chain(leaving.cloned());
+        let (names, is_alone) = (names.collect(), core.plane().is_some());
+        core.ownership
+            .inherit(names, &core.folder, is_alone)
+            .await?;
+        for edit in edits {
+            edit.apply(&core.host.settings).await?;
+        }
+        // Only now, so that a start which was killed before finds the same edits to make.
         core.folder.save(saved)?;
+        Ok(transports)
+    }
+
+    async fn populate(&self, pools: Vec<Pool>, transports: Vec<bool>) -> Result<(), Error> {
+        let core = self.core.clone();
         let own = |pool: &Pool| core.own_indexes(pool, 0).len();
         let nodes: usize = pools.iter().map(own).sum();
         let (name, version) = (&core.name, self.kubernetes());
@@ -189,6 +244,12 @@ impl Running {
 }
 
 impl Core {
+    async fn keep_presence(self: Arc<Self>) {
+        let twin = self.ownership.presence.keep().await;
+        self.cluster.shutdown();
+        self.fail(format!("this fauxlet has lost its nodes: {twin}"));
+    }
+
     /// The Nodes that are there to adopt count among those of the start.
     async fn play(&self) {
         let adopter = Adopter::start(self).await;
@@ -208,9 +269,7 @@ impl Core {
             Ok(())
         };
         if let Err(error) = tokio::try_join!(nodes, self.plane_usable()) {
-            return self
-                .readiness
-                .send_modify(|now| now.failure = Some(error.to_string()));
+            return self.fail(error);
         }
         self.journal
             .record(Entry::new("fleet-ready", "every node is Ready".to_owned()));
@@ -244,9 +303,9 @@ fn claim(folder: &Folder, options: &Options) -> Result<Saved, Error> {
             "{dir} was made by `fauxlet {}`, and `fauxlet {command}` cannot resume from it; choose another --dir",
             saved.command
         ))),
-        Some(saved) => Ok(saved),
-        None => {
-            let saved = Saved::new(name, command);
+        // Saved again, since its ID may be new, and must be on disk before a Node carries it.
+        saved => {
+            let saved = saved.unwrap_or_else(|| Saved::new(name, command));
             folder.save(&saved)?;
             Ok(saved)
         }
@@ -258,6 +317,7 @@ async fn reach_cluster(
     options: &Options,
     folder: &Folder,
     pools: &[Pool],
+    edits: &[Edit<'_>],
 ) -> Result<(Option<ControlPlane>, Cluster), Error> {
     let settings = &options.fleet.control_plane;
     let (plane, cluster) = match &options.target {
@@ -288,11 +348,17 @@ async fn reach_cluster(
             ..
         } => {
             let cluster = Cluster::connect(kubeconfig.as_deref(), context.as_deref()).await?;
+            tracing::info!(
+                "the fleet {} joins {}",
+                options.fleet.name,
+                cluster.whereabouts()
+            );
             // A pool with drivers may be added later, and an outside driver may register at any time.
             let dra = true;
             cluster
                 .check_permissions(Needs {
                     dra,
+                    edit_nodes: edits.iter().any(Edit::changes_spec),
                     kubelet_api: kubelet_api.is_some(),
                     create_nodes: options.fleet.adopt.is_empty()
                         || pools.iter().any(|pool| pool.count > 0),
@@ -305,16 +371,36 @@ async fn reach_cluster(
     Ok((plane, cluster))
 }
 
+/// The start of a provider ID whose lookup fails in each cloud's node controller, which then spares
+/// the Node, and that cluster-autoscaler reads as one of no group.
+///
+/// AWS looks the last part up if it begins with `i-` or `fargate-`, and up to 1.32 its autoscaler
+/// stalls on another scheme. GCE's autoscaler needs two slashes after the sixth character.
+fn provider_prefix(cluster: &Cluster) -> &'static str {
+    let nodes = cluster.nodes();
+    match nodes
+        .iter()
+        .any(|node| node.spec.provider_id.starts_with("aws://"))
+    {
+        true => "aws:///fauxlet/fake-",
+        false => "fauxlet://fake-",
+    }
+}
+
 fn shared(
     options: &Options,
     folder: &Folder,
     cluster: &Cluster,
+    player: &Arc<Player>,
     endpoint: Option<SocketAddr>,
     journal: Arc<Journal>,
 ) -> Arc<host::Shared> {
     host::Shared::new(host::Settings {
         cluster: cluster.clone(),
         fleet: options.fleet.name.clone(),
+        player: player.clone(),
+        provider_prefix: matches!(options.target, Target::Existing { .. })
+            .then(|| provider_prefix(cluster)),
         shard: options.target.shard(),
         dir: folder.path().to_owned(),
         persistent: !folder.is_temporary(),

@@ -1,10 +1,93 @@
 //! Mirrors the model's disk in the node's folder.
 
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::time::Duration;
 
+use fauxlet_proto::paths;
+
+use crate::api::Time;
 use crate::config::Checkpoint;
 use crate::kubelet::Disk;
+
+const FILES: [Checkpoint; 2] = [Checkpoint::Devices, Checkpoint::Dra];
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+pub struct Checkpoints {
+    /// Unset if nobody could ever read them there.
+    root: Option<PathBuf>,
+    /// Whether they must outlast a power cut of the host.
+    is_durable: bool,
+    /// Those that differ from the model's.
+    unsaved: BTreeSet<Checkpoint>,
+    /// When those that could not be written are tried again.
+    pub retry: Option<Time>,
+}
+
+impl Checkpoints {
+    pub fn new(root: Option<PathBuf>, is_durable: bool) -> Self {
+        Self {
+            root,
+            is_durable,
+            unsaved: BTreeSet::new(),
+            retry: None,
+        }
+    }
+
+    pub fn mark_changed(&mut self, file: Checkpoint) {
+        self.unsaved.extend(self.root.as_ref().map(|_| file));
+    }
+
+    /// Reads the files as they are now, which somebody may have changed by hand.
+    pub fn load(&mut self, disk: &mut Disk) -> Result<(), String> {
+        let Some(root) = &self.root else {
+            return Ok(());
+        };
+        (self.unsaved, self.retry) = Default::default();
+        for file in FILES {
+            let path = path(root, file);
+            match fs::read(&path) {
+                Ok(content) => disk.set(file, Some(content)),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => disk.set(file, None),
+                Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        !self.unsaved.is_empty()
+    }
+
+    /// Writes what has changed, and returns each file that could not be written, with the cause.
+    pub async fn save(&mut self, disk: &Disk, now: Time) -> Vec<(Checkpoint, String)> {
+        let mut failures = Vec::new();
+        for file in std::mem::take(&mut self.unsaved) {
+            let Some(root) = self.root.clone() else { break };
+            let (path, is_durable) = (path(&root, file), self.is_durable);
+            let content = disk.get(file).map(<[u8]>::to_vec);
+            let write = move || write(&root, file, content.as_deref(), is_durable);
+            // A sync takes milliseconds, for which the other nodes of this thread must not wait.
+            let written = match is_durable {
+                true => tokio::task::spawn_blocking(write)
+                    .await
+                    .unwrap_or_else(|error| Err(error.into())),
+                false => write(),
+            };
+            if let Err(error) = written {
+                self.unsaved.insert(file);
+                failures.push((
+                    file,
+                    format!("write {}: {}", path.display(), in_go_words(&error)),
+                ));
+            }
+        }
+        self.retry = self.has_unsaved().then(|| now + RETRY_PAUSE);
+        failures
+    }
+}
 
 fn path(root: &Path, file: Checkpoint) -> PathBuf {
     root.join(match file {
@@ -13,27 +96,45 @@ fn path(root: &Path, file: Checkpoint) -> PathBuf {
     })
 }
 
-/// Reads the files as they are now, which somebody may have changed by hand.
-pub fn load(root: &Path, disk: &mut Disk) -> Result<(), String> {
-    for file in [Checkpoint::Devices, Checkpoint::Dra] {
-        let path = path(root, file);
-        match fs::read(&path) {
-            Ok(content) => disk.set(file, Some(content)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => disk.set(file, None),
-            Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
-        }
-    }
-    Ok(())
+/// As `no space left on device`.
+fn in_go_words(error: &io::Error) -> String {
+    let text = error.to_string().to_lowercase();
+    text.split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Replaces the file in one step, so that fauxlet may be killed at any moment.
-pub fn save(root: &Path, disk: &Disk, file: Checkpoint) -> Result<(), String> {
-    let path = path(root, file);
-    let draft = root.join(".checkpoint");
-    let result = match disk.get(file) {
-        Some(content) => fs::write(&draft, content).and_then(|()| fs::rename(&draft, &path)),
-        None if path.exists() => fs::remove_file(&path),
-        None => Ok(()),
+fn write(
+    root: &Path,
+    file: Checkpoint,
+    content: Option<&[u8]>,
+    is_durable: bool,
+) -> io::Result<()> {
+    let (path, draft_path) = (path(root, file), root.join(".checkpoint"));
+    let sync = |path: &Path| {
+        if is_durable {
+            File::open(path)?.sync_all()
+        } else {
+            Ok(())
+        }
     };
-    result.map_err(|error| format!("cannot write {}: {error}", path.display()))
+    if let Some(content) = content {
+        File::create(&draft_path)?.write_all(content)?;
+        sync(&draft_path)?;
+        if is_durable && file == Checkpoint::Dra {
+            // The prepared claims rest on their drivers' CDI specs, any of which may go meanwhile.
+            let specs = fs::read_dir(root.join(paths::CDI))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let specs = specs.filter(|spec| spec.file_type().is_ok_and(|it| it.is_file()));
+            specs.for_each(|spec| drop(sync(&spec.path())));
+        }
+        fs::rename(&draft_path, &path)?;
+    } else if path.exists() {
+        fs::remove_file(&path)?;
+    }
+    sync(path.parent().unwrap_or(root))
 }

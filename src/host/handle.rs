@@ -40,6 +40,9 @@ pub struct NodeState {
     /// What [`NodeHandle::device_use`] last counted, unless the node has woken since.
     #[serde(skip)]
     pub device_use: Option<DeviceUse>,
+    /// Whether somebody else has its Node.
+    #[serde(skip)]
+    pub is_lost: bool,
     /// What keeps it from working.
     pub problem: Option<String>,
 }

@@ -6,9 +6,9 @@ use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::mpsc;
 
+use super::Power;
 use super::plugins::{Signal, Which};
 use super::task::Host;
-use super::{Power, checkpoints};
 use crate::api::Time;
 use crate::cluster::Session;
 use crate::config::{Action, PluginSource};
@@ -195,13 +195,12 @@ impl Host {
     }
 
     fn start_kubelet(&mut self, now: Time) -> Result<(), String> {
-        if let Some(root) = &self.root {
-            checkpoints::load(root, self.model.disk())?;
-        }
+        self.checkpoints.load(self.model.disk())?;
         self.feed(Input::StartKubelet);
         if let Some(problem) = self.model.problem() {
             return Err(problem.to_owned());
         }
+        self.set_lost(false);
         self.kubelet = Some(Live {
             signals: self
                 .plugins

@@ -17,7 +17,7 @@ pub use handle::{NodeHandle, NodeReport, NodeState, Power};
 pub use plugins::Error;
 pub use questions::{LiveLog, Silence};
 
-use crate::api::{Time, Uid};
+use crate::api::{Player, Time, Uid};
 use crate::cluster::Cluster;
 use crate::config::{BehaviorRule, Pool, Quirks, Shard};
 use crate::kubelet::{Addresses, Config, Origin};
@@ -27,6 +27,7 @@ pub struct Settings {
     /// Its watches must be running.
     pub cluster: Cluster,
     pub fleet: String,
+    pub player: Arc<Player>,
     pub shard: Shard,
     /// An absolute path; each node's root is `nodes/NAME` below it.
     pub dir: PathBuf,
@@ -36,6 +37,8 @@ pub struct Settings {
     /// The control plane's, which hold for kubelets unless their pool says otherwise.
     pub feature_gates: BTreeMap<String, bool>,
     pub taint: bool,
+    /// See [`Config::provider_prefix`].
+    pub provider_prefix: Option<&'static str>,
     /// Whether nodes publish an InternalIP, unless their pool says.
     pub internal_ip: bool,
     /// Where nodes send the callers of their API, if not to their own addresses.
@@ -65,7 +68,7 @@ pub struct NodeSpec {
 }
 
 pub struct Shared {
-    settings: Settings,
+    pub settings: Settings,
     behaviors: Arc<[BehaviorRule]>,
     addresses: Arc<Addresses>,
 }
@@ -103,6 +106,8 @@ impl Shared {
             name: spec.name.clone(),
             index: spec.index,
             fleet: settings.fleet.clone(),
+            player: settings.player.clone(),
+            provider_prefix: settings.provider_prefix,
             pool: spec.pool.clone(),
             behaviors: self.behaviors.clone(),
             version: kubelet.version.unwrap_or(cluster_version),

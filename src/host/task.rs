@@ -2,36 +2,37 @@
 
 use std::collections::BTreeMap;
 use std::future::pending;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 
+use super::checkpoints::Checkpoints;
 use super::handle::Command;
 use super::life::{Life, Live};
 use super::plugins::{Plugins, PodResources, Setup, Signal};
 use super::questions::Follower;
-use super::{
-    Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, checkpoints, time_of_day,
-};
+use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, time_of_day};
 use crate::api::{Time, Update};
 use crate::cluster::Link;
-use crate::config::{Action, Pool, Rpc};
-use crate::kubelet::{DeviceUse, Effect, Input, Model, Origin};
+use crate::config::{Action, Checkpoint, Pool, Rpc};
+use crate::kubelet::{Call, DeviceUse, Effect, Input, Model, Origin, Reply};
 
 pub struct Host {
     name: Arc<str>,
     shared: Arc<Shared>,
     pub pool: Arc<Pool>,
-    /// Where checkpoints are kept, unless nobody could ever read them there.
-    pub root: Option<PathBuf>,
+    pub checkpoints: Checkpoints,
+    /// The calls that ask whether a checkpoint is on disk.
+    confirmations: Vec<(u64, Checkpoint)>,
     pub model: Model,
     pub plugins: Plugins,
     pub link: Link,
     pub life: Life,
     pub kubelet: Option<Live>,
     pub faults: BTreeMap<u64, Arc<Action>>,
+    /// Whether its last kubelet found the Node to be somebody else's. Its link is cut then.
+    pub is_lost: bool,
     pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
@@ -75,6 +76,7 @@ impl Host {
         let plugins = Plugins::new(Setup {
             node: spec.name.clone(),
             fleet: settings.fleet.clone(),
+            player: settings.player.clone(),
             adopted: config.adopted.clone(),
             root: root.clone(),
             in_memory: spec.in_memory,
@@ -97,7 +99,11 @@ impl Host {
         Ok(Box::new(Self {
             shared: shared.clone(),
             pool: spec.pool.clone(),
-            root: (settings.persistent || !spec.in_memory).then_some(root),
+            checkpoints: Checkpoints::new(
+                (settings.persistent || !spec.in_memory).then_some(root),
+                settings.persistent,
+            ),
+            confirmations: Vec::new(),
             life: Life::new(&config, has_run),
             name,
             model: Model::new(config),
@@ -105,6 +111,7 @@ impl Host {
             link,
             kubelet: None,
             faults: BTreeMap::new(),
+            is_lost: false,
             followers: Vec::new(),
             waiting: Vec::new(),
             device_use: None,
@@ -138,10 +145,14 @@ impl Host {
 
     async fn next(&mut self, commands: &mut mpsc::Receiver<Command>) -> Event {
         let now = self.now();
-        let deadline = [self.model.deadline(), self.life_deadline()]
-            .into_iter()
-            .flatten()
-            .min();
+        let deadline = [
+            self.model.deadline(),
+            self.life_deadline(),
+            self.checkpoints.retry,
+        ]
+        .into_iter()
+        .flatten()
+        .min();
         let timer = async {
             match deadline {
                 Some(at) => tokio::time::sleep(at - now).await,
@@ -169,17 +180,30 @@ impl Host {
         }
     }
 
-    /// Gives the model an input and carries out the effects, in order: a checkpoint is on disk
-    /// before the call or the status that rests on it leaves.
+    /// Gives the model an input and carries out the effects, but for those on the disk.
     pub fn feed(&mut self, input: Input) {
         if let (Input::Api(Update::Synced { .. }), Some(live)) = (&input, &mut self.kubelet) {
             live.is_in_touch = true;
         }
         let now = self.now();
         self.model.handle(now, input);
+        if self.model.has_lost_node() && !self.is_lost {
+            self.set_lost(true);
+            if let Some(problem) = self.model.problem() {
+                tracing::warn!("{problem}");
+            }
+        }
         for effect in self.model.take_effects() {
             match (effect, &mut self.kubelet) {
+                (Effect::Api(_), _) if self.is_lost => {}
                 (Effect::Api(request), Some(live)) => live.session.submit(request),
+                (
+                    Effect::Call {
+                        id,
+                        call: Call::ConfirmSaved(file),
+                    },
+                    _,
+                ) => self.confirmations.push((id, file)),
                 (Effect::Call { id, call }, Some(live)) => {
                     live.calls.push(
                         self.plugins
@@ -190,17 +214,33 @@ impl Host {
                 }
                 (Effect::Api(_) | Effect::Call { .. }, None) => {}
                 (Effect::Note { kind, pod, message }, _) => self.note(kind, pod, message),
-                (Effect::Save(file), _) => {
-                    let saved = self
-                        .root
-                        .as_ref()
-                        .map(|root| checkpoints::save(root, self.model.disk(), file));
-                    if let Some(Err(error)) = saved {
-                        tracing::warn!(node = &*self.name, "{error}");
-                        self.note("checkpoint-failed", None, error);
-                    }
-                }
+                (Effect::Save(file), _) => self.checkpoints.mark_changed(file),
             }
+        }
+    }
+
+    /// Writes the checkpoints that have changed or could not be written, and tells those who ask.
+    async fn save_checkpoints(&mut self) {
+        let (now, was_failing) = (self.now(), self.checkpoints.retry.is_some());
+        let failures = self.checkpoints.save(self.model.disk(), now).await;
+        if let Some((_, cause)) = failures.first().filter(|_| !was_failing) {
+            tracing::warn!(node = &*self.name, "cannot {cause}");
+            self.note("checkpoint-failed", None, format!("cannot {cause}"));
+        }
+        for (id, file) in std::mem::take(&mut self.confirmations) {
+            let failure = failures.iter().find(|(failed, _)| *failed == file);
+            let result = failure.map_or(Ok(Reply::Saved), |(_, cause)| Err(cause.clone()));
+            self.feed(Input::Reply { id, result });
+        }
+    }
+
+    async fn settle_disk(&mut self) {
+        let mut has_work = self.checkpoints.has_unsaved() || !self.confirmations.is_empty();
+        while has_work {
+            Box::pin(self.save_checkpoints()).await;
+            let is_failing = self.checkpoints.retry.is_some();
+            has_work =
+                !self.confirmations.is_empty() || self.checkpoints.has_unsaved() && !is_failing;
         }
     }
 
@@ -281,10 +321,15 @@ impl Host {
             .any(|action| matches!(**action, Action::Partition))
     }
 
+    pub fn set_lost(&mut self, is_lost: bool) {
+        self.is_lost = is_lost;
+        self.link.set_partitioned(is_lost || self.is_partitioned());
+    }
+
     /// Tells every part which faults now hold.
     fn spread_faults(&mut self) {
         let is_partitioned = self.is_partitioned();
-        self.link.set_partitioned(is_partitioned);
+        self.link.set_partitioned(is_partitioned || self.is_lost);
         if let Some(live) = &mut self.kubelet {
             live.is_in_touch &= !is_partitioned;
         }
@@ -299,10 +344,13 @@ impl Host {
 
     /// Brings power and the kubelet in line with the faults, and tells whoever waits.
     async fn settle(&mut self) {
+        // Before a kubelet starts, and reads the files.
+        self.settle_disk().await;
         if self.must_cut_power() {
             Box::pin(self.cut_power()).await;
         }
         self.advance();
+        self.settle_disk().await;
         self.update_followers();
         let live = self.kubelet.as_ref().filter(|live| live.is_in_touch);
         // Plugins put their events in the channel before they count as published, so ask in this order.
@@ -318,6 +366,7 @@ impl Host {
             boot_id: self.model.boot_id().to_owned(),
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
+            is_lost: self.is_lost,
             problem: self
                 .life
                 .problem

@@ -18,6 +18,12 @@ pub struct FleetStatus {
     version: &'static str,
     /// The API server's version.
     kubernetes: String,
+    /// The kubeconfig's context that it uses.
+    context: String,
+    /// The API server's URL.
+    server: String,
+    /// The ID in its Nodes' annotation `fauxlet.dev/owner`.
+    owner: String,
     /// Its folder, on the machine that runs it.
     dir: String,
     /// Its part of a fleet that is split, as `0/3`. The fields below are about that part alone.
@@ -57,6 +63,9 @@ pub async fn get_fleet(Fleet(fleet): Fleet, _: NoParams) -> Json<FleetStatus> {
         name: fleet.name().to_owned(),
         version: env!("CARGO_PKG_VERSION"),
         kubernetes: fleet.kubernetes().to_string(),
+        context: fleet.context().to_owned(),
+        server: fleet.server().to_owned(),
+        owner: fleet.owner().to_owned(),
         dir: fleet.dir().to_string_lossy().into_owned(),
         shard: fleet.peers().map(|peers| peers.own().to_string()),
         ready: fleet.readiness().ready,

@@ -61,6 +61,7 @@ impl Kubelet {
             Update::Node(node) => self.observe_node(world, node),
             Update::Pods { changed, gone } => self.observe_pods(world, changed, &gone),
             Update::NodeAnswered(result) => self.node.answered(world, result),
+            Update::LeaseTaken => self.node.lose(world),
             Update::PodPatched {
                 uid,
                 serial,

@@ -53,6 +53,13 @@ impl Model {
             })
     }
 
+    /// Whether the Node of its name is somebody else's, or the adopted one is gone.
+    pub fn has_lost_node(&self) -> bool {
+        self.kubelet
+            .as_ref()
+            .is_some_and(|kubelet| kubelet.node.is_foreign())
+    }
+
     /// What keeps the node from working, if anything does.
     pub fn problem(&self) -> Option<&str> {
         let kubelet = self.kubelet.as_ref()?;

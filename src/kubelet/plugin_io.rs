@@ -6,7 +6,9 @@ use std::time::Duration;
 use fauxlet_proto::device_plugin::ContainerAllocateResponse;
 use serde::{Deserialize, Serialize};
 
-/// A call to a plugin or to the container runtime. It fails with the text that Go would give,
+use crate::config::Checkpoint;
+
+/// A call to a plugin, the container runtime or the disk. It fails with the text that Go would give,
 /// such as `rpc error: code = Unknown desc = no luck`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
@@ -34,6 +36,8 @@ pub enum Call {
     },
     /// Looks CDI device names up in the node's spec files.
     ResolveCdi { names: Vec<String> },
+    /// Asks whether the last [`Effect::Save`](super::Effect::Save) of this file has reached the disk.
+    ConfirmSaved(Checkpoint),
 }
 
 /// The answer to the [`Call`] of the same place.
@@ -51,6 +55,7 @@ pub enum Reply {
     Resolved(CdiEdits),
     /// The names that do not resolve, if there are any.
     Unresolved(Vec<String>),
+    Saved,
 }
 
 pub type CdiEdits = Vec<(String, Vec<String>)>;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::faults::Faults;
 use super::machine::Machine;
 use super::{Addresses, Disk, Effect};
-use crate::api::{Event, Pod, Request, Time, Uid};
+use crate::api::{Event, Player, Pod, Request, Time, Uid};
 use crate::config::{BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version};
 
 /// The port that a Node shows, unless it has an `endpoint`.
@@ -21,6 +21,8 @@ pub struct Config {
     /// Its place in the pool, by which labels are dealt out.
     pub index: u32,
     pub fleet: String,
+    /// The fauxlet whose node it is.
+    pub player: Arc<Player>,
     pub pool: Arc<Pool>,
     pub behaviors: Arc<[BehaviorRule]>,
     /// The version that the kubelet reports.
@@ -28,6 +30,8 @@ pub struct Config {
     pub quirks: Quirks,
     /// Whether the Node gets the taint that keeps real workloads off it.
     pub taint: bool,
+    /// On a cluster that may be a cloud's: the provider ID, less the name, unless the pool has one.
+    pub provider_prefix: Option<&'static str>,
     /// Whether the Node has an InternalIP.
     pub internal_ip: bool,
     /// Where it sends the callers of its API, if not to its own address. Nodes share it.

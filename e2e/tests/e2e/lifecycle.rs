@@ -59,6 +59,13 @@ fn descendants(fauxlet: &Fauxlet) -> Vec<Process> {
     family
 }
 
+/// The process of a component of its control plane, such as `kube-scheduler`.
+pub fn component(up: &Fauxlet, name: &str) -> Pid {
+    let mut family = descendants(up).into_iter();
+    let found = family.find(|process| process.command.contains(&format!("/{name} --")));
+    Pid::from_raw(found.expect("it runs").pid)
+}
+
 async fn assert_all_end(family: &[Process]) {
     eventually("its processes to end", || async {
         let same = |now: &Process| {
@@ -156,10 +163,7 @@ async fn a_signal_during_the_start_stops_it_cleanly() {
 async fn a_dead_component_is_named_with_its_log() {
     let up = Fauxlet::up(ONE).await;
     let family = descendants(&up);
-    let scheduler = family
-        .iter()
-        .find(|process| process.command.contains("/kube-scheduler --"));
-    nix::sys::signal::kill(Pid::from_raw(scheduler.unwrap().pid), Signal::SIGKILL).unwrap();
+    nix::sys::signal::kill(component(&up, "kube-scheduler"), Signal::SIGKILL).unwrap();
     assert_eq!(up.exited().await.code(), Some(3));
     let log = up.log();
     assert!(
@@ -329,7 +333,7 @@ async fn run_refuses_a_node_that_it_does_not_own(up: &Fauxlet) {
 
     let fleet = "{name: guest, pools: [{name: g, kubelet: {leaseInterval: 1s}}]}";
     let guest = || Fauxlet::with(fleet).on(&up.kubeconfig()).without_dir();
-    let mut run = guest().start().await;
+    let run = guest().start().await;
     let twin = guest().spawn().await;
     assert_eq!(twin.exited().await.code(), Some(3));
     assert!(
@@ -339,7 +343,6 @@ async fn run_refuses_a_node_that_it_does_not_own(up: &Fauxlet) {
         twin.log()
     );
     assert_eq!(names::<Node>(up).await, ["a-0", "g-0", "g-1"]);
-    run.restart(Signal::SIGKILL).await;
     run.put("/v1/pools/g", json!({"count": 3}))
         .await
         .expect(409);

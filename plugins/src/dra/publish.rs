@@ -32,6 +32,8 @@ pub(super) async fn run(driver: &DraDriver, api: &dyn Api) -> Infallible {
                 publisher.changed().await;
             }
             Ok(Outcome::Wrote) => {
+                // Whoever found the driver without slices may have removed its class.
+                ensure_class(&driver.config, api).await;
                 let _ = tokio::time::timeout(ECHO_TIMEOUT, publisher.changed()).await;
                 // Writes that do not settle things must not follow each other at full speed.
                 if !publisher.is_current() {

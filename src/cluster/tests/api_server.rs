@@ -17,6 +17,7 @@ pub const FLEET: &str = "test";
 pub const EVERY_NEED: Needs = Needs {
     dra: true,
     create_nodes: true,
+    edit_nodes: true,
     kubelet_api: true,
 };
 pub const HOURLY: Duration = Duration::from_secs(3600);
@@ -139,6 +140,7 @@ impl Rig {
         session.submit(Request::KeepLease {
             node_uid: node_uid(),
             interval,
+            adopter: None,
         });
         session.submit(Request::EnsureCsiNode {
             node_uid: node_uid(),

@@ -28,7 +28,7 @@ async fn an_unreachable_cluster_is_named_with_what_to_do() {
     // Bound but not listening: the port is ours, and refuses.
     let (socket, dir) = (TcpSocket::new_v4().unwrap(), TempDir::new().unwrap());
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let server = format!("http://{}/", socket.local_addr().unwrap());
+    let server = format!("http://{}", socket.local_addr().unwrap());
     let path = write_kubeconfig(&dir, json!({"server": server}), json!({}));
     let error = Cluster::connect(Some(&path), None).await.err().unwrap();
     let text = error.to_string();

@@ -38,14 +38,15 @@ async fn live(rig: Rig) {
     read_secret(&rig, &mut kubelet).await;
 
     let left = rig.create_pod("left", "a").await;
-    let Kubelet {
-        mut session, uid, ..
-    } = kubelet;
+    let Kubelet { mut session, .. } = kubelet;
     update!(session, Update::Pods { changed, .. } if changed.iter().any(|it| it.metadata.uid == left.uid));
     session.submit(Request::DeleteSlices { driver: None });
     update!(session, Update::SlicesDeleted { result, .. } => result.unwrap());
     drop(session);
-    rig.cluster.remove_node("a", &uid, FLEET).await.unwrap();
+    rig.cluster
+        .remove(&rig.cluster.owned_by(FLEET).await.unwrap()[0])
+        .await
+        .unwrap();
     assert!(rig.cluster.nodes().is_empty() && rig.cluster.pods().is_empty());
     assert_eq!(follower.next().await, ("a".into(), None));
     let pod = pod_writes::target(&left);

@@ -74,8 +74,8 @@ async fn a_lease_is_kept_only_for_its_own_node() {
 #[tokio::test]
 async fn removal_spares_what_is_another_s() {
     let rig = Rig::start().await;
-    let real = rig.create_node("real", "another").await;
-    let Kubelet { uid, link, .. } = rig.register("a", HOURLY).await;
+    rig.create_node("real", "another").await;
+    let Kubelet { link, .. } = rig.register("a", HOURLY).await;
     link.write_slice(slice("a-gpu", "a", GPU, 1)).await.unwrap();
     let class = json!({"metadata": {"name": GPU, "labels": {FLEET_LABEL: FLEET}}, "spec": {}});
     link.ensure_device_class(class).await.unwrap();
@@ -84,9 +84,6 @@ async fn removal_spares_what_is_another_s() {
 
     // As `fauxlet clean` does it, with no watch.
     let cleaner = connect_as(&rig.plane, "fauxlet").await;
-    let refused = cleaner.remove_node("real", &real.metadata.uid, FLEET).await;
-    assert!(matches!(refused, Err(Error::NotOurs { .. })));
-    cleaner.remove_node("real", &uid, FLEET).await.unwrap();
     let owned = cleaner.owned_by(FLEET).await.unwrap();
     let names: Vec<_> = owned.iter().map(ToString::to_string).collect();
     assert_eq!(
@@ -97,6 +94,10 @@ async fn removal_spares_what_is_another_s() {
             "deviceclasses/gpu.example.com"
         ]
     );
+
+    let mut namesake = owned[0].clone();
+    namesake.name = "real".into();
+    cleaner.remove(&namesake).await.unwrap();
 
     let spare = async || {
         let mut rest = owned.clone();
@@ -109,7 +110,7 @@ async fn removal_spares_what_is_another_s() {
     rig.send(SLICES.all().post(foreign.to_string())).await;
     assert_eq!(spare().await, (2, vec![owned[2].clone()]));
 
-    cleaner.remove(&owned[0], FLEET).await.unwrap();
+    cleaner.remove(&owned[0]).await.unwrap();
     for target in [
         ours,
         SLICES.named("a-gpu"),
@@ -119,17 +120,17 @@ async fn removal_spares_what_is_another_s() {
         assert_eq!(rig.get(target).await, None);
     }
     for object in &owned {
-        cleaner.remove(object, FLEET).await.unwrap();
+        cleaner.remove(object).await.unwrap();
     }
     assert_eq!(cleaner.owned_by(FLEET).await.unwrap(), []);
     assert!(rig.get(spared).await.is_some() && rig.get(NODES.named("real")).await.is_some());
 
     // As a clean stop does it, after the watches have ended.
-    let last = rig.create_node("last", FLEET).await;
+    rig.create_node("last", FLEET).await;
     rig.cluster.shutdown();
     let late = pod_writes::target(&rig.create_pod("late", "last").await);
-    let removed = rig.cluster.remove_node("last", &last.metadata.uid, FLEET);
-    removed.await.unwrap();
+    let last = rig.cluster.owned_by(FLEET).await.unwrap();
+    rig.cluster.remove(&last[0]).await.unwrap();
     assert_eq!(rig.get(late).await, None);
 }
 
@@ -187,7 +188,7 @@ async fn a_node_publishes_and_wipes_only_its_own_slices() {
 }
 
 #[tokio::test]
-async fn a_device_class_is_made_once_and_changed_only_by_its_fleet() {
+async fn a_device_class_is_made_when_it_lacks_and_changed_only_by_its_fleet() {
     let rig = Rig::start().await;
     let class = |maker| json!({"metadata": {"name": GPU, "labels": {"maker": maker}}, "spec": {}});
     rig.send(DEVICE_CLASSES.all().post(class("user").to_string()))
@@ -205,10 +206,10 @@ async fn a_device_class_is_made_once_and_changed_only_by_its_fleet() {
     // Without its feature gate the server drops the field, so the patch shows only as a request.
     let name = "nic.example.com";
     for (fleet, resource, requests) in [
+        (FLEET, None, 2),
         (FLEET, None, 1),
-        ("another", Some("example.com/a"), 2),
-        (FLEET, Some("example.com/b"), 3),
-        (FLEET, Some("example.com/b"), 0),
+        ("another", Some("example.com/a"), 1),
+        (FLEET, Some("example.com/b"), 2),
     ] {
         let class = json!({
             "metadata": {"name": name, "labels": {FLEET_LABEL: fleet}},

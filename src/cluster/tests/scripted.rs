@@ -162,7 +162,11 @@ async fn leases_pass_a_burst_and_events_wait() {
 
     feed(&nodes, "ADDED", pod("node", 2));
     let (node_uid, interval) = ("node".into(), Duration::from_millis(1));
-    session.submit(Request::KeepLease { node_uid, interval });
+    session.submit(Request::KeepLease {
+        node_uid,
+        interval,
+        adopter: None,
+    });
     let lease = server.expect("").await;
     assert!(lease.line().ends_with("/leases"));
     tokio::time::sleep(interval * 2).await;

@@ -10,14 +10,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use self::card::{Card, Seal};
 use self::wire::Failure;
 pub use self::wire::{PEER_BODY_BYTES, PEER_PATH};
 use super::RefusalKind::Unavailable;
 use super::{Error, Refusal};
-use crate::cluster::{Cluster, SIGN_INTERVAL};
+use crate::cluster::Cluster;
 use crate::config::Shard;
 
 /// How long a shard has to answer a call that makes it wait for nothing.
@@ -47,8 +47,7 @@ pub struct Peers {
 }
 
 impl Peers {
-    /// Enters this process on the roll, unless another that answers is playing its shard.
-    pub(super) async fn join(
+    pub(super) async fn new(
         cluster: &Cluster,
         fleet: &str,
         member: &Membership,
@@ -59,7 +58,7 @@ impl Peers {
             let ip = wire::address_towards(cluster.server()).await;
             address.set_ip(ip.ok_or_else(|| Error::Environment(advice.to_owned()))?);
         }
-        let peers = Self {
+        Ok(Self {
             cluster: cluster.clone(),
             fleet: fleet.to_owned(),
             seal: Seal::new(fleet, member.token.as_deref()),
@@ -70,15 +69,12 @@ impl Peers {
             },
             cards: Mutex::default(),
             admission: Default::default(),
-        };
-        let twin = peers.call::<Value>(shard, &Value::Null, PROMPT).await;
-        if twin.is_ok() {
-            return Err(Error::Environment(format!(
-                "another fauxlet is playing shard {shard} of the fleet {fleet}; stop it, or choose another --shard or --name"
-            )));
-        }
-        peers.sign().await?;
-        Ok(peers)
+        })
+    }
+
+    /// What this shard's Lease tells the others.
+    pub(super) fn card(&self) -> String {
+        self.seal.write(self.own)
     }
 
     /// The shard of this process.
@@ -91,7 +87,7 @@ impl Peers {
         self.seal.is_key(self.own, key)
     }
 
-    /// Calls a shard, and returns its answer or its refusal. A null only asks whether it is there.
+    /// Calls a shard, and returns its answer or its refusal.
     pub async fn call<T: DeserializeOwned>(
         &self,
         shard: Shard,
@@ -119,7 +115,7 @@ impl Peers {
                 Err(Failure::NotThere(_)) => self.cards.lock().remove(&shard.index()),
             };
         }
-        let entry = self.cluster.roll_entry(&self.fleet, shard).await;
+        let entry = self.cluster.card_of(&self.fleet, shard).await;
         let entry = entry.map_err(|error| error.to_string())?;
         let card = self.seal.read(shard, &entry.ok_or("it is not running")?)?;
         self.cards.lock().insert(shard.index(), card);
@@ -129,29 +125,5 @@ impl Peers {
 
     async fn send(&self, card: Card, call: &Value) -> Result<bytes::Bytes, Failure> {
         wire::post(card.address, &self.seal.key(card), call.to_string()).await
-    }
-
-    async fn sign(&self) -> Result<(), Error> {
-        let text = self.seal.write(self.own);
-        let signed = self.cluster.sign_roll(&self.fleet, self.own(), &text);
-        Ok(signed.await?)
-    }
-
-    /// Shows `fauxlet clean` that this shard lives, and puts back an entry that was changed.
-    pub(super) async fn keep_signing(&self) {
-        loop {
-            sleep(SIGN_INTERVAL).await;
-            if let Err(error) = self.sign().await {
-                tracing::debug!("{error}");
-            }
-        }
-    }
-
-    /// Takes this process off the roll. An entry that stays does no harm.
-    pub(super) async fn leave(&self) {
-        let left = timeout(PROMPT, self.cluster.leave_roll(&self.fleet, self.own())).await;
-        if let Ok(Err(error)) = left {
-            tracing::warn!("{error}");
-        }
     }
 }

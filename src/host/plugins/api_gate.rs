@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use http::Uri;
 use kube::config::Kubeconfig;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
@@ -27,8 +27,9 @@ const MAX_CONNECTIONS: usize = 32;
 /// How long to wait after a failed accept, which usually means that descriptors have run out.
 const ACCEPT_PAUSE: Duration = Duration::from_secs(1);
 
-/// A port on loopback, open until this is dropped.
+/// A port on loopback and a kubeconfig, with the user's credentials. Both go when this is dropped.
 pub struct ApiGate {
+    _kubeconfig: TempPath,
     _task: AbortOnDropHandle<()>,
 }
 
@@ -41,9 +42,11 @@ impl ApiGate {
         let mut kubeconfig = setup.cluster.kubeconfig().clone();
         let upstream = redirect(&mut kubeconfig, listener.local_addr().map_err(no_port)?);
         let upstream = upstream.map_err(Error::Kubeconfig)?;
-        write_private(path, &kubeconfig).map_err(|cause| Error::file("write", path, cause))?;
+        let file =
+            write_private(path, &kubeconfig).map_err(|cause| Error::file("write", path, cause))?;
         let task = tokio::spawn(serve(listener, upstream, setup.link.gate()));
         Ok(Self {
+            _kubeconfig: file,
             _task: AbortOnDropHandle::new(task),
         })
     }
@@ -82,11 +85,11 @@ fn redirect(kubeconfig: &mut Kubeconfig, gate: SocketAddr) -> Result<(String, u1
 }
 
 /// A temporary file is readable by its owner alone from the start, and stays so when renamed.
-fn write_private(path: &Path, kubeconfig: &Kubeconfig) -> io::Result<()> {
+fn write_private(path: &Path, kubeconfig: &Kubeconfig) -> io::Result<TempPath> {
     let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     file.write_all(&serde_json::to_vec_pretty(kubeconfig)?)?;
     file.persist(path)?;
-    Ok(())
+    TempPath::try_from_path(path)
 }
 
 async fn serve(listener: TcpListener, upstream: (String, u16), gate: watch::Receiver<Gate>) {

@@ -102,14 +102,14 @@ pub async fn serve_driver(context: &Context, driver: &DraDriver, name: &str) -> 
     }
 }
 
-/// Unset unless the Node is this fleet's own: one of the same name may be somebody else's.
+/// Unset unless the Node is this fauxlet's own: one of the same name may be somebody else's.
 fn view(setup: &Setup, driver: &str) -> Option<View> {
     let node = setup
         .cluster
         .node(&setup.node)
         .filter(|node| match &setup.adopted {
             Some(uid) => node.metadata.uid == *uid,
-            None => node.belongs_to(&setup.fleet),
+            None => node.belongs_to(&setup.player),
         })?;
     let summary = |slice: &Arc<Slice>| dra::Slice {
         name: slice.metadata.name.to_string(),

@@ -53,13 +53,14 @@ async fn try_run(
         file(context, plugin, "log"),
         file(context, plugin, "kubeconfig"),
     );
-    let _gate = match uses_kubeconfig(spec) {
+    let gate = match uses_kubeconfig(spec) {
         true => Some(ApiGate::open(&context.setup, &kubeconfig).await?),
         false => None,
     };
     let command = build(context, spec, &kubeconfig)?;
     let (inlet, copy) = output::pipe_to(&log).map_err(|e| Error::file("write", &log, e))?;
-    let mut process = Process::spawn(command, &inlet.path())?;
+    let secret = gate.as_ref().map(|_| &*kubeconfig);
+    let mut process = Process::spawn_with_secret(command, &inlet.path(), secret)?;
     drop(inlet);
     plugin.state.lock().pid = process.id();
 

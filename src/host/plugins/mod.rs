@@ -96,6 +96,7 @@ pub type Note = Arc<dyn Fn(&'static str, String) + Send + Sync>;
 pub struct Setup {
     pub node: String,
     pub fleet: String,
+    pub player: Arc<crate::api::Player>,
     /// The UID of its Node, if somebody else created that.
     pub adopted: Option<crate::api::Uid>,
     /// The node's kubelet root, as an absolute path.
@@ -352,6 +353,7 @@ async fn dispatch(session: &Session, call: Call) -> Result<Reply, String> {
         }
         Call::Prepare { driver, claims } => dra::prepare(session, &driver, claims).await,
         Call::Unprepare { driver, claims } => dra::unprepare(session, &driver, claims).await,
+        Call::ConfirmSaved(_) => Err("no plugin takes that call".to_owned()),
         Call::ResolveCdi { names } => resolve_cdi(&session.context, names).await,
     }
 }

@@ -113,9 +113,9 @@ pub async fn serve_peer(
         return Err(Problem::new(StatusCode::UNAUTHORIZED, detail));
     }
     let body = read_body(request.into_body(), PEER_BODY_BYTES).await?;
-    let call: Option<Call> = serde_json::from_slice(&body).map_err(|error| {
+    let call: Call = serde_json::from_slice(&body).map_err(|error| {
         let detail = format!("all shards must be one release of fauxlet: {error}");
         Problem::bad("", detail)
     })?;
-    Ok(Json(call.unwrap_or(Call::Ping).answer(&fleet).await))
+    Ok(Json(call.answer(&fleet).await))
 }

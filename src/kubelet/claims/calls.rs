@@ -12,6 +12,15 @@ use crate::kubelet::world::World;
 pub struct Batches {
     pub(super) calls: VecDeque<(String, Vec<ClaimRef>)>,
     pub(super) claims: Vec<ClaimRef>,
+    pub(super) step: PrepareStep,
+}
+
+/// A prepare has the checkpoint on disk before its calls, and again after them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PrepareStep {
+    SavingClaims,
+    Calling,
+    SavingDevices,
 }
 
 impl Batches {
@@ -39,6 +48,7 @@ impl Batches {
         Self {
             calls: calls.collect(),
             claims,
+            step: PrepareStep::SavingClaims,
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::task::{Poll, ready};
 
-use super::calls::check_results;
+use super::calls::{PrepareStep, check_results};
 use super::names::{Needed, needed};
 use super::{Batches, Claims, Entry, Failure};
 use crate::api::{Object, ObjectKind, ObjectRef, Pod, Uid};
-use crate::config::Quirk;
+use crate::config::{Checkpoint, Quirk};
 use crate::kubelet::caller::{Caller, Reader, unexpected};
 use crate::kubelet::world::World;
 use crate::kubelet::{Call, ClaimRef, Reply};
@@ -17,6 +17,12 @@ const UNPREPARE: &str = "NodeUnprepareResources";
 
 fn key(claim: &ClaimRef) -> (String, String) {
     (claim.namespace.clone(), claim.name.clone())
+}
+
+fn confirm_saved(world: &mut World, caller: &mut Caller, what: &str) -> Poll<Result<(), Failure>> {
+    let saved = ready!(caller.poll(world, Call::ConfirmSaved(Checkpoint::Dra)));
+    let failure = |cause| Failure::Other(format!("checkpoint ResourceClaim {what}: {cause}"));
+    Poll::Ready(saved.map(drop).map_err(failure))
 }
 
 impl Claims {
@@ -39,21 +45,34 @@ impl Claims {
                 progress.insert(self.record(world, &pod.metadata.uid, checked)?)
             }
         };
-        let result = ready!(self.call_prepare(world, batches, caller));
-        let claims = progress
-            .take()
-            .map(|batches| batches.claims)
-            .unwrap_or_default();
-        if result.is_ok() && !claims.is_empty() {
-            for claim in &claims {
+        let result = ready!(self.advance_prepare(world, pod, batches, caller));
+        *progress = None;
+        Poll::Ready(result)
+    }
+
+    fn advance_prepare(
+        &mut self,
+        world: &mut World,
+        pod: &Pod,
+        batches: &mut Batches,
+        caller: &mut Caller,
+    ) -> Poll<Result<(), Failure>> {
+        if batches.step == PrepareStep::SavingClaims {
+            ready!(confirm_saved(world, caller, "cache"))?;
+            batches.step = PrepareStep::Calling;
+        }
+        if batches.step == PrepareStep::Calling {
+            ready!(self.call_prepare(world, batches, caller))?;
+            for claim in &batches.claims {
                 self.entries
                     .entry(key(claim))
                     .and_modify(|entry| entry.is_prepared = true);
                 world.note("claim-prepared", Some(pod), claim.name.clone());
             }
             self.save(world);
+            batches.step = PrepareStep::SavingDevices;
         }
-        Poll::Ready(result)
+        confirm_saved(world, caller, "state")
     }
 
     /// Looks at every claim and changes nothing. Returns the entries that they would have if new.

@@ -7,7 +7,7 @@ use std::task::{Poll, ready};
 use super::topology::{self, Demand};
 use super::{Devices, Grant, Standing};
 use crate::api::{Container, Pod};
-use crate::config::{Quirk, TopologyScope};
+use crate::config::{Checkpoint, Quirk, TopologyScope};
 use crate::kubelet::admission::Rejection;
 use crate::kubelet::caller::{Caller, unexpected};
 use crate::kubelet::claims::is_backed_by_claim;
@@ -30,6 +30,8 @@ enum Task {
     Choose(Want),
     Prefer(Want, Choice),
     Allocate(Want, Vec<String>),
+    /// A pod whose devices are not in the checkpoint is rejected.
+    ConfirmSaved,
 }
 
 /// A container's limit of one resource.
@@ -184,8 +186,14 @@ impl Allocation {
                 }
                 Task::Allocate(want, ids) => {
                     ready!(self.allocate(world, devices, caller, want, ids))
-                        .map(|()| None)
+                        .map(|()| Some(Task::ConfirmSaved))
                         .map_err(refuse)?
+                }
+                Task::ConfirmSaved => {
+                    let saved = ready!(caller.poll(world, Call::ConfirmSaved(Checkpoint::Devices)));
+                    let failed = r#"failed to write checkpoint file "kubelet_internal_checkpoint""#;
+                    saved.map_err(|cause| refuse(format!("{failed}: {cause}")))?;
+                    None
                 }
             };
             self.todo.pop_front();

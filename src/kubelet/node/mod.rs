@@ -6,12 +6,13 @@ mod status;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use object::{provider_id, taints};
 pub use status::{Facts, NETWORK_NOT_READY, PRESSURES, Pressure};
 
 use super::backoff::Backoff;
 use super::resources::is_extended;
 use super::world::{Severity, World, earliest};
-use crate::api::{ApiError, Node, Request, Time, Uid};
+use crate::api::{ApiError, Node, Player, Request, Time, Uid};
 use crate::config::{Quantity, Quirk};
 use status::Status;
 
@@ -119,19 +120,29 @@ impl NodeAgent {
         if is_same && node.metadata.is_older_than(&self.node.metadata) {
             return;
         }
-        let is_ours = match &world.config.adopted {
-            Some(uid) => node.metadata.uid == *uid,
-            None => node.belongs_to(&world.config.fleet),
+        let is_ours = match (&world.config.adopted, Player::of(&node.metadata)) {
+            (Some(uid), _) => node.metadata.uid == *uid,
+            (None, Some(player)) => player == *world.config.player,
+            (None, None) => is_same,
         };
-        if !is_same && !is_ours {
-            self.presence = Presence::Foreign;
-            let problem = format!("the Node {} is not this fleet's", world.config.name);
-            world.note("node-refused", None, problem.clone());
-            self.problem = Some(problem);
-        } else if !is_same {
+        if !is_ours {
+            self.lose(world);
+        } else if !is_same && !self.is_foreign() {
             self.register(world, &node.metadata.uid);
         }
         self.node = node;
+    }
+
+    /// Somebody else has the Node. This kubelet does nothing more.
+    pub fn lose(&mut self, world: &mut World) {
+        if std::mem::replace(&mut self.presence, Presence::Foreign) != Presence::Foreign {
+            let name = &world.config.name;
+            let problem = format!(
+                "the Node {name} is somebody else's now, so this fauxlet no longer writes to it"
+            );
+            world.note("node-lost", None, problem.clone());
+            self.problem = Some(problem);
+        }
     }
 
     fn register(&mut self, world: &mut World, node_uid: &Uid) {
@@ -141,6 +152,8 @@ impl NodeAgent {
         world.request(Request::KeepLease {
             node_uid: node_uid.clone(),
             interval,
+            adopter: (world.config.is_adopted())
+                .then(|| (world.config.fleet.clone(), world.config.player.clone())),
         });
         world.request(Request::EnsureCsiNode {
             node_uid: node_uid.clone(),
@@ -153,6 +166,7 @@ impl NodeAgent {
         };
         self.is_dirty = true;
         match (asked, result) {
+            _ if self.is_foreign() => {}
             (Asked::Get, Ok(node)) => self.observe(world, Some(node)),
             (Asked::Create(status) | Asked::Patch(status), Ok(node)) => {
                 if self.presence != Presence::Deleted {

@@ -3,8 +3,11 @@
 use serde_json::{Value, json};
 
 use super::status::Status;
-use crate::api::{FLEET_LABEL, Labels, Node, NodeCondition, POOL_LABEL, SystemInfo, Text};
-use crate::config::{Quirk, Resources};
+use crate::api::{
+    FLEET_LABEL, Labels, Node, NodeCondition, OWNER_ANNOTATION, POOL_LABEL, Player, SystemInfo,
+    Text,
+};
+use crate::config::{Pool, Quirk, Resources, Taint};
 use crate::kubelet::pod::{full_image_name, image_size};
 use crate::kubelet::resources::is_huge_pages;
 use crate::kubelet::world::{World, seeded, uuid};
@@ -13,6 +16,9 @@ use crate::kubelet::{Config, KUBELET_PORT};
 const ATTACH_ANNOTATION: &str = "volumes.kubernetes.io/controller-managed-attach-detach";
 /// Tells metrics-server where a node's metrics are, among those of all nodes at its address.
 const METRICS_ANNOTATION: &str = "metrics.k8s.io/resource-metrics-path";
+
+/// Keeps a cloud's service controller from handing the Node to its load balancers.
+const NO_LOAD_BALANCER_LABEL: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 /// The labels that a kubelet puts right whenever it writes.
 const REPAIRED_LABELS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
@@ -55,42 +61,57 @@ fn metrics_annotation(config: &Config) -> Option<(String, String)> {
     endpoint.map(|_| (METRICS_ANNOTATION.to_owned(), path))
 }
 
-pub fn new_node(world: &World, status: &Status) -> String {
-    let config = &world.config;
-    let pool = &config.pool;
-    let taint = |key: &str, value: &str, effect: &str| json!({"key": key, "value": value, "effect": effect});
-    let mut taints: Vec<Value> = pool
-        .taints
-        .iter()
-        .map(|one| taint(&one.key, &one.value, &one.effect))
-        .collect();
+/// A cloud provider that the pool waits for gives the ID itself.
+pub fn provider_id(pool: &Pool, node: &str, prefix: Option<&str>) -> Option<String> {
+    let own = pool
+        .provider_id
+        .as_ref()
+        .map(|id| id.replace("{node}", node));
+    let prefix = prefix.filter(|_| !pool.kubelet.external_cloud_provider);
+    own.or_else(|| Some(format!("{}{node}", prefix?)))
+}
+
+/// The taints that a Node of this pool registers with.
+pub fn taints(pool: &Pool, is_marked_as_fake: bool) -> Vec<Taint> {
+    let mut taints = pool.taints.clone();
     for (is_wanted, key, value) in [
-        (config.taint, "fauxlet.dev/node", "fake"),
+        (is_marked_as_fake, "fauxlet.dev/node", "fake"),
         (
             pool.kubelet.external_cloud_provider,
             "node.cloudprovider.kubernetes.io/uninitialized",
             "true",
         ),
     ] {
-        if is_wanted
-            && !pool
-                .taints
-                .iter()
-                .any(|own| own.key == key && own.effect == "NoSchedule")
-        {
-            taints.push(taint(key, value, "NoSchedule"));
+        let is_it = |own: &Taint| own.key == key && own.effect == "NoSchedule";
+        if is_wanted && !taints.iter().any(is_it) {
+            taints.push(Taint {
+                key: key.into(),
+                value: value.into(),
+                effect: "NoSchedule".into(),
+            });
         }
     }
+    taints
+}
+
+pub fn new_node(world: &World, status: &Status) -> String {
+    let config = &world.config;
+    let pool = &config.pool;
     let mut annotations = pool.annotations.clone();
     annotations.insert(ATTACH_ANNOTATION.to_owned(), "true".to_owned());
+    annotations.insert(OWNER_ANNOTATION.to_owned(), config.player.to_string());
     annotations.extend(metrics_annotation(config));
+    let mut labels = labels(config);
+    if config.provider_prefix.is_some() && !labels.contains_key(NO_LOAD_BALANCER_LABEL) {
+        labels.insert(NO_LOAD_BALANCER_LABEL.to_owned(), "true".to_owned());
+    }
     json!({
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": config.name, "labels": labels(config), "annotations": annotations},
+        "metadata": {"name": config.name, "labels": labels, "annotations": annotations},
         "spec": {
-            "taints": taints,
-            "providerID": pool.provider_id.as_ref().map(|id| id.replace("{node}", &config.name)),
+            "taints": taints(pool, config.taint),
+            "providerID": provider_id(pool, &config.name, config.provider_prefix),
         },
         "status": status_json(world, &Node::default(), status),
     })
@@ -110,6 +131,9 @@ pub fn patch(world: &World, node: &Node, status: &Status, is_first: bool) -> Str
     });
     if is_first {
         body["metadata"]["annotations"] = json!({ATTACH_ANNOTATION: "true"});
+    }
+    if Player::of(&node.metadata).is_none() {
+        body["metadata"]["annotations"][OWNER_ANNOTATION] = world.config.player.to_string().into();
     }
     finish_patch(world, node, body)
 }
@@ -158,6 +182,8 @@ pub fn differs(status: &Status, a: &Node, b: &Node) -> bool {
         || REPAIRED_LABELS
             .iter()
             .any(|&key| a.metadata.labels.get(key) != b.metadata.labels.get(key))
+        || a.metadata.annotations.get(OWNER_ANNOTATION)
+            != b.metadata.annotations.get(OWNER_ANNOTATION)
         || a.status.capacity != b.status.capacity
         || a.status.allocatable != b.status.allocatable
         || a.status.addresses != b.status.addresses

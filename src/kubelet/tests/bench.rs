@@ -78,6 +78,8 @@ impl Bench {
             name: "node-0".into(),
             index: 0,
             fleet: "default".into(),
+            player: Arc::default(),
+            provider_prefix: None,
             behaviors: Arc::new([]),
             version: kubelet.version.unwrap_or(CLUSTER),
             quirks: Quirks::select(

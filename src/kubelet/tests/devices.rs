@@ -302,3 +302,17 @@ fn preemption_gives_up_on_a_victim_whose_claim_cannot_be_unprepared() {
     assert_eq!(bench.status("critical").phase, Phase::Running);
     assert!(bench.has_event("ExceededGracePeriod"));
 }
+
+#[test]
+fn with_a_full_disk_no_claim_is_prepared_until_there_is_room() {
+    let mut bench = Bench::new();
+    bench.plug([driver(DriverState::Connected)]);
+    bench.plugins.has_full_disk = true;
+    let pod = bench.claim_for("a", "claim");
+    bench.apply("a", pod);
+    assert!(bench.has_event("FailedPrepareDynamicResources"));
+    assert_eq!(prepares(&bench), 0);
+    bench.plugins.has_full_disk = false;
+    bench.wait(90.0);
+    assert_eq!(bench.status("a").phase, Phase::Running);
+}

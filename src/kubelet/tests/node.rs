@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::bench::{Bench, pod_with};
-use crate::api::{Phase, Update};
+use crate::api::{OWNER_ANNOTATION, Phase, Update};
 
 #[test]
 fn an_idle_node_writes_only_its_heartbeat() {
@@ -19,8 +19,16 @@ fn an_idle_node_writes_only_its_heartbeat() {
 
 #[test]
 fn a_node_of_somebody_else_is_left_alone() {
+    for metadata in [
+        json!({"uid": "theirs", "annotations": {OWNER_ANNOTATION: null}}),
+        json!({"annotations": {OWNER_ANNOTATION: "another"}}),
+    ] {
+        is_left_alone(json!({"metadata": metadata}));
+    }
+}
+
+fn is_left_alone(patch: serde_json::Value) {
     let mut bench = Bench::new();
-    let patch = json!({"metadata": {"uid": "theirs", "labels": {"fauxlet.dev/fleet": null}}});
     let theirs = bench.server.edit_node(&patch).unwrap();
     bench.show(Update::Node(Some(theirs)));
     for _ in ["as it runs", "after a restart"] {
@@ -36,10 +44,21 @@ fn a_node_of_somebody_else_is_left_alone() {
         );
         assert_eq!(
             bench.model.problem(),
-            Some("the Node node-0 is not this fleet's")
+            Some("the Node node-0 is somebody else's now, so this fauxlet no longer writes to it")
         );
         bench.start_kubelet([]);
     }
+}
+
+#[test]
+fn a_mark_that_was_removed_is_put_back() {
+    let mut bench = Bench::new();
+    let edited = bench
+        .server
+        .edit_node(&json!({"metadata": {"annotations": {OWNER_ANNOTATION: null}}}));
+    bench.show(Update::Node(edited.ok()));
+    bench.wait(11.0);
+    assert!(bench.node()["metadata"]["annotations"][OWNER_ANNOTATION].is_string());
 }
 
 #[test]

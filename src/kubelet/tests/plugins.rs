@@ -18,6 +18,7 @@ pub struct Plugins {
     pub cdi: BTreeSet<String>,
     /// Makes every call to a plugin fail.
     pub fails: bool,
+    pub has_full_disk: bool,
 }
 
 pub fn cdi_name(claim_uid: &str) -> String {
@@ -72,6 +73,10 @@ impl Plugins {
                     .filter(|name| !self.cdi.contains(name))
                     .collect(),
             ),
+            Call::ConfirmSaved(_) if self.has_full_disk => {
+                return Err("no space left on device".into());
+            }
+            Call::ConfirmSaved(_) => Reply::Saved,
             _ if self.fails => return Err("rpc error: code = Unknown desc = no luck".into()),
             Call::PreferredAllocation {
                 available, size, ..

@@ -1,7 +1,6 @@
 //! Which Nodes a fleet takes, and that they outlast it.
 
-use anyhow::ensure;
-use fauxlet_e2e::{Fauxlet, Objects, Output, Signal, command, eventually, pod};
+use fauxlet_e2e::{Fauxlet, Objects, Output, Signal, command, pod};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -36,21 +35,15 @@ async fn only_free_nodes_are_taken_and_they_outlast_the_fleet() {
     };
     let mut first = adopter("first").start().await;
     assert_eq!(names(&first).await, ["free", "gone"]);
-    says(
-        &first,
-        "real is not adopted: its status is that of a real kubelet",
-    )
-    .await;
-    says(
-        &first,
-        "leased is not adopted: its Lease is held by \"kwok-1\"",
-    )
-    .await;
-    says(
-        &first,
-        "own-0 is not adopted: it has the label fauxlet.dev/fleet=default",
-    )
-    .await;
+    first
+        .says("real is not adopted: its status is that of a real kubelet")
+        .await;
+    first
+        .says("leased is not adopted: its Lease is held by \"kwok-1\"")
+        .await;
+    first
+        .says("own-0 is not adopted: it has the label fauxlet.dev/fleet=default")
+        .await;
     for name in ["real", "unmarked"] {
         assert_eq!(leases.get("lease", name).await, Value::Null);
     }
@@ -59,11 +52,9 @@ async fn only_free_nodes_are_taken_and_they_outlast_the_fleet() {
     played(&first, "leased").await;
 
     let second = adopter("second").start().await;
-    says(
-        &second,
-        "free is not adopted: the fleet first has adopted it",
-    )
-    .await;
+    second
+        .says("free is not adopted: the fleet first has adopted it")
+        .await;
     assert_eq!(names(&second).await, [""; 0]);
     drop(second);
 
@@ -73,7 +64,6 @@ async fn only_free_nodes_are_taken_and_they_outlast_the_fleet() {
     plays_exactly(&first, &["free"]).await;
     assert!(first.stop(Signal::SIGTERM).await.success());
 
-    shards_split_the_names(&up, &api).await;
     let kubeconfig = up.kubeconfig();
     let clean = [
         "clean",
@@ -85,14 +75,7 @@ async fn only_free_nodes_are_taken_and_they_outlast_the_fleet() {
     Output::of(command(&clean)).await.success();
     assert!(!api.get("node", "free").await.is_null());
     assert!(!api.get("pod", "steady").await.is_null());
-}
-
-async fn says(fauxlet: &Fauxlet, text: &str) {
-    eventually(text, || async {
-        ensure!(fauxlet.log().contains(text));
-        Ok(())
-    })
-    .await;
+    shards_split_the_names(&up, &api).await;
 }
 
 async fn resuming_costs_no_pod(fauxlet: &mut Fauxlet, api: &Objects) {

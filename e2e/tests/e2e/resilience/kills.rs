@@ -105,7 +105,7 @@ async fn kill_again_and_again(fauxlet: &mut Fauxlet) {
 }
 
 /// In a node's checkpoint no device has two pods, and no pod has another device than before.
-fn check_grants(root: &Path, earlier: &mut BTreeMap<String, Value>) {
+pub fn check_grants(root: &Path, earlier: &mut BTreeMap<String, Value>) {
     let file = std::fs::read(root.join("device-plugins/kubelet_internal_checkpoint")).unwrap();
     let file: Value = serde_json::from_slice(&file).unwrap();
     let mut booked = BTreeSet::new();

@@ -1,7 +1,7 @@
 //! What fauxlet itself lives through.
 
 mod api_server;
-mod kills;
+pub mod kills;
 mod resume;
 mod webhook;
 
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::faults::lab::Lab;
 
 /// A pool whose nodes have four devices of each sort.
-fn pool(name: &str, count: u32) -> Value {
+pub fn pool(name: &str, count: u32) -> Value {
     let four = json!([{"count": 4}]);
     json!({"name": name, "count": count, "devicePlugins": four, "draDrivers": four})
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
-use crate::api::FLEET_LABEL;
+use crate::api::OWNER_ANNOTATION;
 use crate::control_plane::testing::TestPlane;
 use crate::host::plugins::Which;
 
@@ -17,7 +17,7 @@ async fn send(plane: &TestPlane, method: &str, path: &str, body: Value) -> kube:
 }
 
 async fn connect(plane: &TestPlane) -> Cluster {
-    let node = json!({"metadata": {"name": NODE, "labels": {FLEET_LABEL: "test"}}});
+    let node = json!({"metadata": {"name": NODE, "annotations": {OWNER_ANNOTATION: "test"}}});
     send(plane, "POST", "/api/v1/nodes", node).await.unwrap();
     let cluster = Cluster::connect(Some(plane.kubeconfig()), None);
     let cluster = cluster.await.unwrap();

@@ -94,6 +94,7 @@ impl Rig {
         let mut plugins = Plugins::new(Setup {
             node: NODE.into(),
             fleet: "test".into(),
+            player: Arc::new(crate::api::Player::read("test")),
             adopted: None,
             root: root.clone(),
             in_memory: pool.transport == crate::config::Transport::Memory,

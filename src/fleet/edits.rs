@@ -1,0 +1,131 @@
+//! Carries an edit of the fleet file to the Nodes that exist, where a kubelet would not: it sets
+//! labels, annotations, taints and the provider ID only when it registers.
+//!
+//! Only what the edit has changed is written, so what others have put on a Node stays.
+
+use std::collections::BTreeMap;
+
+use futures::future::try_join_all;
+use serde_json::{Map, Value, json};
+
+use super::removal::BATCH;
+use crate::api::Node;
+use crate::cluster::Error;
+use crate::config::{Pool, Taint};
+use crate::host::Settings;
+use crate::kubelet::{provider_id, taints};
+
+/// A pool as the last start had it, and as it is now.
+pub struct Edit<'a> {
+    before: &'a Pool,
+    after: &'a Pool,
+}
+
+impl<'a> Edit<'a> {
+    pub fn of_pools(before: &'a [Pool], after: &'a [Pool]) -> Vec<Self> {
+        let edit = |after: &'a Pool| {
+            let before = before.iter().find(|pool| pool.name == after.name)?;
+            (before != after).then_some(Self { before, after })
+        };
+        after.iter().filter_map(edit).collect()
+    }
+
+    pub fn changes_spec(&self) -> bool {
+        let spec = |pool| (taints(pool, false), provider_id(pool, "{node}", None));
+        spec(self.before) != spec(self.after)
+    }
+
+    /// It may be applied twice, so a start that is killed in the middle loses none of it.
+    pub async fn apply(&self, settings: &Settings) -> Result<(), Error> {
+        let existing = |index| {
+            let node = settings.cluster.node(&self.after.node_name(index))?;
+            node.belongs_to(&settings.player).then_some((index, node))
+        };
+        let nodes: Vec<_> = (0..self.after.count).filter_map(existing).collect();
+        for batch in nodes.chunks(BATCH) {
+            let edits = batch
+                .iter()
+                .map(|(index, node)| self.on_node(settings, *index, node));
+            try_join_all(edits.collect::<Vec<_>>()).await?;
+        }
+        Ok(())
+    }
+
+    async fn on_node(&self, settings: &Settings, index: u32, node: &Node) -> Result<(), Error> {
+        let (cluster, name) = (&settings.cluster, &node.metadata.name);
+        let pools = [self.before, self.after];
+        let [old_id, id] = pools.map(|pool| provider_id(pool, name, settings.provider_prefix));
+        let shown = &node.spec.provider_id;
+        if old_id != id && !shown.is_empty() && id.as_deref() != Some(shown) {
+            // A provider ID cannot change, so the node registers anew. Its pods stay.
+            return cluster.delete_node(name, &node.metadata.uid).await;
+        }
+        if self.changes_spec() {
+            let [old, new] = pools.map(|pool| taints(pool, settings.taint));
+            let edit = |spec: &mut Value| {
+                spec["taints"] = retaint(&spec["taints"], &old, &new);
+                if old_id != id {
+                    spec["providerID"] = json!(id);
+                }
+            };
+            cluster.edit_node_spec(node, edit).await?;
+        }
+        match self.patch(index) {
+            Some(patch) => cluster.patch_node(node, patch).await,
+            None => Ok(()),
+        }
+    }
+
+    /// A kubelet puts the amounts of its resources right, but takes no extended resource away.
+    fn patch(&self, index: u32) -> Option<Value> {
+        let pools = [self.before, self.after];
+        let labels = difference(pools.map(|pool| pool.labels_of(index).collect()));
+        let annotations =
+            pools.map(|pool| pool.annotations.iter().map(|(key, value)| (&**key, value)));
+        let annotations = difference(annotations.map(Iterator::collect));
+        let dropped = self
+            .before
+            .capacity
+            .keys()
+            .filter(|name| !self.after.capacity.contains_key(*name));
+        let dropped: Map<_, _> = dropped.map(|name| (name.clone(), Value::Null)).collect();
+        [&labels, &annotations, &dropped]
+            .iter()
+            .any(|part| !part.is_empty())
+            .then(|| {
+                json!({
+                    "metadata": {"labels": labels, "annotations": annotations},
+                    "status": {"capacity": dropped, "allocatable": dropped},
+                })
+            })
+    }
+}
+
+/// The merge patch that leads from the first map to the second.
+fn difference([old, new]: [BTreeMap<&str, &String>; 2]) -> Map<String, Value> {
+    let changed = old
+        .keys()
+        .chain(new.keys())
+        .filter(|key| old.get(*key) != new.get(*key));
+    changed
+        .map(|key| ((*key).to_owned(), json!(new.get(key))))
+        .collect()
+}
+
+/// A Node's taints, less those that only `old` has and with those that only `new` has.
+fn retaint(shown: &Value, old: &[Taint], new: &[Taint]) -> Value {
+    let removed = old.iter().filter(|taint| !new.contains(taint));
+    let added = new.iter().filter(|taint| !old.contains(taint));
+    let is_replaced = |one: &Value| {
+        let mut changed = removed.clone().chain(added.clone());
+        changed.any(|taint| one["key"] == taint.key && one["effect"] == taint.effect)
+    };
+    let kept = shown
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|one| !is_replaced(one));
+    kept.cloned()
+        .chain(added.clone().map(|taint| json!(taint)))
+        .collect()
+}
