@@ -219,6 +219,7 @@ async fn serve(
         dir: None,
         taint: false,
         seed: fastrand::u64(..),
+        name_prefix: String::new(),
     };
     let fleet = match stop.run_until_cancelled(Running::start(options)).await {
         Some(Ok(fleet)) => Arc::new(fleet),

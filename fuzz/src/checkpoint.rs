@@ -78,5 +78,6 @@ fn config() -> Config {
         adopted: None,
         addresses: Arc::default(),
         seed: 1,
+        name_prefix: Arc::default(),
     }
 }

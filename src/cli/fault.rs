@@ -83,6 +83,13 @@ impl FaultArgs {
                 .start(&client)
                 .fault(&view["id"], goal)
                 .await?;
+        } else if fault.action.is_one_shot() && fault.after.is_zero() && fault.stagger.is_zero() {
+            view = self
+                .options
+                .timeout
+                .start(&client)
+                .strike(&view["id"])
+                .await?;
         }
         match self.options.output {
             Format::Json => print_json(&view),

@@ -131,7 +131,11 @@ fn list(faults: &[Value]) -> String {
         vec![
             id,
             kind,
-            state,
+            if fault["error"].is_string() {
+                state + " (failed)"
+            } else {
+                state
+            },
             clock(&fault["createdAt"]),
             cell(&fault["request"]["for"]),
             targets(fault),

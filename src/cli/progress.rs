@@ -7,7 +7,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::DEFAULT_ADDRESS;
 use super::output::{one_line, print, remark, shell_word};
+use crate::config::Pool;
 use crate::fleet::{KUBECONFIG_FILE, Running};
+
+const NAMED_POOLS: usize = 10;
 
 const REDRAW: Duration = Duration::from_millis(200);
 
@@ -76,6 +79,14 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
             fleet.dir().display()
         ),
     ];
+    let pools = fleet.pools();
+    lines.splice(
+        1..1,
+        pools.iter().take(NAMED_POOLS).map(|pool| describe(pool)),
+    );
+    if let more @ 1.. = pools.len().saturating_sub(NAMED_POOLS) {
+        lines.insert(1 + NAMED_POOLS, format!("  and {more} more pools"));
+    }
     if fleet.adopts() {
         lines.push("Nodes that match are adopted as they appear.".to_owned());
     }
@@ -124,6 +135,30 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
     let _ = print(lines.join("\n"));
 }
 
+/// As `  gpu: 3 nodes, each with 8 nvidia.com/gpu`.
+fn describe(pool: &Pool) -> String {
+    let plugins = pool
+        .device_plugins
+        .iter()
+        .map(|plugin| match plugin.settings() {
+            Some(own) => format!("{} {}", own.count, own.resource),
+            None => "a device plugin of yours".to_owned(),
+        });
+    let drivers = pool
+        .dra_drivers
+        .iter()
+        .map(|driver| match driver.settings() {
+            Some(own) => format!("{} devices of {}", own.count, own.name),
+            None => "a DRA driver of yours".to_owned(),
+        });
+    let devices = match Vec::from_iter(plugins.chain(drivers)).join(" and ") {
+        none if none.is_empty() => "with no device plugin or DRA driver".to_owned(),
+        some => format!("each with {some}"),
+    };
+    let plural = if pool.count == 1 { "" } else { "s" };
+    format!("  {}: {} node{plural}, {devices}", pool.name, pool.count)
+}
+
 /// The resource of the first built-in device plugin that has devices.
 fn device_resource(fleet: &Running) -> Option<String> {
     let pools = fleet.pools();
@@ -138,5 +173,24 @@ fn program() -> String {
     match std::env::current_exe() {
         Ok(path) if called.to_string_lossy().contains('/') => shell_word(&path.to_string_lossy()),
         _ => "fauxlet".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Fleet;
+
+    #[test]
+    fn a_pool_is_told_with_its_devices_or_their_lack() {
+        let told = |gpus, dra_gpus| describe(&Fleet::from_counts(3, gpus, dra_gpus).pools[0]);
+        assert_eq!(
+            told(0, 0),
+            "  node: 3 nodes, with no device plugin or DRA driver"
+        );
+        assert_eq!(
+            told(8, 2),
+            "  node: 3 nodes, each with 8 nvidia.com/gpu and 2 devices of gpu.example.com"
+        );
     }
 }

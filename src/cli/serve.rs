@@ -244,6 +244,7 @@ impl FleetArgs {
             dir: self.dir,
             taint,
             seed,
+            name_prefix: String::new(),
         });
         let fleet = tokio::select! {
             biased;

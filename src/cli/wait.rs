@@ -72,16 +72,37 @@ impl Waiter<'_> {
         let path = format!("/v1/faults/{id}");
         self.until(async || Ok(missing(&self.client.get(&path).await?)))
             .await?;
-        let fault = self.client.get(&path).await?;
-        if let Some(failed) = items(&fault["progress"])
-            .iter()
-            .find(|each| each["error"].is_string())
-        {
-            let (target, error) = (cell(&failed["target"]), cell(&failed["error"]));
-            return Err(Failure::Environment(format!(
-                "fault {id} failed on {target}: {error}"
-            )));
-        }
-        Ok(fault)
+        unless_failed(self.client.get(&path).await?)
+    }
+
+    /// Waits until a kind that happens once has struck, and fails if it has hit nothing.
+    pub async fn strike(&self, id: &Value) -> Result<Value, Failure> {
+        let path = format!("/v1/faults/{id}");
+        let is_to_come = |each: &Value| {
+            each["state"] == "pending" && each["hits"].is_null() && each["error"].is_null()
+        };
+        let missing = |fault: Value| {
+            items(&fault["progress"])
+                .iter()
+                .any(is_to_come)
+                .then(|| format!("fault {id} is still pending"))
+        };
+        self.until(async || Ok(missing(self.client.get(&path).await?)))
+            .await?;
+        unless_failed(self.client.get(&path).await?)
+    }
+}
+
+fn unless_failed(fault: Value) -> Result<Value, Failure> {
+    let Some(error) = fault["error"].as_str() else {
+        return Ok(fault);
+    };
+    let message = format!("fault {} failed on {error}", fault["id"]);
+    match items(&fault["progress"])
+        .iter()
+        .all(|each| each["hits"] == 0)
+    {
+        true => Err(Failure::Input(message)),
+        false => Err(Failure::Environment(message)),
     }
 }

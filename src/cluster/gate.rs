@@ -8,6 +8,7 @@ use tokio::sync::{RwLock, watch};
 use tokio::time::{Instant, timeout_at};
 
 use super::inbox::{Inbox, News};
+use crate::api::Seed;
 use crate::config::DurationRange;
 
 /// Keeps deadlines within what a clock can hold.
@@ -16,8 +17,16 @@ const LONGEST_DELAY: Duration = Duration::from_secs(365 * 24 * 3600);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gate {
     pub partitioned: bool,
-    /// Added in each direction.
-    pub delay: Option<DurationRange>,
+    /// Added in each direction, with the seed of its draws.
+    pub delay: Option<(DurationRange, u64)>,
+}
+
+impl Gate {
+    /// The delay of one in a series of messages.
+    pub fn delay_of(self, turn: u64) -> Option<Duration> {
+        let (range, seed) = self.delay?;
+        Some(range.sample(&mut Seed::of(seed).turn(turn).rng()))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +50,9 @@ pub(super) struct Port {
     pub bell: watch::Sender<()>,
     /// Read-locked by each request, so that a removal can wait for those in flight.
     pub traffic: RwLock<()>,
-    /// The latest deadline in each direction; nothing overtakes it.
-    last_due: Mutex<[Option<Instant>; 2]>,
+    /// In each direction, how many messages have been delayed, and the latest deadline, which nothing
+    /// overtakes.
+    last_due: Mutex<[(u64, Option<Instant>); 2]>,
     inbox: Mutex<Weak<Inbox>>,
 }
 
@@ -70,7 +80,7 @@ impl Port {
             *gate != before
         });
         if changed {
-            *self.last_due.lock() = [None; 2];
+            *self.last_due.lock() = Default::default();
             match self.inbox() {
                 Some(inbox) if self.is_partitioned() => inbox.lose_news(),
                 Some(inbox) => inbox.hurry(),
@@ -82,9 +92,10 @@ impl Port {
     /// `None` if there is no delay.
     pub fn ticket(&self, direction: Direction) -> Option<Ticket> {
         let gate = *self.gate.borrow();
-        let delay = gate.delay?.sample(&mut fastrand::Rng::new());
+        let (count, last) = &mut self.last_due.lock()[direction as usize];
+        let delay = gate.delay_of(*count * 2 + direction as u64)?;
+        *count += 1;
         let own = Instant::now() + delay.min(LONGEST_DELAY);
-        let last = &mut self.last_due.lock()[direction as usize];
         let due = *last.insert(last.map_or(own, |last| last.max(own)));
         Some(Ticket { gate, due })
     }

@@ -93,7 +93,7 @@ pub async fn keep(
         is_taken: false,
         lease: Box::default(),
     };
-    let mut backoff = Backoff::default();
+    let (mut backoff, mut was_late) = (Backoff::default(), false);
     while keeper.caller.await_node(&keeper.node_uid).await {
         let (started, delayed) = (Instant::now(), keeper.caller.port.gate.borrow().delay);
         // Boxed, so that the task is small while it sleeps.
@@ -101,10 +101,12 @@ pub async fn keep(
         if keeper.is_taken {
             return inbox.answer(Update::LeaseTaken);
         }
-        let took = started.elapsed();
-        if took > interval && delayed.is_none() {
-            keeper.caller.shared.writer.note_late_lease();
+        let is_late = started.elapsed() > interval && delayed.is_none();
+        if is_late {
+            let writer = &keeper.caller.shared.writer;
+            writer.note_late_lease(was_late && renewed.is_ok());
         }
+        was_late = is_late && renewed.is_ok();
         let pause = match renewed {
             Ok(()) => {
                 backoff = Backoff::default();

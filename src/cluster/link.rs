@@ -56,7 +56,7 @@ impl Link {
     }
 
     /// Slows each direction. What is being delayed when the delay changes gets through at once.
-    pub fn set_delay(&self, delay: Option<DurationRange>) {
+    pub fn set_delay(&self, delay: Option<(DurationRange, u64)>) {
         self.set_gate(|gate| gate.delay = delay);
     }
 

@@ -232,6 +232,11 @@ impl Cluster {
         self.shared.cache.follow_nodes()
     }
 
+    /// For how long the API server has not answered. A [`Presence`] asks it every few seconds.
+    pub fn silence(&self) -> Duration {
+        self.shared.writer.silence()
+    }
+
     pub fn stats(&self) -> Stats {
         let mut stats = self.shared.writer.stats();
         stats

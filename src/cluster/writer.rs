@@ -29,6 +29,8 @@ pub struct Writer {
     leases: Lane,
     others: Lane,
     stats: Mutex<Stats>,
+    /// When the server last showed that it works.
+    answered: Mutex<Instant>,
     warned: Mutex<BTreeMap<(Class, Outcome), Instant>>,
 }
 
@@ -52,6 +54,7 @@ impl Writer {
             leases: Lane::new(config.clone(), LEASE_TURNS).await?,
             others: Lane::new(config, OTHER_TURNS).await?,
             stats: Mutex::default(),
+            answered: Mutex::new(Instant::now()),
             warned: Mutex::default(),
         })
     }
@@ -100,7 +103,7 @@ impl Writer {
 
     /// Sends a request that takes no turn, and whose failure the caller reports.
     pub async fn probe(&self, call: Call) -> Result<Bytes, ApiError> {
-        patiently(|| self.client().fetch(&call)).await
+        patiently(|| async { self.note_answer(self.client().fetch(&call).await) }).await
     }
 
     /// Opens a watch, which takes no turn.
@@ -108,7 +111,19 @@ impl Writer {
         patiently(|| async { self.note(Class::Watch, call, self.client().open(call).await) }).await
     }
 
+    fn note_answer<T>(&self, result: Result<T, Failure>) -> Result<T, Failure> {
+        if !matches!(&result, Err(failure) if matches!(failure.error.code, None | Some(500..))) {
+            *self.answered.lock() = Instant::now();
+        }
+        result
+    }
+
+    pub fn silence(&self) -> Duration {
+        self.answered.lock().elapsed()
+    }
+
     fn note<T>(&self, class: Class, call: &Call, result: Result<T, Failure>) -> Result<T, Failure> {
+        let result = self.note_answer(result);
         let mut outcome = Outcome::Ok;
         if let Err(Failure { error, .. }) = &result {
             outcome = Outcome::of_failure(error.code);
@@ -136,9 +151,10 @@ impl Writer {
         self.stats.lock().events_shed += 1;
     }
 
-    pub fn note_late_lease(&self) {
+    /// An outage makes one renewal late, and only too great a load the next one too.
+    pub fn note_late_lease(&self, is_second_in_a_row: bool) {
         self.stats.lock().late_leases += 1;
-        if self.may_warn(Class::Lease, Outcome::Ok) {
+        if is_second_in_a_row && self.may_warn(Class::Lease, Outcome::Ok) {
             tracing::warn!(
                 "the API server does not keep up with the nodes' leases; raise kubelet.leaseInterval"
             );

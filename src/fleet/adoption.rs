@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::join_all;
+use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use super::journal::Entry;
@@ -156,6 +157,13 @@ impl Core {
         self.take(node, liveness).await?;
         if !node.was_adopted() {
             self.remove_folder(name).await;
+            if !pool.timing.boot.max.is_zero() {
+                let patched = self
+                    .cluster
+                    .patch_node(node, booting_status(node, pool))
+                    .await;
+                patched.map_err(|error| error.to_string())?;
+            }
         }
         let spec = host::NodeSpec {
             name: name.to_string(),
@@ -212,6 +220,27 @@ impl Core {
             );
         }
     }
+}
+
+/// A real machine has no Node while it boots. One that has keeps pods off by being not ready, and
+/// offers no device before its plugin does.
+fn booting_status(node: &Node, pool: &Pool) -> Value {
+    let lent = pool
+        .device_plugins
+        .iter()
+        .filter_map(|plugin| Some(&plugin.settings()?.resource));
+    let given = lent.filter(|name| node.status.allocatable.contains_key(*name));
+    let none: Map<_, _> = given.map(|name| (name.clone(), json!("0"))).collect();
+    let now = host::time_of_day();
+    let not_ready = json!({
+        "type": "Ready",
+        "status": "False",
+        "reason": "KubeletNotReady",
+        "message": "the machine is booting",
+        "lastHeartbeatTime": now,
+        "lastTransitionTime": now,
+    });
+    json!({"status": {"conditions": [not_ready], "capacity": none, "allocatable": none}})
 }
 
 /// The pool, with the operating system and architecture that the Node's labels give.

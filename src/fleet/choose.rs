@@ -6,22 +6,29 @@ use ring::digest::{Context, SHA256};
 
 use super::Refusal;
 use super::RefusalKind::Unfit;
-use crate::config::Fault;
+use crate::config::{Action, Fault};
 
 /// The nodes that a fault takes from those that meet its conditions. There is at least one.
+/// A `prefix` of their names has no part in the choice.
 pub fn choose_nodes(
     fault: &Fault,
     mut candidates: Vec<Arc<str>>,
     seed: u64,
+    prefix: &str,
 ) -> Result<Vec<Arc<str>>, Refusal> {
     let total = candidates.len();
+    let is_narrowed = fault.count.is_some() || fault.percent.is_some();
+    let sort = match fault.action {
+        Action::ContainerExit(_) if is_narrowed => " with a running container that matches",
+        _ => "",
+    };
     if total == 0 {
         let field = match (&fault.selector, &fault.pool) {
             (Some(_), _) => "selector",
             (None, Some(_)) => "pool",
             (None, None) => "nodes",
         };
-        return Err(Refusal::new(Unfit, field, "chooses no node"));
+        return Err(Refusal::new(Unfit, field, format!("chooses no node{sort}")));
     }
     let count = match (fault.count, fault.percent) {
         (Some(count), _) => count as usize,
@@ -29,10 +36,15 @@ pub fn choose_nodes(
         (None, None) => total,
     };
     if count > total {
-        let message = format!("cannot choose {count} of {total} nodes");
+        let message = format!("cannot choose {count} of {total} nodes{sort}");
         return Err(Refusal::new(Unfit, "count", message));
     }
-    narrow(&mut candidates, |name| name, count, seed);
+    narrow(
+        &mut candidates,
+        |name| name.strip_prefix(prefix).unwrap_or(name),
+        count,
+        seed,
+    );
     Ok(candidates)
 }
 

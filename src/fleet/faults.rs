@@ -79,6 +79,10 @@ pub struct FaultView {
     /// When the last target reached each state.
     #[serde(flatten)]
     pub times: Times,
+    /// The first error of a target, after that target's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub error: Option<String>,
     /// One entry for each node, or one for the component of a `control-plane-stop`.
     pub progress: Vec<Progress>,
 }
@@ -99,7 +103,11 @@ pub struct Progress {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub containers: Option<usize>,
-    /// Why the fault could not be carried out or undone.
+    /// How many containers, checkpoints or Nodes a kind that happens once has hit here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub hits: Option<usize>,
+    /// Why the fault could not be carried out or undone, or that it has hit nothing anywhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub error: Option<String>,
@@ -130,18 +138,19 @@ pub struct Record {
     pub fault: Fault,
     /// Cancelled to end the fault early.
     pub healed: CancellationToken,
-    seed: Option<u64>,
+    pub seed: u64,
     created_at: Timestamp,
     progress: Mutex<Vec<Progress>>,
 }
 
 impl Record {
-    pub fn new(id: u64, fault: Fault, seed: Option<u64>, targets: Vec<Arc<str>>) -> Self {
+    pub fn new(id: u64, fault: Fault, seed: u64, targets: Vec<Arc<str>>) -> Self {
         let pending = |target| Progress {
             target,
             state: FaultState::Pending,
             times: Times::default(),
             containers: None,
+            hits: None,
             error: None,
         };
         Self {
@@ -171,9 +180,11 @@ impl Record {
         progress.error = error;
     }
 
-    pub fn count_containers(&self, turn: usize, struck: Option<usize>) {
+    pub fn count_hits(&self, turn: usize, hits: Option<usize>) {
         if let Some(progress) = self.progress.lock().get_mut(turn) {
-            progress.containers = struck;
+            progress.hits = hits;
+            progress.containers =
+                hits.filter(|_| matches!(self.fault.action, Action::ContainerExit(_)));
         }
     }
 
@@ -183,7 +194,8 @@ impl Record {
 
     pub fn view(&self) -> FaultView {
         let (fault, progress) = (self.fault.clone(), self.progress.lock().clone());
-        FaultView::new(self.id, fault, self.seed, self.created_at, progress)
+        let seed = (fault.count.is_some() || fault.percent.is_some()).then_some(self.seed);
+        FaultView::new(self.id, fault, seed, self.created_at, progress)
     }
 }
 
@@ -194,8 +206,13 @@ impl FaultView {
         fault: Fault,
         seed: Option<u64>,
         created_at: Timestamp,
-        progress: Vec<Progress>,
+        mut progress: Vec<Progress>,
     ) -> Self {
+        if let Some(miss) = miss(&fault.action, &progress) {
+            progress
+                .iter_mut()
+                .for_each(|each| each.error = Some(miss.to_owned()));
+        }
         let state = least(&progress);
         let last = |reached, time: fn(&Times) -> Option<Timestamp>| {
             let times = progress.iter().filter_map(|each| time(&each.times));
@@ -216,9 +233,23 @@ impl FaultView {
                 ended_at: last(FaultState::Recovering, |times| times.ended_at),
                 recovered_at: last(FaultState::Recovered, |times| times.recovered_at),
             },
+            error: (progress.iter())
+                .find_map(|it| Some(format!("{}: {}", it.target, it.error.as_ref()?))),
             progress,
         }
     }
+}
+
+/// What a kind that happens once has lacked, if it has hit nothing on any of its nodes.
+pub fn miss(action: &Action, progress: &[Progress]) -> Option<&'static str> {
+    progress
+        .iter()
+        .all(|each| each.hits == Some(0))
+        .then_some(match action {
+            Action::ContainerExit(_) => "no running container matched, so none was ended",
+            Action::CheckpointLoss { .. } => "there was no such checkpoint to delete",
+            _ => "there was no Node to delete",
+        })
 }
 
 fn least(progress: &[Progress]) -> FaultState {

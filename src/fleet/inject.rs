@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
 use super::journal::Entry;
-use super::nodes::join_nodes;
+use super::nodes::{Member, join_nodes};
 use super::runner::{self, Victim};
 use super::{Refusal, Running, choose};
 use crate::config::{Action, Fault, PluginMatch};
@@ -21,7 +21,12 @@ impl Running {
         let seed = self.fault_seed(id, &fault);
         let nodes = match fault.action {
             Action::ControlPlaneStop { .. } => Vec::new(),
-            _ => choose::choose_nodes(&fault, self.candidates(&fault)?, seed)?,
+            _ => choose::choose_nodes(
+                &fault,
+                self.candidates(&fault).await?,
+                seed,
+                &self.core.host.settings.name_prefix,
+            )?,
         };
         self.check_fault(&fault, &nodes).await?;
         self.start_fault(id, fault, seed, &nodes)
@@ -39,8 +44,29 @@ impl Running {
         fault.seed.unwrap_or(drawn)
     }
 
-    /// This shard's nodes that meet all of `nodes`, `pool` and `selector`.
-    pub fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
+    /// This shard's nodes from which a fault chooses. For `count` and `percent` of a `container-exit`
+    /// they must have a container that matches, unless the fault comes later and none has one yet.
+    pub async fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
+        let mut members = self.members_for(fault)?;
+        if matches!(fault.action, Action::ContainerExit(_))
+            && (fault.count.is_some() || fault.percent.is_some())
+        {
+            let action = Arc::new(fault.action.clone());
+            let counts: Vec<_> = members
+                .iter()
+                .map(|it| it.handle.count_hits(action.clone()))
+                .collect();
+            let hits = join_nodes(counts).await;
+            if fault.after.is_zero() || hits.iter().any(|hits| *hits > Some(0)) {
+                let mut hits = hits.into_iter();
+                members.retain(|_| hits.next().flatten() > Some(0));
+            }
+        }
+        Ok(members.iter().map(|member| member.name.clone()).collect())
+    }
+
+    /// Those that meet all of `nodes`, `pool` and `selector`.
+    fn members_for(&self, fault: &Fault) -> Result<Vec<Arc<Member>>, Refusal> {
         let roster = self.core.roster.read();
         let mut members = Vec::new();
         for (index, name) in fault.nodes.iter().enumerate() {
@@ -65,7 +91,7 @@ impl Running {
                     || node.is_some_and(|node| selector.matches(&node.metadata.labels))
             });
         }
-        Ok(members.iter().map(|member| member.name.clone()).collect())
+        Ok(members)
     }
 
     /// Whether a fault can begin, and can work on each of this shard's among `nodes`.
@@ -112,8 +138,7 @@ impl Running {
             fault.action.kind(),
             some_of(&names)
         );
-        let narrowed = fault.count.is_some() || fault.percent.is_some();
-        let record = Arc::new(Record::new(id, fault, narrowed.then_some(seed), names));
+        let record = Arc::new(Record::new(id, fault, seed, names));
         core.faults.lock().insert(record.clone());
         core.journal.record(Entry {
             fault: Some(id),

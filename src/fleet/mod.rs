@@ -15,6 +15,7 @@ mod journal;
 mod kubelet_api;
 mod nodes;
 mod open_files;
+mod outage;
 mod overview;
 mod ownership;
 mod peers;

@@ -92,10 +92,10 @@ impl From<FaultView> for FaultSummary {
         targets().for_each(|each| *counts.entry(each.state.name()).or_default() += 1);
         Self {
             first_targets: targets().take(NAMED).map(|it| it.target.clone()).collect(),
-            error: targets().find_map(|it| Some(format!("{}: {}", it.target, it.error.as_ref()?))),
             first_active_at: targets().filter_map(|it| it.times.active_at).min(),
             counts,
             id: fault.id,
+            error: fault.error,
             kind: fault.kind,
             state: fault.state,
             request: fault.request,
@@ -121,7 +121,7 @@ impl Running {
         let shard = self.peers().map(|peers| peers.own().to_string());
         let counted = members.into_iter().zip(counts);
         counted.map(move |(member, counts)| NodeSummary {
-            node: member.view(),
+            node: super::outage::view(&self.core.cluster, &member),
             labels: self.core.labels(&member),
             device_use: counts.ok().flatten(),
             shard: shard.clone(),

@@ -153,20 +153,26 @@ async fn if_running(
     Ok(cluster.renewal_of(&lease).await?.map(|_| player.clone()))
 }
 
-/// Deletes one Node object and nothing else.
-pub async fn delete_node(cluster: &Cluster, player: &Player, member: &Member) -> Result<(), Error> {
+/// Deletes one Node object and nothing else, and says whether there was one.
+pub async fn delete_node(
+    cluster: &Cluster,
+    player: &Player,
+    member: &Member,
+) -> Result<bool, Error> {
     let name = &member.name;
     match cluster.node(name) {
         Some(node)
             if node.belongs_to(player)
                 || member.adopted.as_ref() == Some(&node.metadata.uid) && !member.is_lost() =>
         {
-            step(cluster.delete_node(name, &node.metadata.uid)).await
+            step(cluster.delete_node(name, &node.metadata.uid))
+                .await
+                .map(|()| true)
         }
         Some(_) => Err(Error::Environment(format!(
             "the Node {name} is somebody else's"
         ))),
-        None => Ok(()),
+        None => Ok(false),
     }
 }
 

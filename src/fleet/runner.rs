@@ -9,13 +9,14 @@ use futures::stream::FuturesUnordered;
 use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, sleep};
 
-use super::faults::{FaultState, Record};
+use super::faults::{FaultState, Record, miss};
 use super::journal::Entry;
 use super::nodes::Member;
-use super::removal;
 use super::running::Core;
+use super::{choose, removal};
 use crate::config::{Action, Component};
 use crate::control_plane::needs;
+use crate::host::ActiveFault;
 
 /// What a fault acts on.
 pub enum Victim {
@@ -56,6 +57,13 @@ pub async fn run(core: Arc<Core>, record: Arc<Record>, victims: Vec<Victim>) {
     // Free of tokio's budget, for the same reason as `join_nodes`.
     let all_over = unconstrained(turns.count());
     core.stopping.run_until_cancelled(all_over).await;
+    if let Some(miss) = miss(&action, &record.view().progress) {
+        let message = format!("fault {} ({}) failed: {miss}", record.id, action.kind());
+        core.journal.record(Entry {
+            fault: Some(record.id),
+            ..Entry::new("fault-failed", message)
+        });
+    }
 }
 
 /// One fault on one victim.
@@ -73,8 +81,9 @@ impl Turn<'_> {
         let outcome = match self.victim {
             Victim::Node(member) => {
                 let outcome = member.gone.run_until_cancelled(self.on_node(member)).await;
-                member.faults.lock().remove(&self.record.id);
-                outcome.unwrap_or(Ok(()))
+                let has_begun = member.faults.lock().remove(&self.record.id);
+                let too_late = "it left the fleet before its turn";
+                outcome.unwrap_or_else(|| has_begun.then_some(()).ok_or(too_late.to_owned()))
             }
             Victim::Elsewhere(_) => {
                 return self.record.advance(self.index, FaultState::Recovered, None);
@@ -101,23 +110,34 @@ impl Turn<'_> {
         member.handle.heal(id).await;
         self.reach(FaultState::Recovering, None);
         member.settled().await;
-        Ok(())
+        let missing = member.handle.state().borrow().missing_plugins.clone();
+        missing.map_or(Ok(()), |names| {
+            Err(format!("the node is back, but {names} did not come back"))
+        })
     }
 
     /// False if the fault was healed before it could take hold.
     async fn take_hold(&self, member: &Member) -> Result<bool, String> {
-        let apply = async {
-            let struck = member
-                .handle
-                .apply(self.record.id, self.action.clone())
-                .await;
-            self.record.count_containers(self.index, struck);
+        let prefix = &*self.core.host.settings.name_prefix;
+        let name = member.name.strip_prefix(prefix).unwrap_or(&member.name);
+        let fault = ActiveFault {
+            action: self.action.clone(),
+            seed: choose::mix(self.record.seed, name.as_bytes()),
         };
+        if matches!(
+            **self.action,
+            Action::ContainerExit(_) | Action::CheckpointLoss { .. }
+        ) {
+            let hits = member.handle.strike(self.action.clone()).await;
+            self.record.count_hits(self.index, hits);
+        }
+        let apply = member.handle.apply(self.record.id, fault);
         match **self.action {
             Action::DeleteNode => {
                 let deleted =
                     removal::delete_node(&self.core.cluster, &self.core.ownership.player, member);
-                deleted.await.map_err(|error| error.to_string())?;
+                let was_there = deleted.await.map_err(|error| error.to_string())?;
+                self.record.count_hits(self.index, Some(was_there.into()));
             }
             // A shutdown that has begun goes through.
             Action::Reboot { .. } | Action::PowerOff { .. } => apply.await,

@@ -19,7 +19,7 @@ use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order,
 use super::ownership::Ownership;
 use super::runner::Holds;
 use super::saved::Saved;
-use super::{Error, Peers, Refusal, removal};
+use super::{Error, Peers, Refusal, outage, removal};
 use crate::cluster::{self, Cluster};
 use crate::config::{Shard, Version};
 use crate::control_plane::ControlPlane;
@@ -66,13 +66,6 @@ impl Core {
         self.roster.read().members().cloned().collect()
     }
 
-    /// Makes [`Running::failed`] resolve. The first cause stands.
-    pub fn fail(&self, cause: impl ToString) {
-        self.readiness.send_modify(|now| {
-            now.failure.get_or_insert_with(|| cause.to_string());
-        });
-    }
-
     /// Tells the user of something that needs no answer, in the log and in the journal.
     pub fn warn(&self, kind: &'static str, message: String) {
         tracing::warn!("{message}");
@@ -91,6 +84,13 @@ pub struct Readiness {
     pub ready: bool,
     /// Why the fleet cannot go on.
     pub(super) failure: Option<String>,
+}
+
+/// Makes [`Running::failed`] resolve. The first cause stands.
+pub fn fail(readiness: &watch::Sender<Readiness>, cause: impl ToString) {
+    readiness.send_modify(|now| {
+        now.failure.get_or_insert_with(|| cause.to_string());
+    });
 }
 
 /// A running fleet, with its control plane if it has one.
@@ -302,7 +302,7 @@ impl Running {
             .roster
             .read()
             .members()
-            .map(|it| it.view())
+            .map(|it| outage::view(&self.core.cluster, it))
             .collect();
         nodes.sort_by(|a, b| node_order(&a.name).cmp(&node_order(&b.name)));
         nodes
@@ -316,7 +316,7 @@ impl Running {
         Ok(NodeDetail {
             dra_devices: self.core.dra_devices(name, &report.holdings),
             report,
-            node: member.view(),
+            node: outage::view(&self.core.cluster, &member),
         })
     }
 }

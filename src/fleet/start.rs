@@ -18,9 +18,9 @@ use super::journal::{Entry, Journal};
 use super::kubelet_api::Port;
 use super::nodes::Member;
 use super::ownership::Ownership;
-use super::running::Core;
+use super::running::{Core, Readiness, fail};
 use super::saved::Saved;
-use super::{Error, Membership, Peers, Running, open_files};
+use super::{Error, Membership, Peers, Running, open_files, outage};
 use crate::api::Player;
 use crate::cluster::{Cluster, Needs, Presence};
 use crate::config::{self, Pool, Shard, Version};
@@ -40,6 +40,8 @@ pub struct Options {
     pub taint: bool,
     /// Decides every random choice that is not given a seed of its own.
     pub seed: u64,
+    /// The start of its pools' names, if that is drawn anew for each run. No random choice follows it.
+    pub name_prefix: String,
 }
 
 /// The cluster that a fleet joins.
@@ -121,7 +123,7 @@ impl Running {
         let (identity, is_alone) = (folder.identity()?, plane.is_some());
         let presence =
             Presence::begin(&cluster, (name, &player), &identity, card, is_alone).await?;
-        let journal = Arc::new(Journal::default());
+        let (journal, readiness) = (Arc::new(Journal::default()), watch::Sender::default());
         // A control plane of the fleet's own reaches nodes at their own addresses.
         let endpoint = port.as_ref().filter(|_| plane.is_none());
         let endpoint = endpoint.map(|port| port.address);
@@ -133,6 +135,7 @@ impl Running {
                 &player,
                 endpoint,
                 journal.clone(),
+                readiness.clone(),
             ),
             ownership: Ownership::new(&cluster, kubeconfig.as_deref(), name, player, presence),
             adoption: Rules::of(&options.fleet),
@@ -149,7 +152,7 @@ impl Running {
             admission: Default::default(),
             holds: Default::default(),
             component_started: Default::default(),
-            readiness: watch::Sender::default(),
+            readiness,
             stopping: Default::default(),
             plane: plane.map(Arc::new).into(),
             folder,
@@ -236,7 +239,8 @@ impl Running {
         }
         core.readiness.send_modify(|now| now.nodes = nodes);
         tokio::spawn(async move {
-            let work = futures::future::join(core.play(), core.keep_sweeping());
+            let outages = outage::keep_telling(&core.cluster, &core.journal);
+            let work = futures::future::join3(core.play(), core.keep_sweeping(), outages);
             core.stopping.run_until_cancelled(work).await;
         });
         Ok(())
@@ -247,7 +251,10 @@ impl Core {
     async fn keep_presence(self: Arc<Self>) {
         let twin = self.ownership.presence.keep().await;
         self.cluster.shutdown();
-        self.fail(format!("this fauxlet has lost its nodes: {twin}"));
+        fail(
+            &self.readiness,
+            format!("this fauxlet has lost its nodes: {twin}"),
+        );
     }
 
     /// The Nodes that are there to adopt count among those of the start.
@@ -269,7 +276,7 @@ impl Core {
             Ok(())
         };
         if let Err(error) = tokio::try_join!(nodes, self.plane_usable()) {
-            return self.fail(error);
+            return fail(&self.readiness, error);
         }
         self.journal
             .record(Entry::new("fleet-ready", "every node is Ready".to_owned()));
@@ -394,6 +401,7 @@ fn shared(
     player: &Arc<Player>,
     endpoint: Option<SocketAddr>,
     journal: Arc<Journal>,
+    readiness: watch::Sender<Readiness>,
 ) -> Arc<host::Shared> {
     host::Shared::new(host::Settings {
         cluster: cluster.clone(),
@@ -410,7 +418,11 @@ fn shared(
         internal_ip: matches!(options.target, Target::Up { .. }),
         endpoint: endpoint.map(Arc::new),
         seed: options.seed,
+        name_prefix: options.name_prefix.as_str().into(),
         journal: Arc::new(move |note: host::Note| {
+            if note.kind == host::plugins::PLUGIN_FAILED {
+                fail(&readiness, &note.message);
+            }
             journal.record(Entry {
                 node: Some(note.node),
                 pod: note.pod,

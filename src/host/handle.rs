@@ -6,7 +6,7 @@ use serde::Serialize;
 use tokio::sync::{mpsc, oneshot, watch};
 use utoipa::ToSchema;
 
-use super::plugins::PluginsReport;
+use super::plugins::{ActiveFault, PluginsReport};
 use super::questions::{Answer, LiveLog, Question, Silence};
 use super::task::Host;
 use super::{Error, NodeSpec, Shared};
@@ -43,6 +43,9 @@ pub struct NodeState {
     /// Whether somebody else has its Node.
     #[serde(skip)]
     pub is_lost: bool,
+    /// The plugins that it has waited for in vain since its last fault began.
+    #[serde(skip)]
+    pub missing_plugins: Option<Arc<str>>,
     /// What keeps it from working.
     pub problem: Option<String>,
 }
@@ -58,7 +61,9 @@ pub struct NodeReport {
 
 pub(super) enum Command {
     Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
-    Apply(u64, Arc<Action>, oneshot::Sender<Option<usize>>),
+    CountHits(Arc<Action>, oneshot::Sender<usize>),
+    Strike(Arc<Action>, oneshot::Sender<usize>),
+    Apply(u64, ActiveFault, oneshot::Sender<()>),
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
     Question(Box<Question>),
@@ -93,10 +98,19 @@ impl NodeHandle {
         self.ask(|reply| Command::Refusal(action, reply)).await?
     }
 
-    /// Returns once the fault has taken hold, for `container-exit` with how many it ended.
-    /// A one-shot kind needs no [`Self::heal`].
-    pub async fn apply(&self, id: u64, action: Arc<Action>) -> Option<usize> {
-        self.ask(|reply| Command::Apply(id, action, reply)).await?
+    /// How many containers or checkpoints a one-shot fault would hit now.
+    pub async fn count_hits(&self, action: Arc<Action>) -> Option<usize> {
+        self.ask(|reply| Command::CountHits(action, reply)).await
+    }
+
+    /// Carries a one-shot fault out, and returns how many it has hit.
+    pub async fn strike(&self, action: Arc<Action>) -> Option<usize> {
+        self.ask(|reply| Command::Strike(action, reply)).await
+    }
+
+    /// Begins a fault that lasts. For any kind, it returns once the fault has taken hold.
+    pub async fn apply(&self, id: u64, fault: ActiveFault) {
+        self.ask(|reply| Command::Apply(id, fault, reply)).await;
     }
 
     /// Ends a fault. When it returns, the state is not `settled` unless the node has recovered.

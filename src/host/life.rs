@@ -6,9 +6,9 @@ use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::mpsc;
 
-use super::Power;
 use super::plugins::{Signal, Which};
 use super::task::Host;
+use super::{Power, time_of_day};
 use crate::api::Time;
 use crate::cluster::Session;
 use crate::config::{Action, PluginSource};
@@ -28,7 +28,8 @@ pub struct Life {
     first: Which,
     later_plugins: Later,
     has_had_kubelet: bool,
-    rng: fastrand::Rng,
+    boot_times: fastrand::Rng,
+    plugin_times: fastrand::Rng,
     /// Why the kubelet could not start.
     pub problem: Option<String>,
 }
@@ -74,7 +75,8 @@ impl Life {
             },
             later_plugins: Later::NotYet,
             has_had_kubelet: false,
-            rng: config.rng("boot"),
+            boot_times: config.seed_for("boot").rng(),
+            plugin_times: config.seed_for("plugins").rng(),
             problem: None,
         }
     }
@@ -93,10 +95,13 @@ impl Life {
 impl Host {
     /// Whether the faults want the power off, and if so, whether all allow a graceful shutdown.
     fn outage(&self) -> Option<bool> {
-        let outages = self.faults.values().filter_map(|action| match **action {
-            Action::Reboot { graceful } | Action::PowerOff { graceful } => Some(graceful),
-            _ => None,
-        });
+        let outages = self
+            .faults
+            .values()
+            .filter_map(|fault| match *fault.action {
+                Action::Reboot { graceful } | Action::PowerOff { graceful } => Some(graceful),
+                _ => None,
+            });
         outages.min()
     }
 
@@ -130,7 +135,7 @@ impl Host {
     fn is_kubelet_barred(&self) -> bool {
         self.faults
             .values()
-            .any(|action| matches!(**action, Action::KubeletRestart | Action::KubeletStop))
+            .any(|fault| matches!(*fault.action, Action::KubeletRestart | Action::KubeletStop))
     }
 
     pub fn life_deadline(&self) -> Option<Time> {
@@ -150,10 +155,10 @@ impl Host {
 
     /// Takes the steps towards a running node that are due.
     pub fn advance(&mut self) {
-        let now = self.now();
+        let now = time_of_day();
         if self.life.power == Power::Off && self.outage().is_none() {
             self.life.power = Power::Booting;
-            self.life.until = Some(now + self.pool.timing.boot.sample(&mut self.life.rng));
+            self.life.until = Some(now + self.pool.timing.boot.sample(&mut self.life.boot_times));
         }
         self.life.until.take_if(|until| *until <= now);
         if self.life.power == Power::Booting && self.life.until.is_none() {
@@ -252,8 +257,13 @@ impl Host {
                 self.feed(Input::Plugin(event));
             }
             if self.life.later_plugins == Later::NotYet {
-                self.life.later_plugins =
-                    Later::At(now + self.pool.timing.plugin_start.sample(&mut self.life.rng));
+                self.life.later_plugins = Later::At(
+                    now + self
+                        .pool
+                        .timing
+                        .plugin_start
+                        .sample(&mut self.life.plugin_times),
+                );
             }
         }
         if matches!(self.life.later_plugins, Later::At(at) if at <= now) {

@@ -1,6 +1,7 @@
 //! One task for each node, which feeds the model and carries out its effects.
 
 mod checkpoints;
+mod clock;
 mod handle;
 mod life;
 pub mod plugins;
@@ -11,13 +12,13 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use clock::time_of_day;
 pub use handle::{NodeHandle, NodeReport, NodeState, Power};
-pub use plugins::Error;
+pub use plugins::{ActiveFault, Error};
 pub use questions::{LiveLog, Silence};
 
-use crate::api::{Player, Time, Uid};
+use crate::api::{Player, Uid};
 use crate::cluster::Cluster;
 use crate::config::{BehaviorRule, Pool, Quirks, Shard};
 use crate::kubelet::{Addresses, Config, Origin};
@@ -44,6 +45,8 @@ pub struct Settings {
     /// Where nodes send the callers of their API, if not to their own addresses.
     pub endpoint: Option<Arc<SocketAddr>>,
     pub seed: u64,
+    /// See [`Config::name_prefix`].
+    pub name_prefix: Arc<str>,
     pub journal: Arc<dyn Fn(Note) + Send + Sync>,
 }
 
@@ -89,6 +92,9 @@ impl Shared {
         in_use
             .filter_map(|ip| ip.parse().ok())
             .for_each(|ip| addresses.reserve(ip));
+        nodes
+            .iter()
+            .for_each(|node| addresses.note_range(&node.spec.pod_cidr));
         let behaviors = std::mem::take(&mut settings.behaviors).into();
         Arc::new(Self {
             settings,
@@ -119,12 +125,7 @@ impl Shared {
             adopted: spec.adopted.clone(),
             addresses: self.addresses.clone(),
             seed: settings.seed,
+            name_prefix: settings.name_prefix.clone(),
         }
     }
-}
-
-/// The system's clock, which may go back.
-pub fn time_of_day() -> Time {
-    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
-    Time::from_unix(elapsed.unwrap_or_default())
 }

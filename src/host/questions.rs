@@ -2,8 +2,8 @@
 
 use tokio::sync::{oneshot, watch};
 
-use super::Power;
 use super::task::Host;
+use super::{Power, time_of_day};
 use crate::kubelet::{Log, LogName, NoLog, Usage, WhichRun};
 
 /// Why a node does not answer.
@@ -46,7 +46,7 @@ impl Host {
     }
 
     pub fn answer(&mut self, question: Question) {
-        let (presence, now) = (self.presence(), self.now());
+        let (presence, now) = (self.presence(), time_of_day());
         match question {
             Question::Presence(reply) => {
                 let _gone = reply.send(presence);

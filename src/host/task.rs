@@ -10,10 +10,10 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::checkpoints::Checkpoints;
 use super::handle::Command;
 use super::life::{Life, Live};
-use super::plugins::{Plugins, PodResources, Setup, Signal};
+use super::plugins::{ActiveFault, Plugins, PodResources, Setup, Signal};
 use super::questions::Follower;
 use super::{Error, NodeReport, NodeSpec, NodeState, Note, Power, Shared, time_of_day};
-use crate::api::{Time, Update};
+use crate::api::Update;
 use crate::cluster::Link;
 use crate::config::{Action, Checkpoint, Pool, Rpc};
 use crate::kubelet::{Call, DeviceUse, Effect, Input, Model, Origin, Reply};
@@ -30,23 +30,22 @@ pub struct Host {
     pub link: Link,
     pub life: Life,
     pub kubelet: Option<Live>,
-    pub faults: BTreeMap<u64, Arc<Action>>,
+    pub faults: BTreeMap<u64, ActiveFault>,
     /// Whether its last kubelet found the Node to be somebody else's. Its link is cut then.
     pub is_lost: bool,
+    /// See [`NodeState::missing_plugins`].
+    missing_plugins: Option<Arc<str>>,
     pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
     /// The counts of its devices, for the next state to hold.
     device_use: Option<DeviceUse>,
     state: watch::Sender<NodeState>,
-    clock: Time,
 }
 
 struct Waiting {
     action: Arc<Action>,
-    /// How many containers it ended, if that is what it does.
-    struck: Option<usize>,
-    reply: oneshot::Sender<Option<usize>>,
+    reply: oneshot::Sender<()>,
 }
 
 enum Event {
@@ -112,11 +111,11 @@ impl Host {
             kubelet: None,
             faults: BTreeMap::new(),
             is_lost: false,
+            missing_plugins: None,
             followers: Vec::new(),
             waiting: Vec::new(),
             device_use: None,
             state,
-            clock: Time::default(),
         }))
     }
 
@@ -126,7 +125,10 @@ impl Host {
             match self.next(&mut commands).await {
                 Event::Input(input) => self.feed(input),
                 Event::Signal(signal) => self.signal(signal),
-                Event::PluginsOverdue => self.plugins.stop_waiting(),
+                Event::PluginsOverdue => {
+                    self.missing_plugins = self.plugins.missing();
+                    self.plugins.stop_waiting();
+                }
                 Event::Command(None) => break None,
                 Event::Command(Some(Command::Stop(reply))) => break Some(reply),
                 Event::Command(Some(command)) => self.obey(command).await,
@@ -137,14 +139,8 @@ impl Host {
         drop(stopper);
     }
 
-    /// The time of day, but never going back.
-    pub fn now(&mut self) -> Time {
-        self.clock = self.clock.max(time_of_day());
-        self.clock
-    }
-
     async fn next(&mut self, commands: &mut mpsc::Receiver<Command>) -> Event {
-        let now = self.now();
+        let now = time_of_day();
         let deadline = [
             self.model.deadline(),
             self.life_deadline(),
@@ -185,7 +181,7 @@ impl Host {
         if let (Input::Api(Update::Synced { .. }), Some(live)) = (&input, &mut self.kubelet) {
             live.is_in_touch = true;
         }
-        let now = self.now();
+        let now = time_of_day();
         self.model.handle(now, input);
         if self.model.has_lost_node() && !self.is_lost {
             self.set_lost(true);
@@ -221,7 +217,7 @@ impl Host {
 
     /// Writes the checkpoints that have changed or could not be written, and tells those who ask.
     async fn save_checkpoints(&mut self) {
-        let (now, was_failing) = (self.now(), self.checkpoints.retry.is_some());
+        let (now, was_failing) = (time_of_day(), self.checkpoints.retry.is_some());
         let failures = self.checkpoints.save(self.model.disk(), now).await;
         if let Some((_, cause)) = failures.first().filter(|_| !was_failing) {
             tracing::warn!(node = &*self.name, "cannot {cause}");
@@ -287,21 +283,23 @@ impl Host {
             Command::CountDevices(reply) => {
                 let _gone = reply.send(*self.device_use.insert(self.model.device_use()));
             }
-            Command::Apply(id, action, reply) => {
-                if action.is_one_shot() {
-                    self.feed(Input::Strike(action.clone()));
-                    self.life.retry_now();
-                } else {
-                    self.faults.insert(id, action.clone());
+            Command::CountHits(action, reply) => {
+                let _gone = reply.send(self.model.hits(time_of_day(), &action));
+            }
+            Command::Strike(action, reply) => {
+                let hits = self.model.hits(time_of_day(), &action);
+                self.feed(Input::Strike(action));
+                self.life.retry_now();
+                let _gone = reply.send(hits);
+            }
+            Command::Apply(id, fault, reply) => {
+                let action = fault.action.clone();
+                if !action.is_one_shot() {
+                    self.missing_plugins = None;
+                    self.faults.insert(id, fault);
                     self.spread_faults();
                 }
-                let struck =
-                    matches!(*action, Action::ContainerExit(_)).then(|| self.model.struck());
-                self.waiting.push(Waiting {
-                    action,
-                    struck,
-                    reply,
-                });
+                self.waiting.push(Waiting { action, reply });
             }
             Command::Heal(id, reply) => {
                 if self.faults.remove(&id).is_some() {
@@ -318,7 +316,7 @@ impl Host {
     pub fn is_partitioned(&self) -> bool {
         self.faults
             .values()
-            .any(|action| matches!(**action, Action::Partition))
+            .any(|fault| matches!(*fault.action, Action::Partition))
     }
 
     pub fn set_lost(&mut self, is_lost: bool) {
@@ -333,13 +331,18 @@ impl Host {
         if let Some(live) = &mut self.kubelet {
             live.is_in_touch &= !is_partitioned;
         }
-        let delays = self.faults.values().filter_map(|action| match **action {
-            Action::ApiDelay { delay } => Some(delay),
-            _ => None,
-        });
-        self.link.set_delay(delays.max_by_key(|delay| delay.max));
+        let delays = self
+            .faults
+            .values()
+            .filter_map(|fault| match *fault.action {
+                Action::ApiDelay { delay } => Some((delay, fault.seed)),
+                _ => None,
+            });
+        self.link
+            .set_delay(delays.max_by_key(|(delay, _)| delay.max));
         self.plugins.set_faults(&self.faults);
-        self.feed(Input::Faults(self.faults.values().cloned().collect()));
+        let actions = self.faults.values().map(|fault| fault.action.clone());
+        self.feed(Input::Faults(actions.collect()));
     }
 
     /// Brings power and the kubelet in line with the faults, and tells whoever waits.
@@ -367,6 +370,7 @@ impl Host {
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
             is_lost: self.is_lost,
+            missing_plugins: self.missing_plugins.clone(),
             problem: self
                 .life
                 .problem
@@ -387,7 +391,7 @@ impl Host {
             _ => !shows_at_once(action) || is_told || cannot_tell,
         };
         for waiting in self.waiting.extract_if(.., has_taken_hold) {
-            let _gone = waiting.reply.send(waiting.struck);
+            let _gone = waiting.reply.send(());
         }
     }
 }

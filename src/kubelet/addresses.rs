@@ -29,6 +29,7 @@ struct State {
     used: BTreeSet<IpAddr>,
     spare_cursor: u128,
     node_cursor: u128,
+    has_seen_range: bool,
 }
 
 /// An address, which is free again when this is dropped.
@@ -50,6 +51,16 @@ impl Addresses {
             shard,
             ..Self::default()
         }
+    }
+
+    /// Takes note of a Node's podCIDR, which may be empty.
+    pub fn note_range(&self, cidr: &str) {
+        self.state.lock().has_seen_range |= !cidr.is_empty();
+    }
+
+    /// Whether the cluster is known to give Nodes a podCIDR.
+    pub(super) fn are_ranges_given(&self) -> bool {
+        self.state.lock().has_seen_range
     }
 
     /// Keeps an address that the cluster already has in use from being handed out.

@@ -22,6 +22,8 @@ pub(super) struct Kubelet {
     pub admission: Admission,
     pub eviction: Eviction,
     pub shutdown: Option<Shutdown>,
+    /// The pods that wait for a device plugin before they queue for admission.
+    early: Vec<Uid>,
     /// Whether it has heard from the API server.
     is_synced: bool,
     network_is_ready: bool,
@@ -46,6 +48,7 @@ impl Kubelet {
             admission: Admission::default(),
             eviction: Eviction::default(),
             shutdown: None,
+            early: Vec::new(),
             is_synced: false,
             network_is_ready: false,
             failure,
@@ -60,7 +63,10 @@ impl Kubelet {
             Update::Synced { node, pods } => self.resync(world, node, pods),
             Update::Node(node) => self.observe_node(world, node),
             Update::Pods { changed, gone } => self.observe_pods(world, changed, &gone),
-            Update::NodeAnswered(result) => self.node.answered(world, result),
+            Update::NodeAnswered(result) => {
+                self.wake_pods_for(result.as_deref().ok());
+                self.node.answered(world, result);
+            }
             Update::LeaseTaken => self.node.lose(world),
             Update::PodPatched {
                 uid,
@@ -122,6 +128,7 @@ impl Kubelet {
                 devices: list,
             } => {
                 devices.list(world, resource, list);
+                self.queue_arrivals(world);
                 self.node.is_dirty = true;
             }
             PluginEvent::Disconnected { resource } => {
@@ -154,14 +161,19 @@ impl Kubelet {
         chosen.for_each(|(_, worker)| worker.wake());
     }
 
-    fn observe_node(&mut self, world: &mut World, node: Option<Arc<Node>>) {
-        let attached = &self.node.node().status.volumes_attached;
-        if node
-            .as_ref()
-            .is_some_and(|node| node.status.volumes_attached != *attached)
-        {
+    /// Wakes the pods if this version of the Node has news that they may wait for.
+    fn wake_pods_for(&mut self, node: Option<&Node>) {
+        let known = self.node.node();
+        if node.is_some_and(|node| {
+            node.status.volumes_attached != known.status.volumes_attached
+                || node.spec.pod_cidr != known.spec.pod_cidr
+        }) {
             self.pods.values_mut().for_each(Worker::wake);
         }
+    }
+
+    fn observe_node(&mut self, world: &mut World, node: Option<Arc<Node>>) {
+        self.wake_pods_for(node.as_deref());
         self.node.observe(world, node);
         self.admission.has_room = true;
     }
@@ -251,9 +263,24 @@ impl Kubelet {
             let uid = pod.metadata.uid.clone();
             let worker = Worker::new(world, pod);
             if matches!(worker.stage, Stage::Queued) {
-                self.admission.queue.push_back(uid.clone());
+                self.early.push(uid.clone());
             }
             self.pods.insert(uid, worker);
+        }
+        self.queue_arrivals(world);
+    }
+
+    fn queue_arrivals(&mut self, world: &World) {
+        for uid in std::mem::take(&mut self.early) {
+            let pod = self.pods.get(&uid).map(|worker| &worker.api);
+            let waits = |pod: &Arc<Pod>| {
+                pod.metadata.deletion_timestamp.is_none()
+                    && self.managers.devices.is_early(world, pod)
+            };
+            match pod.is_some_and(waits) {
+                true => self.early.push(uid),
+                false => self.admission.queue.push_back(uid),
+            }
         }
     }
 

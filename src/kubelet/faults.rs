@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::machine::Exit;
+use super::pod::full_image_name;
 use super::world::World;
-use crate::api::Uid;
-use crate::config::{Action, NodeCondition};
+use crate::api::{Text, Time, Uid};
+use crate::config::{Action, ContainerExit, NodeCondition};
 
 /// The faults that hold on a node.
 #[derive(Default)]
@@ -52,7 +53,7 @@ impl Faults {
         self.find(|action| match action {
             Action::ImagePullError { image, message } => image
                 .as_ref()
-                .is_none_or(|image| image == wanted)
+                .is_none_or(|image| full_image_name(image) == full_image_name(wanted))
                 .then_some(message.as_str()),
             _ => None,
         })
@@ -66,33 +67,45 @@ impl Faults {
     }
 }
 
+/// The running containers that match, each with its pod.
+fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)> {
+    let mut victims = Vec::new();
+    for (uid, sandbox) in &world.machine.pods {
+        let meta = world.disk.granted.get(uid).map(|pod| &pod.metadata);
+        if meta.is_some_and(|it| wanted.pods.matches(&it.namespace, &it.name, &it.labels)) {
+            let names = sandbox.running(now).map(|run| &run.name);
+            let chosen =
+                names.filter(|name| wanted.container.as_ref().is_none_or(|one| one == *name));
+            victims.extend(chosen.map(|name| (uid.clone(), name.clone())));
+        }
+    }
+    victims
+}
+
+pub(super) fn hits(world: &World, now: Time, action: &Action) -> usize {
+    match action {
+        Action::ContainerExit(wanted) => victims(world, now, wanted).len(),
+        Action::CheckpointLoss {
+            checkpoint,
+            corrupt,
+        } => usize::from(*corrupt || world.disk.get(*checkpoint).is_some()),
+        _ => 0,
+    }
+}
+
 /// Carries out a one-shot fault, with or without a kubelet, and returns the pod of each container
 /// that it ended.
 pub(super) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
     match action {
         Action::ContainerExit(wanted) => {
             let exit = Exit::of_process(world.now, wanted.exit_code, wanted.oom_killed);
-            let mut struck = Vec::new();
-            for (uid, sandbox) in &mut world.machine.pods {
-                let Some(pod) = world.disk.granted.get(uid) else {
-                    continue;
-                };
-                let meta = &pod.metadata;
-                if wanted
-                    .pods
-                    .matches(&meta.namespace, &meta.name, &meta.labels)
-                {
-                    let chosen =
-                        |name: &str| wanted.container.as_ref().is_none_or(|one| one == name);
-                    for run in &mut sandbox.containers {
-                        if chosen(&run.name) && run.outlasts(&exit) {
-                            run.end_by(exit.clone());
-                            struck.push(uid.clone());
-                        }
-                    }
+            let victims = victims(world, world.now, wanted);
+            for (uid, container) in &victims {
+                if let Some(run) = world.machine.run_mut(uid, container) {
+                    run.end_by(exit.clone());
                 }
             }
-            struck
+            victims.into_iter().map(|(uid, _)| uid).collect()
         }
         Action::CheckpointLoss {
             checkpoint,

@@ -95,7 +95,6 @@ pub enum Effect {
 pub struct Model {
     world: World,
     kubelet: Option<Box<Kubelet>>,
-    struck: usize,
 }
 
 impl Model {
@@ -103,7 +102,6 @@ impl Model {
         Self {
             world: World::new(config),
             kubelet: None,
-            struck: 0,
         }
     }
 
@@ -125,7 +123,6 @@ impl Model {
             }
             (Input::Strike(action), kubelet) => {
                 let struck = faults::strike(world, &action);
-                self.struck = struck.len();
                 if let Some(kubelet) = kubelet {
                     kubelet.wake_pods(&struck);
                 }
@@ -141,9 +138,9 @@ impl Model {
         }
     }
 
-    /// How many containers the last [`Input::Strike`] ended.
-    pub fn struck(&self) -> usize {
-        self.struck
+    /// How many containers or checkpoints an [`Input::Strike`] would hit.
+    pub fn hits(&self, now: Time, action: &Action) -> usize {
+        faults::hits(&self.world, now, action)
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

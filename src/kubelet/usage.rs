@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::Model;
 use super::machine::{Role, behavior_of};
 use super::resources::MEMORY;
-use super::world::seeded;
-use crate::api::Time;
+use crate::api::{Seed, Time};
 use crate::config::Resources;
 
 /// What a container uses unless its behaviour says.
@@ -74,7 +73,7 @@ impl Model {
                     role.behavior(&behavior, &run.name).usage
                 });
                 let (cores, memory_bytes) = rates(&wish.unwrap_or_default());
-                let key = seeded(&run.id).u64(..);
+                let key = Seed::default().text(&run.id).rng().u64(..);
                 let used_since = |time: Time| cores * (now - time.max(run.started)).as_secs_f64();
                 let cpu_seconds = match last.containers.get(&key) {
                     Some(before) => before + used_since(last.at),

@@ -1,6 +1,5 @@
 //! Everything around a kubelet that outlives it, and its way of acting on the world.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use super::faults::Faults;
 use super::machine::Machine;
 use super::{Addresses, Disk, Effect};
-use crate::api::{Event, Player, Pod, Request, Time, Uid};
+use crate::api::{Event, Player, Pod, Request, Seed, Time, Uid};
 use crate::config::{BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version};
 
 /// The port that a Node shows, unless it has an `endpoint`.
@@ -41,6 +40,9 @@ pub struct Config {
     pub adopted: Option<Uid>,
     pub addresses: Arc<Addresses>,
     pub seed: u64,
+    /// What keeps this run's nodes apart from those of another on the same cluster. It has no part
+    /// in a draw, and neither has the namespace that is named after the fleet then.
+    pub name_prefix: Arc<str>,
 }
 
 impl Config {
@@ -48,9 +50,20 @@ impl Config {
         self.adopted.is_some()
     }
 
-    /// A generator that depends only on the seed, the node and the `purpose`.
-    pub fn rng(&self, purpose: &str) -> fastrand::Rng {
-        seeded((self.seed, &self.name, purpose))
+    /// The key of draws that depend only on the seed, the node and the `purpose`.
+    pub fn seed_for(&self, purpose: &str) -> Seed {
+        let name = self.name.strip_prefix(&*self.name_prefix);
+        Seed::of(self.seed)
+            .text(name.unwrap_or(&self.name))
+            .text(purpose)
+    }
+
+    /// The key of draws that depend only on the seed and the pod's name.
+    pub fn seed_of(&self, pod: &Pod) -> Seed {
+        let namespace = &*pod.metadata.namespace;
+        let is_own = !self.name_prefix.is_empty() && namespace == self.fleet;
+        let seed = Seed::of(self.seed).text(if is_own { "default" } else { namespace });
+        seed.text(&pod.metadata.name)
     }
 }
 
@@ -66,7 +79,6 @@ pub enum Origin {
 pub(super) struct World {
     pub config: Config,
     pub now: Time,
-    pub rng: fastrand::Rng,
     pub disk: Disk,
     pub machine: Machine,
     pub faults: Faults,
@@ -83,7 +95,6 @@ pub(super) enum Severity {
 impl World {
     pub fn new(config: Config) -> Self {
         Self {
-            rng: config.rng("model"),
             config,
             now: Time::default(),
             disk: Disk::default(),
@@ -117,8 +128,8 @@ impl World {
     }
 
     /// The same with up to half as much again, as a pod worker's waits have.
-    pub fn after_jittered(&mut self, wait: Duration) -> Time {
-        let factor = 1.0 + self.rng.f64() / 2.0;
+    pub fn after_jittered(&self, pod: &Pod, wait: Duration) -> Time {
+        let factor = 1.0 + self.config.seed_of(pod).rng().f64() / 2.0;
         self.after(wait.mul_f64(factor))
     }
 
@@ -130,7 +141,8 @@ impl World {
 
     /// Bits for an ID. The time goes in, so that a second run with the same seed repeats none.
     pub fn unique(&mut self) -> fastrand::Rng {
-        seeded((self.rng.u64(..), self.now))
+        let seed = self.config.seed_for("ID").turn(self.next_id());
+        seed.bytes(&self.now.unix_nanos().to_le_bytes()).rng()
     }
 
     pub fn request(&mut self, request: Request) {
@@ -180,13 +192,6 @@ impl World {
             })),
         }
     }
-}
-
-/// A generator that depends on nothing but `key`.
-pub(super) fn seeded(key: impl Hash) -> fastrand::Rng {
-    let mut hasher = DefaultHasher::new();
-    key.hash(&mut hasher);
-    fastrand::Rng::with_seed(hasher.finish())
 }
 
 /// 64 hexadecimal digits, as in the ID of a container or an image.

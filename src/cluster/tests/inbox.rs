@@ -23,9 +23,24 @@ async fn synced() -> (Port, Arc<Inbox>) {
     (port, inbox)
 }
 
+#[test]
+fn delays_follow_from_the_seed_alone() {
+    let [min, max] = [1, 9].map(Duration::from_secs);
+    let delays = |seed| {
+        let gate = crate::cluster::Gate {
+            partitioned: false,
+            delay: Some((DurationRange { min, max }, seed)),
+        };
+        [0, 1].map(|turn| gate.delay_of(turn))
+    };
+    assert_eq!(delays(7), delays(7));
+    assert_ne!(delays(7), delays(8));
+    assert_ne!(delays(7)[0], delays(7)[1]);
+}
+
 fn delay(port: &Port, min: u64, max: u64) {
     let [min, max] = [min, max].map(Duration::from_secs);
-    port.set(|gate| gate.delay = Some(DurationRange { min, max }));
+    port.set(|gate| gate.delay = Some((DurationRange { min, max }, 0)));
 }
 
 async fn next_version(inbox: &Inbox) -> u64 {

@@ -291,7 +291,7 @@ async fn a_delay_slows_both_directions() {
     let link = cluster.link("node");
     let mut session = link.session();
     let min = Duration::from_millis(200);
-    link.set_delay(Some(DurationRange { min, max: min }));
+    link.set_delay(Some((DurationRange { min, max: min }, 0)));
     let asked = Instant::now();
     session.submit(patch("web", 1));
     let request = server.expect("PATCH").await;
@@ -302,7 +302,7 @@ async fn a_delay_slows_both_directions() {
     assert!(answered.elapsed() >= min);
 
     let min = Duration::from_secs(3600);
-    link.set_delay(Some(DurationRange { min, max: min }));
+    link.set_delay(Some((DurationRange { min, max: min }, 0)));
     session.submit(patch("web", 2));
     link.set_delay(None);
     assert_eq!(server.expect("PATCH").await.body, "2");

@@ -115,7 +115,7 @@ async fn connect(
     upstream: (String, u16),
     mut gate: watch::Receiver<Gate>,
 ) -> io::Result<()> {
-    pass(&mut gate).await?;
+    pass(&mut gate, 0).await?;
     let mut server = TcpStream::connect(upstream).await?;
     client.set_nodelay(true)?;
     server.set_nodelay(true)?;
@@ -129,10 +129,12 @@ async fn copy(
     mut to: WriteHalf<'_>,
     mut gate: watch::Receiver<Gate>,
 ) -> io::Result<()> {
+    let mut turn = 0;
     loop {
+        turn += 1;
         // Reading only after the wait lets all that has come meanwhile share one delay.
         from.peek(&mut [0]).await?;
-        pass(&mut gate).await?;
+        pass(&mut gate, turn).await?;
         let mut buffer = Vec::with_capacity(64 * 1024);
         if from.read_buf(&mut buffer).await? == 0 {
             return to.shutdown().await;
@@ -142,10 +144,10 @@ async fn copy(
 }
 
 /// Waits out the delay, and any partition: like a real one it is silent, and resets nothing.
-async fn pass(gate: &mut watch::Receiver<Gate>) -> io::Result<()> {
-    let delay = gate.borrow_and_update().delay;
+async fn pass(gate: &mut watch::Receiver<Gate>, turn: u64) -> io::Result<()> {
+    let delay = gate.borrow_and_update().delay_of(turn);
     if let Some(delay) = delay {
-        let _ = timeout(delay.sample(&mut fastrand::Rng::new()), gate.changed()).await;
+        let _ = timeout(delay, gate.changed()).await;
     }
     let open = gate.wait_for(|gate| !gate.partitioned).await;
     open.map(drop).map_err(io::Error::other)

@@ -42,11 +42,16 @@ impl Awaited {
         self.until = patience.max().map(|patience| Instant::now() + patience);
     }
 
-    /// Whether all are as they were, but for those that a fault keeps away.
-    pub fn are_back(&self, context: &Context, endpoints: &[Arc<Endpoint>]) -> bool {
-        self.plugins.iter().all(|(name, had_slices)| {
+    /// Those that are not as they were, but for those that a fault keeps away.
+    pub fn missing(
+        &self,
+        context: &Context,
+        endpoints: &[Arc<Endpoint>],
+    ) -> impl Iterator<Item = &Name> {
+        self.plugins.iter().filter_map(|(name, had_slices)| {
             let is_up = endpoints.iter().any(|it| it.name == *name && it.is_up());
-            is_obstructed(context, name) || is_up && (!had_slices || has_slices(context, name))
+            let is_back = is_up && (!had_slices || has_slices(context, name));
+            (!is_back && !is_obstructed(context, name)).then_some(name)
         })
     }
 

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::api_gate::ApiGate;
 use super::context::Context;
-use super::managed::Managed;
+use super::managed::{Managed, PLUGIN_FAILED};
 use super::{Error, namespace, output};
 use crate::config::PluginCommand;
 use crate::process::{Process, log_tail};
@@ -81,12 +81,35 @@ async fn try_run(
         }
     };
     let (status, ()) = tokio::join!(wait, drain);
-    Ok(status.map(|status| {
-        let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
-        let tail = log_tail(&log);
-        let last_line = tail.lines().last().unwrap_or("no output");
-        format!("{status}: {last_line} (see {})", log.display())
-    }))
+    Ok(status
+        .map(|status| status.map_or_else(|error| error.to_string(), |status| status.to_string())))
+}
+
+/// Tells the journal that the process has ended by itself, in this way. If it `has_failed` for good,
+/// the entry has all of its last output.
+pub fn report_end(context: &Context, plugin: &Managed, how: &str, has_failed: bool) {
+    let (label, log) = (plugin.label(), file(context, plugin, "log"));
+    let tail = if log.exists() {
+        log_tail(&log)
+    } else {
+        String::new()
+    };
+    let last_line = tail.lines().last().unwrap_or("no output");
+    context.note(
+        "plugin-exited",
+        format!("{label}: {how}: {last_line} (see {})", log.display()),
+    );
+    if has_failed {
+        let output = if tail.is_empty() {
+            ""
+        } else {
+            "\nIts last output:\n"
+        };
+        let node = &context.setup.node;
+        let message =
+            format!("{label} of {node} ended before it had registered: {how}{output}{tail}");
+        (context.setup.note)(PLUGIN_FAILED, message);
+    }
 }
 
 fn build(context: &Context, spec: &PluginCommand, kubeconfig: &Path) -> Result<Command, Error> {

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tonic::{Code, Status};
 
+use crate::api::Seed;
 use crate::config::{Action, CallMatch, DeviceRef, Devices, PluginMatch, Rpc};
 
 /// What a plugin registers as.
@@ -42,16 +43,35 @@ impl fmt::Display for Name {
     }
 }
 
+/// A fault on one node.
+#[derive(Clone)]
+pub struct ActiveFault {
+    pub action: Arc<Action>,
+    /// Of its draws on this node.
+    pub seed: u64,
+}
+
 /// The active faults that concern plugins, by ID.
 #[derive(Default)]
 pub struct Faults {
     active: Mutex<BTreeMap<u64, Active>>,
     /// Counts the changes.
     changed: watch::Sender<u64>,
+    /// Since when the node has had no fault of any kind.
+    calm: Mutex<Calm>,
+}
+
+#[derive(Default)]
+enum Calm {
+    #[default]
+    Always,
+    Since(Instant),
+    Not,
 }
 
 struct Active {
     action: Arc<Action>,
+    seed: u64,
     /// How many matching calls it has seen.
     calls: u64,
 }
@@ -67,18 +87,38 @@ pub struct Verdict {
 
 impl Faults {
     /// Replaces the set. A fault that was there before keeps its count of calls.
-    pub fn set(&self, faults: &BTreeMap<u64, Arc<Action>>) {
-        let wanted = faults.iter().filter(|(_, action)| concerns_plugins(action));
+    pub fn set(&self, faults: &BTreeMap<u64, ActiveFault>) {
+        *self.calm.lock() = if faults.is_empty() {
+            Calm::Since(Instant::now())
+        } else {
+            Calm::Not
+        };
+        let wanted = faults
+            .iter()
+            .filter(|(_, fault)| concerns_plugins(&fault.action));
         let mut active = self.active.lock();
         if wanted.clone().map(|(id, _)| id).eq(active.keys()) {
             return;
         }
         active.retain(|id, _| faults.contains_key(id));
-        for (id, action) in wanted {
-            let action = Arc::clone(action);
-            active.entry(*id).or_insert(Active { action, calls: 0 });
+        for (id, fault) in wanted {
+            let ActiveFault { action, seed } = fault.clone();
+            active.entry(*id).or_insert(Active {
+                action,
+                seed,
+                calls: 0,
+            });
         }
         self.wake();
+    }
+
+    /// Whether the node has had no fault of any kind since then.
+    pub fn are_none_since(&self, time: Instant) -> bool {
+        match *self.calm.lock() {
+            Calm::Always => true,
+            Calm::Since(end) => end <= time,
+            Calm::Not => false,
+        }
     }
 
     /// Makes everyone who waits on the faults look again.
@@ -170,7 +210,7 @@ impl Faults {
                     verdict.error.get_or_insert_with(status);
                 }
                 Action::PluginDelay { delay, .. } => {
-                    let mut rng = fastrand::Rng::with_seed(id.rotate_left(32) ^ turn);
+                    let mut rng = Seed::of(fault.seed).turn(turn).rng();
                     let delay = delay.map(|range| range.sample(&mut rng));
                     verdict.holds.push((id, delay));
                 }
@@ -281,5 +321,32 @@ pub fn refers_to(device: &DeviceRef, index: usize, id: &str) -> bool {
     match device {
         DeviceRef::Id(wanted) => wanted == id,
         DeviceRef::Index(wanted) => *wanted == index,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Fault;
+
+    #[test]
+    fn delays_follow_from_the_seed_alone() {
+        let delays = |id, seed| {
+            let fault = b"{kind: plugin-delay, count: 1, rpc: Allocate, delay: 1s..9s}";
+            let action = Arc::new(Fault::parse(fault).unwrap().action);
+            let faults = Faults::default();
+            faults.set(&[(id, ActiveFault { action, seed })].into());
+            let name = Name::Resource("example.com/gpu".into());
+            [(); 2].map(|()| {
+                faults
+                    .judge(&name, Rpc::Allocate, &mut BTreeSet::new())
+                    .holds[0]
+                    .1
+            })
+        };
+        let [first, second] = delays(1, 7);
+        assert_ne!(first, second);
+        assert_eq!(delays(2, 7), [first, second]);
+        assert_ne!(delays(1, 8), [first, second]);
     }
 }

@@ -28,6 +28,15 @@ const COMMAND_REST: Duration = Duration::from_secs(1);
 /// A process that has run for this long starts with a fresh back-off.
 const STABLE_AFTER: Duration = Duration::from_secs(60);
 
+/// How long a node's start waits for a command that neither registers nor ends.
+const TRIAL: Duration = Duration::from_secs(5);
+
+/// After such a silence of the API server, a command's end is not held against it.
+const OUTAGE: Duration = Duration::from_secs(3);
+
+/// The kind of the note that a command has ended before it ever registered, with no fault to blame.
+pub const PLUGIN_FAILED: &str = "plugin-failed";
+
 /// One plugin of the pool, on one node.
 pub struct Managed {
     pub kind: PluginKind,
@@ -53,6 +62,7 @@ pub struct State {
     run: Option<CancellationToken>,
     pub pid: Option<u32>,
     pub starts: u32,
+    has_stood_trial: bool,
 }
 
 /// The time from one start of a managed plugin to its end.
@@ -136,6 +146,31 @@ impl Managed {
         self.state.lock().names.clone()
     }
 
+    /// A command such as `docker run` registers through a process that is not its own, so any name
+    /// that no plugin of the pool has may be this one's.
+    fn has_registered(&self, context: &Context) -> bool {
+        if !self.state.lock().names.is_empty() {
+            return true;
+        }
+        let owned: Vec<_> = context.managed.iter().flat_map(Self::names).collect();
+        context
+            .known
+            .lock()
+            .keys()
+            .any(|name| !owned.contains(name))
+    }
+
+    /// Whether it has registered, or been given its time to fail.
+    pub fn is_past_trial(&self, context: &Context) -> bool {
+        let has_stood_trial = self.state.lock().has_stood_trial;
+        has_stood_trial || self.has_registered(context) || context.faults.crashes(&[])
+    }
+
+    fn end_trial(&self, context: &Context) {
+        self.state.lock().has_stood_trial = true;
+        context.changed.notify_one();
+    }
+
     /// The name and devices of a built-in plugin.
     pub fn inventory(&self) -> Option<(Name, Places)> {
         let devices: &Devices = match &self.program {
@@ -183,14 +218,31 @@ impl Managed {
                 () = context.faults.until(|faults| !faults.crashes(&this.names())) => {}
             }
             let began = Instant::now();
-            let trouble = this.run_once(&context, &stop).await;
+            let trial = async {
+                sleep(TRIAL).await;
+                this.end_trial(&context);
+                std::future::pending().await
+            };
+            let trouble = tokio::select! {
+                trouble = this.run_once(&context, &stop) => trouble,
+                never = Box::pin(trial), if this.is_command() => never,
+            };
+            if let Some(how) = &trouble {
+                let is_excused = this.has_registered(&context)
+                    || !context.faults.are_none_since(began)
+                    || context.setup.link.gate().borrow().partitioned
+                    || context.setup.cluster.silence() > OUTAGE;
+                command::report_end(&context, this, how, !is_excused);
+                if is_excused {
+                    this.end_trial(&context);
+                }
+            }
             if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
                 back_off.reset();
             }
             let wait = async {
                 let rest = sleep(COMMAND_REST);
-                if let Some(trouble) = trouble {
-                    context.note("plugin-exited", format!("{}: {trouble}", this.label()));
+                if trouble.is_some() {
                     back_off.wait(&context).await;
                 }
                 if this.is_command() {

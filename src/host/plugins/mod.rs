@@ -48,6 +48,8 @@ use endpoint::Endpoint;
 use managed::{Managed, Program, Stop};
 use session::Session;
 
+pub use faults::ActiveFault;
+pub use managed::PLUGIN_FAILED;
 pub use namespace::check_mount_namespace;
 pub use pod_resources::PodResources;
 pub use report::PluginsReport;
@@ -260,7 +262,8 @@ impl Plugins {
         let is_doomed = |it: &Managed| context.faults.crashes(&it.names()) && it.is_running();
         endpoints.iter().all(|it| it.shows_faults(context))
             && !context.managed.iter().any(is_doomed)
-            && self.awaited.are_back(context, &endpoints)
+            && context.managed.iter().all(|it| it.is_past_trial(context))
+            && self.awaited.missing(context, &endpoints).next().is_none()
             && self.built_ins_are_published()
     }
 
@@ -271,6 +274,14 @@ impl Plugins {
     /// Resolves when the outside plugins that the node had have been waited for long enough.
     pub async fn overdue(&self) {
         self.awaited.overdue().await;
+    }
+
+    /// Those of them that are not back, as `the DRA driver gpu.example.com`.
+    pub fn missing(&self) -> Option<Arc<str>> {
+        let endpoints = self.endpoints();
+        let missing = self.awaited.missing(&self.context, &endpoints);
+        let missing: Vec<_> = missing.map(|name| format!("the {name}")).collect();
+        (!missing.is_empty()).then(|| missing.join(" and ").into())
     }
 
     /// Lets [`Self::is_published`] do without them from now on.
@@ -305,7 +316,7 @@ impl Plugins {
     }
 
     /// Takes all faults that are active on the node.
-    pub fn set_faults(&mut self, faults: &BTreeMap<u64, Arc<Action>>) {
+    pub fn set_faults(&mut self, faults: &BTreeMap<u64, ActiveFault>) {
         self.expect_back();
         self.context.faults.set(faults);
         for plugin in &self.context.managed {

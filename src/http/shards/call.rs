@@ -73,7 +73,7 @@ impl Call {
             Self::CheckPool(name, change) => json!(change.check(fleet, name)?),
             Self::ChangePool(name, change) => change.make(fleet, name).await?.into(),
             Self::Candidates(fault) => {
-                let nodes = fleet.candidates(&read_fault(fault)?)?;
+                let nodes = fleet.candidates(&read_fault(fault)?).await?;
                 json!([fleet.last_fault_id(), nodes])
             }
             Self::CheckFault(fault, nodes) => {

@@ -36,7 +36,7 @@ impl Shards {
             let (last_id, candidates) = self.candidates(&fault, &request).await?;
             let id = next_id(last_id, self.peers.own());
             let seed = self.fleet.fault_seed(id, &fault);
-            let nodes = choose_nodes(&fault, candidates, seed)?;
+            let nodes = choose_nodes(&fault, candidates, seed, "")?;
             let owners = self.owners(&nodes);
             let check = Call::CheckFault(request.clone(), nodes.clone());
             unanimous::<IgnoredAny>(self.ask_each(&owners, &check).await)?;
@@ -169,6 +169,7 @@ fn untold<T>(node: &Arc<str>, owner: Shard, answers: &Answers<T>) -> Progress {
         state,
         times: Default::default(),
         containers: None,
+        hits: None,
         error: Some(error),
     }
 }

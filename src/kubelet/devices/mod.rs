@@ -13,6 +13,7 @@ pub use allocate::Allocation;
 
 use super::world::World;
 use super::{Call, ListedDevice};
+use crate::api::Pod;
 use crate::api::{ResourceHealth, ResourceStatus, Time, Uid};
 use crate::config::{Quantity, Quirk, Resources};
 
@@ -70,6 +71,26 @@ impl Devices {
     pub fn connect(&mut self, resource: String, pre_start: bool, preferred_allocation: bool) {
         let resource = self.resources.entry(resource).or_default();
         (resource.pre_start, resource.preferred_allocation) = (pre_start, preferred_allocation);
+    }
+
+    /// Whether the pod asks an adopted node for devices of a plugin that has never listed any. Its Node
+    /// may have offered them all the same, as no real one would, so the pod is not to blame.
+    pub fn is_early(&self, world: &World, pod: &Pod) -> bool {
+        let lent = world
+            .config
+            .pool
+            .device_plugins
+            .iter()
+            .filter(|_| world.config.is_adopted());
+        let mut names = lent.filter_map(|plugin| Some(&plugin.settings()?.resource));
+        names.any(|name| {
+            self.resources
+                .get(name)
+                .is_none_or(|it| matches!(it.standing, Standing::New))
+                && pod
+                    .init_and_ordinary()
+                    .any(|it| it.resources.limits.contains_key(name))
+        })
     }
 
     pub fn list(&mut self, world: &mut World, resource: String, mut devices: Vec<ListedDevice>) {

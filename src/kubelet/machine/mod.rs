@@ -23,6 +23,9 @@ use crate::api::{Requirements, Text, Time, Uid};
 pub(super) struct Machine {
     /// Empty while it has no power.
     pub boot_id: String,
+    boots: u64,
+    /// When a kubelet last found or made its Node.
+    pub registered: Time,
     /// When the pod network is ready.
     pub network_ready: Time,
     /// Unset until the first kubelet has seen what the cluster knows of this node.
@@ -181,12 +184,9 @@ impl Machine {
     pub fn ensure_booted(world: &mut World) {
         if world.machine.boot_id.is_empty() {
             world.machine.boot_id = uuid(world.unique());
-            let wait = world
-                .config
-                .pool
-                .timing
-                .network_ready
-                .sample(&mut world.rng);
+            world.machine.boots += 1;
+            let seed = world.config.seed_for("network").turn(world.machine.boots);
+            let wait = (world.config.pool.timing.network_ready).sample(&mut seed.rng());
             world.machine.network_ready = world.now + wait;
         }
     }

@@ -10,7 +10,6 @@ use crate::config::{
 };
 use crate::kubelet::Config;
 use crate::kubelet::resources::is_sidecar;
-use crate::kubelet::world::seeded;
 
 /// The part that a container has in its pod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,14 +99,8 @@ impl Script {
         restart_count: i32,
     ) -> Self {
         let wish = role.behavior(behavior, &container.name);
-        let meta = &pod.metadata;
-        let mut rng = seeded((
-            config.seed,
-            &meta.namespace,
-            &meta.name,
-            &container.name,
-            restart_count,
-        ));
+        let seed = config.seed_of(pod).text(&container.name);
+        let mut rng = seed.bytes(&restart_count.to_le_bytes()).rng();
         let mut draw = |range: Option<DurationRange>| range.map(|range| range.sample(&mut rng));
 
         let oom_killed = wish.oom_killed == Some(true);

@@ -130,6 +130,7 @@ impl NodeAgent {
         } else if !is_same && !self.is_foreign() {
             self.register(world, &node.metadata.uid);
         }
+        world.config.addresses.note_range(&node.spec.pod_cidr);
         self.node = node;
     }
 
@@ -148,6 +149,7 @@ impl NodeAgent {
     fn register(&mut self, world: &mut World, node_uid: &Uid) {
         self.presence = Presence::Registered;
         self.problem = None;
+        world.machine.registered = world.now;
         let interval = world.config.pool.kubelet.lease_interval;
         world.request(Request::KeepLease {
             node_uid: node_uid.clone(),
@@ -176,7 +178,8 @@ impl NodeAgent {
                 self.written = Some((status, node));
                 self.forgets_extended = false;
                 self.backoff = Backoff::default();
-                self.report = Some(world.now + REPORT_PERIOD.mul_f64(0.5 + world.rng.f64()));
+                let share = 0.5 + world.config.seed_for("report").rng().f64();
+                self.report = Some(world.now + REPORT_PERIOD.mul_f64(share));
             }
             (asked, Err(error)) => {
                 let is_forbidden =

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::status::Status;
 use crate::api::{
-    FLEET_LABEL, Labels, Node, NodeCondition, OWNER_ANNOTATION, POOL_LABEL, Player, SystemInfo,
-    Text,
+    FLEET_LABEL, Labels, Node, NodeCondition, OWNER_ANNOTATION, POOL_LABEL, Player, Seed,
+    SystemInfo, Text,
 };
 use crate::config::{Pool, Quirk, Resources, Taint};
 use crate::kubelet::pod::{full_image_name, image_size};
 use crate::kubelet::resources::is_huge_pages;
-use crate::kubelet::world::{World, seeded, uuid};
+use crate::kubelet::world::{World, uuid};
 use crate::kubelet::{Config, KUBELET_PORT};
 
 const ATTACH_ANNOTATION: &str = "volumes.kubernetes.io/controller-managed-attach-detach";
@@ -263,7 +263,7 @@ fn system_info(world: &World) -> SystemInfo {
     let info = &config.pool.node_info;
     let system_uuid = match &config.adopted {
         Some(uid) => uid.to_string(),
-        None => uuid(seeded((&config.fleet, &config.name))),
+        None => uuid(Seed::default().text(&config.fleet).text(&config.name).rng()),
     };
     let version = smol_str::format_smolstr!(
         "v1.{}.{}",

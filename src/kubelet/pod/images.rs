@@ -8,10 +8,10 @@ use regex::Regex;
 
 use super::Sync;
 use super::start::StartFailure;
-use crate::api::{Container, PullPolicy, Time, Uid};
+use crate::api::{Container, PullPolicy, Seed, Time, Uid};
 use crate::config::{Quirk, format_duration};
 use crate::kubelet::backoff::Backoff;
-use crate::kubelet::world::{Severity, digest, seeded};
+use crate::kubelet::world::{Severity, digest};
 
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 const LAST_RETRY: Duration = Duration::from_secs(300);
@@ -91,10 +91,11 @@ impl Sync<'_> {
             "Pulling",
             format!("Pulling image {image:?}"),
         );
+        let seed = self.world.config.seed_for("pull").text(image);
         let takes = wish
             .pull_for
             .filter(|_| !was_present)
-            .map(|range| range.sample(&mut self.world.rng));
+            .map(|range| range.sample(&mut seed.rng()));
         let began = self.world.now.max(self.managers.images.busy_until);
         let done = began + takes.unwrap_or_default();
         self.managers.images.busy_until = done;
@@ -227,7 +228,7 @@ pub fn image_id(full_name: &str, was_pulled: bool) -> String {
     if full_name.contains('@') {
         return full_name.to_owned();
     }
-    let id = format!("sha256:{}", digest(seeded(full_name)));
+    let id = format!("sha256:{}", digest(Seed::default().text(full_name).rng()));
     match full_name.rsplit_once(':') {
         Some((repository, _)) if was_pulled => format!("{repository}@{id}"),
         _ => id,
@@ -236,7 +237,10 @@ pub fn image_id(full_name: &str, was_pulled: bool) -> String {
 
 /// A made-up size, the same for each mention of the image.
 pub fn image_size(image: &str) -> u64 {
-    seeded(full_image_name(image)).u64(1 << 20..1 << 24)
+    Seed::default()
+        .text(&full_image_name(image))
+        .rng()
+        .u64(1 << 20..1 << 24)
 }
 
 /// The grammar of the distribution project's references.

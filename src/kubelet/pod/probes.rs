@@ -120,7 +120,17 @@ impl Sync<'_> {
                 return Prober::default();
             };
             // A kubelet that has just started spreads its probes over their period.
-            let phase = if is_new { 1.0 } else { self.world.rng.f64() };
+            let phase = if is_new {
+                1.0
+            } else {
+                self.world
+                    .config
+                    .seed_of(&self.pod)
+                    .text(&container.name)
+                    .turn(kind as u64)
+                    .rng()
+                    .f64()
+            };
             let anchor = self.world.now + self.period(probe).mul_f64(phase);
             let mut prober = Prober {
                 result: known[kind as usize].filter(|&passed| passed),

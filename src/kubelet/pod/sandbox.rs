@@ -13,6 +13,9 @@ use crate::kubelet::world::Severity;
 /// The period of a worker's syncs, which is all that repeats a failed prepare.
 const RESYNC: Duration = Duration::from_secs(60);
 
+/// How long a new Node is expected to get a podCIDR, before its pods take spare addresses.
+const RANGE_PATIENCE: Duration = Duration::from_secs(30);
+
 impl Sync<'_> {
     pub(super) fn ensure_sandbox(&mut self) -> Poll<()> {
         ready!(self.await_retry());
@@ -42,6 +45,12 @@ impl Sync<'_> {
             );
             self.publish();
         }
+        if self.node.spec.pod_cidr.is_empty()
+            && !self.pod.spec.host_network
+            && self.world.config.addresses.are_ranges_given()
+        {
+            ready!(self.until(self.world.machine.registered + RANGE_PATIENCE));
+        }
         ready!(self.prepare_claims());
         match self.create_sandbox() {
             Ok(()) => Poll::Ready(()),
@@ -65,7 +74,7 @@ impl Sync<'_> {
 
     pub(super) fn retry_after(&mut self, wait: Duration, wants_driver: bool) -> Poll<()> {
         self.worker.retry = Some(Retry {
-            at: self.world.after_jittered(wait),
+            at: self.world.after_jittered(&self.pod, wait),
             wants_driver,
         });
         self.await_retry()

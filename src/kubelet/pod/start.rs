@@ -431,7 +431,7 @@ impl Sync<'_> {
         }
         let retry = failure
             .retry
-            .unwrap_or_else(|| self.world.after_jittered(ERROR_RETRY));
+            .unwrap_or_else(|| self.world.after_jittered(&self.pod, ERROR_RETRY));
         let tracker = self.tracker(container);
         (tracker.failure, tracker.retry) = (Some(Box::new(waiting)), Some(retry));
     }

@@ -96,6 +96,7 @@ impl Bench {
             adopted: None,
             addresses: Arc::default(),
             seed: 1,
+            name_prefix: Arc::default(),
         };
         let mut bench = Self {
             now: Time::from_unix(Duration::from_secs(1_800_000_000)),

@@ -136,6 +136,26 @@ fn addresses_come_from_the_pod_cidr_and_are_used_again() {
 }
 
 #[test]
+fn a_pod_waits_a_while_for_the_range_of_a_node_that_registers_again() {
+    for (range, expected) in [(Some("10.2.0.0/24"), "10.2.0."), (None, "100.64.0.")] {
+        let mut bench = Bench::new();
+        let give = |bench: &mut Bench, range: &str| {
+            let node = bench.server.edit_node(&json!({"spec": {"podCIDR": range}}));
+            bench.show(Update::Node(node.ok()));
+        };
+        give(&mut bench, "10.1.0.0/24");
+        bench.server.node = None;
+        bench.start_kubelet([]);
+        bench.apply("a", pod_with(json!({})));
+        bench.wait(29.0);
+        assert_eq!(bench.status("a").pod_ip, None);
+        range.inspect(|range| give(&mut bench, range));
+        bench.wait(if range.is_some() { 0.0 } else { 1.0 });
+        assert!(bench.status("a").pod_ip.unwrap().starts_with(expected));
+    }
+}
+
+#[test]
 fn a_cloud_providers_addresses_stay() {
     let mut bench = Bench::of(|pool| pool.kubelet.external_cloud_provider = true);
     let addresses = json!([{"type": "ExternalIP", "address": "192.0.2.1"}]);

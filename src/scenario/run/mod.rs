@@ -172,6 +172,7 @@ impl Trial<'_> {
             ..
         } = self.settings;
         fleet::Options {
+            name_prefix: String::new(),
             fleet,
             target: match kubeconfig {
                 Some(_) => Target::Existing {

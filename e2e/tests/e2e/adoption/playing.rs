@@ -13,8 +13,12 @@ pools:
   timing: {boot: 1s}
   devicePlugins: [{resource: example.com/gpu, count: 2}]
   draDrivers: [{name: lent.example.com, count: 1}]
+- name: slow
+  count: 0
+  timing: {boot: 8s, pluginStart: 1s}
+  devicePlugins: [{resource: example.com/dongle, count: 2}]
 - {name: adopted, count: 0, kubelet: {timeScale: 100}}
-adopt: [{selector: 'kwok,type=gpu', pool: gpu}, kwok]
+adopt: [{selector: 'kwok,type=gpu', pool: gpu}, {selector: 'kwok,type=slow', pool: slow}, kwok]
 ";
 
 #[tokio::test]
@@ -28,10 +32,26 @@ async fn nodes_shaped_like_each_autoscalers_are_played() {
         slices_without_a_driver_serve(&up, &api),
         a_pool_lends_its_devices(&up, &api),
         markers_are_honoured(&up, &api),
+        a_booting_node_costs_no_pod(&api),
     );
     plays_exactly(&up, &["bare", "clone-a", "clone-b", "marked", "sliced"]).await;
     let nodes = api.list("node").await;
     assert_eq!(nodes.len(), 5, "a deleted Node came back: {nodes:?}");
+}
+
+async fn a_booting_node_costs_no_pod(api: &Objects) {
+    let dongle = json!({"resources": {"limits": {"example.com/dongle": 1}}});
+    let mut node = karpenter_node("booting");
+    node["metadata"]["labels"]["type"] = json!("slow");
+    api.apply(node).await;
+    api.apply(pod_on("booting", "bound-early", dongle)).await;
+    let is_booting = |node: &Value| condition(node, "Ready")["message"] == "the machine is booting";
+    let booting = api.until("node", "booting", is_booting).await;
+    assert_eq!(booting["status"]["allocatable"]["example.com/dongle"], "0");
+    let has_left_pending = |pod: &Value| pod["status"]["phase"] != "Pending";
+    let pod = api.until("pod", "bound-early", has_left_pending).await;
+    assert_eq!(pod["status"]["phase"], "Running", "{pod:#}");
+    api.delete("node", "booting").await;
 }
 
 fn pod_on(node: &str, name: &str, container: Value) -> Value {

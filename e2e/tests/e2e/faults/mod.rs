@@ -7,6 +7,7 @@ mod conditions;
 mod containers;
 mod control_plane;
 pub mod lab;
+mod misses;
 mod overlap;
 mod plugins;
 mod reboots;

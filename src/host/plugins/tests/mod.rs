@@ -20,7 +20,7 @@ use tempfile::TempDir;
 use tokio::sync::mpsc;
 
 use super::report::PluginReport;
-use super::{Plugins, Setup, Signal};
+use super::{ActiveFault, Plugins, Setup, Signal};
 use crate::cluster::{Cluster, Link};
 use crate::config::{Action, Fault, Pool, Quirks};
 use crate::kubelet::{Call, ClaimRef, DriverState, PluginEvent, Reply};
@@ -67,7 +67,7 @@ async fn idle_cluster() -> Cluster {
 struct Rig {
     plugins: Plugins,
     signals: mpsc::Receiver<Signal>,
-    faults: BTreeMap<u64, Arc<Action>>,
+    faults: BTreeMap<u64, ActiveFault>,
     last_fault: u64,
     notes: Arc<Mutex<Vec<String>>>,
     link: Link,
@@ -173,7 +173,9 @@ impl Rig {
         let action = action(fault);
         assert_eq!(self.plugins.refusal(&action), None);
         self.last_fault += 1;
-        self.faults.insert(self.last_fault, Arc::new(action));
+        let (action, seed) = (Arc::new(action), self.last_fault);
+        self.faults
+            .insert(self.last_fault, ActiveFault { action, seed });
         self.plugins.set_faults(&self.faults);
         self.last_fault
     }
