@@ -45,15 +45,15 @@ impl Socket {
     }
 }
 
-/// Asks for `/health`. HTTP/1.0, so that the answer ends with the connection.
-pub async fn health(socket: &Path) -> io::Result<()> {
+/// The answer to a GET. HTTP/1.0, so that it ends with the connection.
+pub async fn get(socket: &Path, path: &str) -> io::Result<String> {
     let mut stream = UnixStream::connect(socket).await?;
-    let request = b"GET /health HTTP/1.0\r\nHost: localhost\r\n\r\n";
-    stream.write_all(request).await?;
+    let request = format!("GET {path} HTTP/1.0\r\nHost: localhost\r\n\r\n");
+    stream.write_all(request.as_bytes()).await?;
     let mut answer = String::new();
-    stream.take(4096).read_to_string(&mut answer).await?;
+    stream.take(1 << 20).read_to_string(&mut answer).await?;
     match answer.split(' ').nth(1) {
-        Some("200") => Ok(()),
+        Some("200") => Ok(answer),
         status => Err(io::Error::other(format!("status {status:?}"))),
     }
 }

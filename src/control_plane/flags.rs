@@ -78,7 +78,7 @@ impl Context<'_> {
             .set("initial-cluster", format!("default={peer}"))
             .set("enable-grpc-gateway", "false")
             // Writes still reach the kernel before they are confirmed, so a kill loses none.
-            .set("unsafe-no-fsync", "true")
+            .set_if(!self.options.durable, "unsafe-no-fsync", "true")
             // A lone member waits out an election before it serves.
             .set("heartbeat-interval", "20")
             .set("election-timeout", "100")

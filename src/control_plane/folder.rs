@@ -32,11 +32,12 @@ struct State {
 pub struct Folder {
     dir: PathBuf,
     path: PathBuf,
+    durable: bool,
     _lock: File,
 }
 
 impl Folder {
-    pub async fn open(dir: &Path) -> Result<Self, Error> {
+    pub async fn open(dir: &Path, durable: bool) -> Result<Self, Error> {
         let dir = std::path::absolute(dir).map_err(Error::file(dir))?;
         let path = dir.join("control-plane");
         let lock = fs::create_dir_all(&path)
@@ -47,6 +48,7 @@ impl Folder {
             Ok(()) => Ok(Self {
                 dir,
                 path,
+                durable,
                 _lock: lock,
             }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(dir)),
@@ -98,7 +100,7 @@ impl Folder {
     pub fn begin_start(&self) -> Result<(), Error> {
         let (data, mark) = (self.join(ETCD_DATA), self.join(UNFINISHED));
         if !data.exists() {
-            write_private(&mark, "")
+            self.write(&mark, "")
         } else if mark.exists() {
             fs::remove_dir_all(&data).map_err(Error::file(&data))
         } else {
@@ -117,7 +119,36 @@ impl Folder {
             minor_version: version.minor,
             api_port,
         });
-        write_private(&self.join(STATE), &state.to_string())
+        // This also makes the mark's removal last, without which a power cut would cost the data.
+        self.write(&self.join(STATE), &state.to_string())
+    }
+
+    /// Replaces a file in one step with one that only its owner can read.
+    pub fn write(&self, path: &Path, text: &str) -> Result<(), Error> {
+        let parent = path.parent().unwrap_or(path);
+        let write = || {
+            let mut file = tempfile::NamedTempFile::new_in(parent)?;
+            file.write_all(text.as_bytes())?;
+            if self.durable {
+                file.as_file().sync_all()?;
+            }
+            file.persist(path)?;
+            Ok(())
+        };
+        write().map_err(Error::file(path))?;
+        self.sync(parent)
+    }
+
+    /// Makes the names in `dir` outlast a power cut, if the folder is to.
+    pub fn sync(&self, dir: &Path) -> Result<(), Error> {
+        if !self.durable {
+            return Ok(());
+        }
+        match File::open(dir).and_then(|dir| dir.sync_all()) {
+            // Some shared file systems have no such call for a folder.
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
+            synced => synced.map_err(Error::file(dir)),
+        }
     }
 }
 
@@ -130,17 +161,6 @@ fn parse(bytes: &[u8]) -> Result<State, String> {
     }
 }
 
-/// Replaces a file in one step with one that only its owner can read.
-pub fn write_private(path: &Path, text: &str) -> Result<(), Error> {
-    let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        file.write_all(text.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(Error::file(path))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,7 +168,7 @@ mod tests {
     #[tokio::test]
     async fn etcds_data_is_kept_only_once_a_start_has_finished() {
         let dir = tempfile::tempdir().unwrap();
-        let folder = Folder::open(dir.path()).await.unwrap();
+        let folder = Folder::open(dir.path(), true).await.unwrap();
         let data = folder.join(ETCD_DATA);
         folder.begin_start().unwrap();
         fs::create_dir(&data).unwrap();

@@ -47,6 +47,8 @@ const CLIENTS: [Component; 2] = [Component::Scheduler, Component::ControllerMana
 pub struct Options {
     /// Gets `kubeconfig` and `control-plane/`. If they are there, the cluster resumes.
     pub dir: PathBuf,
+    /// Whether the folder must outlast a power cut of the host, at the price of slower writes.
+    pub durable: bool,
     pub binaries: Binaries,
     pub settings: config::ControlPlane,
     /// How many nodes the fleet starts with.
@@ -79,7 +81,7 @@ impl ControlPlane {
     }
 
     async fn start_store(options: Options) -> Result<Self, Error> {
-        let folder = Folder::open(&options.dir).await?;
+        let folder = Folder::open(&options.dir, options.durable).await?;
         let plan = Plan::new(&options, &folder).await?;
         folder.begin_start()?;
         let supervisor = Supervisor::new(plan.launches);

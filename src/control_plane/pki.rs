@@ -10,7 +10,7 @@ use rcgen::{
 };
 
 use super::Error;
-use super::folder::write_private;
+use super::folder::Folder;
 
 /// A certificate and its key, stored as `NAME.crt` and `NAME.key`.
 #[derive(Clone, Copy)]
@@ -89,16 +89,18 @@ pub struct Pki {
 }
 
 impl Pki {
-    /// Uses the credentials in `dir`, which are made if it does not exist.
-    pub fn open(dir: PathBuf) -> Result<Self, Error> {
+    /// Uses the credentials in `folder`, which are made if it has none.
+    pub fn open(folder: &Folder) -> Result<Self, Error> {
+        let dir = folder.join("pki");
         if !dir.exists() {
             // The folder appears whole or not at all.
             let draft = Self {
                 dir: dir.with_extension("new"),
             };
             fs::create_dir_all(&draft.dir).map_err(Error::file(&draft.dir))?;
-            draft.generate()?;
+            draft.generate(folder)?;
             fs::rename(&draft.dir, &dir).map_err(Error::file(&dir))?;
+            folder.sync(folder.path())?;
         }
         Ok(Self { dir })
     }
@@ -144,24 +146,23 @@ users:
         ))
     }
 
-    fn generate(&self) -> Result<(), Error> {
+    fn generate(&self, folder: &Folder) -> Result<(), Error> {
+        let store = |name: &str, certificate: &str, key: &KeyPair| {
+            folder.write(&self.certificate(name), certificate)?;
+            folder.write(&self.key(name), &key.serialize_pem())
+        };
         for name in [CLUSTER_CA, FRONT_PROXY_CA] {
             let issuer = CertifiedIssuer::self_signed(authority(name), KeyPair::generate()?)?;
-            self.store(name, &issuer.pem(), issuer.key())?;
+            store(name, &issuer.pem(), issuer.key())?;
             for identity in IDENTITIES.iter().filter(|it| it.authority == name) {
                 let key = KeyPair::generate()?;
                 let certificate = leaf(identity)?.signed_by(&key, &issuer)?;
-                self.store(identity.name, &certificate.pem(), &key)?;
+                store(identity.name, &certificate.pem(), &key)?;
             }
         }
         let key = KeyPair::generate()?;
-        write_private(&self.key(SERVICE_ACCOUNTS), &key.serialize_pem())?;
-        write_private(&self.public_key(SERVICE_ACCOUNTS), &key.public_key_pem())
-    }
-
-    fn store(&self, name: &str, certificate: &str, key: &KeyPair) -> Result<(), Error> {
-        write_private(&self.certificate(name), certificate)?;
-        write_private(&self.key(name), &key.serialize_pem())
+        folder.write(&self.key(SERVICE_ACCOUNTS), &key.serialize_pem())?;
+        folder.write(&self.public_key(SERVICE_ACCOUNTS), &key.public_key_pem())
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::net::UnixListener;
 
 use super::flags::{self, Flags};
-use super::folder::{Folder, write_private};
+use super::folder::Folder;
 use super::pki::{self, Identity, Pki};
 use super::ports::Port;
 use super::probe::{Health, Probe};
@@ -94,7 +94,7 @@ impl Plan {
     /// Writes the credentials and kubeconfigs into `folder`.
     pub async fn new(options: &Options, folder: &Folder) -> Result<Self, Error> {
         let addresses = Addresses::claim(options, folder).await?;
-        let pki = &Pki::open(folder.join("pki"))?;
+        let pki = &Pki::open(folder)?;
         let context = flags::Context {
             options,
             folder,
@@ -105,9 +105,9 @@ impl Plan {
             launches.insert(component, launch(component, &context, &addresses).await?);
         }
         let port = addresses.api_server.number;
-        write_private(&folder.kubeconfig(), &pki.kubeconfig(pki::ADMIN, port)?)?;
+        folder.write(&folder.kubeconfig(), &pki.kubeconfig(pki::ADMIN, port)?)?;
         let socket = addresses.etcd.path.with_file_name(egress::SOCKET);
-        write_private(&folder.join(egress::CONFIG), &egress::config(&socket))?;
+        folder.write(&folder.join(egress::CONFIG), &egress::config(&socket))?;
         Ok(Self {
             egress: egress::listen(&socket).map_err(Error::file(&socket))?,
             authority: pki.certificate(pki::CLUSTER_CA),
@@ -175,7 +175,7 @@ fn own_flags(
 ) -> Result<Flags, Error> {
     let write = |name: &str, text: String| {
         let path = context.folder.join(name);
-        write_private(&path, &text).map(|()| path)
+        context.folder.write(&path, &text).map(|()| path)
     };
     let kubeconfig = |identity: Identity| {
         let text = context

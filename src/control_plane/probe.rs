@@ -24,7 +24,9 @@ pub enum Health {
 impl Health {
     pub async fn check(&self) -> Result<(), String> {
         match self {
-            Self::Etcd(socket) => ask("/health", etcd::health(socket).err_into()).await,
+            Self::Etcd(socket) => ask("/health", etcd::get(socket, "/health").err_into())
+                .await
+                .map(drop),
             Self::Https(probe, path) => probe.get(path).await.map(drop),
             Self::Unknown => Ok(()),
         }

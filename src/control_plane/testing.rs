@@ -66,6 +66,7 @@ pub(super) async fn options(dir: &Path, version: Option<&str>) -> Options {
     let version = version.map(|text| text.parse().unwrap());
     Options {
         dir: dir.to_owned(),
+        durable: false,
         binaries: Binaries::find(version, None).await.unwrap(),
         settings: Default::default(),
         nodes: 3,

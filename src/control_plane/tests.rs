@@ -88,11 +88,23 @@ async fn check_tokens(plane: &ControlPlane) {
     assert!(said.contains(refusal), "{said}");
 }
 
+/// Whether etcd syncs its writes, of which a start makes hundreds. It always syncs its first two.
+async fn has_synced(plane: &ControlPlane) -> bool {
+    let metrics = etcd::get(&plane._addresses.etcd.path, "/metrics").await;
+    let metrics = metrics.unwrap();
+    let count = |line: &str| {
+        let count = line.strip_prefix("etcd_disk_wal_fsync_duration_seconds_count ")?;
+        count.parse::<u32>().ok()
+    };
+    metrics.lines().find_map(count).unwrap() > 20
+}
+
 async fn check_version(version: &str) {
     let plane = TestPlane::start_with(Some(version), |_| ()).await;
     assert_eq!(plane.version.to_string(), version);
     schedule_a_pod(&plane, "a", "default-scheduler").await;
     check_tokens(&plane).await;
+    assert!(!has_synced(&plane).await);
 }
 
 #[tokio::test]
@@ -177,7 +189,10 @@ async fn a_killed_cluster_resumes_with_every_confirmed_write() {
     let dir = TempDir::new().unwrap();
     // Too long for a socket address, and not fit for a URL.
     let path = dir.path().join("a, b% ".repeat(20));
-    let same = options(&path, None).await;
+    let same = Options {
+        durable: true,
+        ..options(&path, None).await
+    };
     let first = ControlPlane::start_store(same.clone()).await.unwrap();
     let error = start_error(same.clone()).await;
     assert!(
@@ -192,6 +207,7 @@ async fn a_killed_cluster_resumes_with_every_confirmed_write() {
         maps.create(&post, &map).await.is_ok()
     })
     .await;
+    assert!(has_synced(&first).await);
     let used = api_port(&first);
     drop(first);
 

@@ -337,6 +337,7 @@ async fn reach_cluster(
             let leases = pools.iter().map(|pool| pool.kubelet.lease_interval);
             let plane = ControlPlane::start(control_plane::Options {
                 dir: folder.path().to_owned(),
+                durable: !folder.is_temporary(),
                 binaries: binaries.map_err(control_plane::Error::from)?,
                 settings: settings.clone(),
                 nodes: pools.iter().map(|pool| pool.count).sum(),
