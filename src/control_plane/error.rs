@@ -46,6 +46,11 @@ pub enum Error {
     },
     #[error(transparent)]
     Died(#[from] Death),
+    #[error(
+        "kube-scheduler cannot schedule, since it waits for an API that is off. It said:\n{0}\n\
+         Turn that API on with --runtime-config in controlPlane.apiServer.args, or turn off the feature gate that needs it."
+    )]
+    MissingApi(String),
     #[error("{} did not {goal} within {}s ({last}). {log}", program(*component), waited.as_secs())]
     NotReady {
         component: Component,
@@ -87,14 +92,16 @@ impl Death {
     }
 }
 
+/// It names only the file, since a temporary folder is gone by the time that this is printed.
 pub(super) fn quote_log(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().display();
     match process::log_tail(path) {
-        tail if tail.is_empty() => format!("Its log, {}, is empty.", path.display()),
-        tail => format!("The end of {}:\n{tail}", path.display()),
+        tail if tail.is_empty() => format!("Its log, {name}, is empty."),
+        tail => format!("The end of {name}:\n{tail}"),
     }
 }
 
-fn first_output(log: &Path, start: u64) -> io::Result<String> {
+pub(super) fn first_output(log: &Path, start: u64) -> io::Result<String> {
     let mut file = File::open(log)?;
     file.seek(SeekFrom::Start(start))?;
     let mut bytes = Vec::new();

@@ -1,5 +1,6 @@
 //! The command line of each component.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use super::folder::{ETCD_DATA, Folder};
 use super::pki::{self, Pki};
 use super::{Options, egress, etcd};
+use crate::config::ComponentSettings;
 
 /// Requests a second, for the scheduler and each controller. Their defaults of 50 and 20 would cap
 /// any large run; this is more than an API server on one machine answers.
@@ -35,9 +37,9 @@ impl Flags {
     }
 
     /// Appends the user's arguments. A flag that they name is left out, because a repeated list
-    /// flag would add to ours. Feature gates are meant to add up.
+    /// flag would add to ours. Feature gates and APIs are meant to add up, and the last word wins.
     pub fn with(self, args: &[String]) -> Vec<OsString> {
-        let kept = |name| name == "feature-gates" || value_of(args, name).is_none();
+        let kept = |name| [GATES, APIS].contains(&name) || value_of(args, name).is_none();
         let ours = self.0.into_iter().filter(|(name, _)| kept(*name));
         ours.map(|(name, value)| [format!("--{name}=").into(), value].into_iter().collect())
             .chain(args.iter().map(OsString::from))
@@ -45,15 +47,25 @@ impl Flags {
     }
 }
 
-/// The last value of `--name=value` or `--name value` among a user's arguments.
-pub fn value_of<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
-    args.iter().enumerate().rev().find_map(|(index, arg)| {
+/// Each value of `--name=value` or `--name value` among a user's arguments.
+pub fn values_of<'a>(args: &'a [String], name: &str) -> impl DoubleEndedIterator<Item = &'a str> {
+    args.iter().enumerate().filter_map(move |(index, arg)| {
         match arg.strip_prefix("--")?.strip_prefix(name)? {
             "" => Some(args.get(index + 1).map_or("", String::as_str)),
             rest => rest.strip_prefix('='),
         }
     })
 }
+
+/// The last of them, which is the one that counts.
+pub fn value_of<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
+    values_of(args, name).next_back()
+}
+
+pub const GATES: &str = "feature-gates";
+/// From 1.31 on it may stand before a gate's name, and must then stand before all of a component's.
+pub const GATE_PREFIX: &str = "kube:";
+const APIS: &str = "runtime-config";
 
 /// The flag for how long a node may be silent.
 pub const GRACE_PERIOD: &str = "node-monitor-grace-period";
@@ -63,6 +75,10 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub folder: &'a Folder,
     pub pki: &'a Pki,
+    /// APIs to serve that are off by default.
+    pub apis: BTreeSet<&'static str>,
+    /// Whether to turn off `WatchList`, for an etcd that is too old for it.
+    pub without_watch_list: bool,
 }
 
 impl Context<'_> {
@@ -87,8 +103,11 @@ impl Context<'_> {
 
     pub fn api_server(&self, port: u16, etcd_socket: &Path) -> Flags {
         let pki = self.pki;
+        let apis = Vec::from_iter(self.apis.iter().map(|api| format!("{api}=true")));
+        let off = self.without_watch_list.then_some("WatchList");
         let flags = self
-            .server(port)
+            .server(port, &self.options.settings.api_server, off)
+            .set_if(!apis.is_empty(), APIS, apis.join(","))
             .set_if(self.before(24), "insecure-port", "0")
             .set("advertise-address", "127.0.0.1")
             // An Endpoints object may not hold a loopback address.
@@ -147,7 +166,7 @@ impl Context<'_> {
     }
 
     pub fn scheduler(&self, port: u16, kubeconfig: &Path, config: Option<&Path>) -> Flags {
-        let flags = self.client(port, kubeconfig);
+        let flags = self.client(port, &self.options.settings.scheduler, kubeconfig);
         match config {
             Some(config) => flags.set("config", config),
             None => connection(flags, kubeconfig),
@@ -156,7 +175,8 @@ impl Context<'_> {
 
     pub fn controller_manager(&self, port: u16, kubeconfig: &Path) -> Flags {
         let (pki, options) = (self.pki, self.options);
-        let flags = connection(self.client(port, kubeconfig), kubeconfig)
+        let client = self.client(port, &options.settings.controller_manager, kubeconfig);
+        let flags = connection(client, kubeconfig)
             .set("root-ca-file", pki.certificate(pki::CLUSTER_CA))
             .set(
                 "service-account-private-key-file",
@@ -179,22 +199,31 @@ impl Context<'_> {
         }
     }
 
-    /// For the three Kubernetes components.
-    fn server(&self, port: u16) -> Flags {
-        let gates = self.options.settings.feature_gates.iter();
-        let gates: Vec<_> = gates.map(|(name, on)| format!("{name}={on}")).collect();
+    /// For the three Kubernetes components. The gate `off` is so unless the user says otherwise.
+    fn server(&self, port: u16, own: &ComponentSettings, off: Option<&str>) -> Flags {
+        let mut gates = self.options.settings.feature_gates.clone();
+        if let Some(gate) = off {
+            gates.entry(gate.to_owned()).or_insert(false);
+        }
+        let is_prefixed = values_of(&own.args, GATES).any(|list| list.contains(GATE_PREFIX));
+        let prefix = if is_prefixed { GATE_PREFIX } else { "" };
+        let gates = Vec::from_iter(
+            gates
+                .iter()
+                .map(|(name, on)| format!("{prefix}{name}={on}")),
+        );
         Flags::default()
             .set("bind-address", "127.0.0.1")
             .set("secure-port", port.to_string())
             .set("tls-cert-file", self.pki.certificate(pki::SERVING))
             .set("tls-private-key-file", self.pki.key(pki::SERVING))
             .set("client-ca-file", self.pki.certificate(pki::CLUSTER_CA))
-            .set_if(!gates.is_empty(), "feature-gates", gates.join(","))
+            .set_if(!gates.is_empty(), GATES, gates.join(","))
     }
 
     /// For the two that are clients of the API server.
-    fn client(&self, port: u16, kubeconfig: &Path) -> Flags {
-        self.server(port)
+    fn client(&self, port: u16, own: &ComponentSettings, kubeconfig: &Path) -> Flags {
+        self.server(port, own, None)
             .set_if(self.has_plain_ports(), "port", "0")
             .set("authentication-kubeconfig", kubeconfig)
             .set("authentication-skip-lookup", "true")

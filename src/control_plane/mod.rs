@@ -7,6 +7,7 @@ mod error;
 mod etcd;
 mod flags;
 mod folder;
+mod gates;
 mod pki;
 mod plan;
 mod ports;
@@ -17,6 +18,7 @@ mod supervisor;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod working;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -67,8 +69,10 @@ pub struct ControlPlane {
     options: Options,
     authority: PathBuf,
     egress: Mutex<Option<UnixListener>>,
+    /// Where this start's output begins in the scheduler's log.
+    scheduler_output: u64,
     _addresses: Addresses,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl ControlPlane {
@@ -99,24 +103,57 @@ impl ControlPlane {
             options,
             authority: plan.authority,
             egress: Mutex::new(Some(plan.egress)),
+            scheduler_output: (folder.log(Component::Scheduler).metadata())
+                .map_or(0, |log| log.len()),
             _addresses: plan.addresses,
-            _folder: folder,
+            folder,
         })
     }
 
-    /// Waits until every component serves and the namespace `default` takes pods.
+    /// Waits until every component does its work, and the namespace `default` takes pods.
     pub async fn wait_usable(&self) -> Result<(), Error> {
         self.supervisor.serving(&CLIENTS).await?;
+        self.wait_for_scheduler().await?;
+        self.wait_for_controllers().await
+    }
+
+    async fn wait_for_scheduler(&self) -> Result<(), Error> {
+        let component = Component::Scheduler;
+        let Some(probe) = self.supervisor.probe(component) else {
+            return Ok(());
+        };
+        let check = || working::scheduler(probe);
+        let log = self.folder.log(component);
+        let is_custom = self.options.settings.scheduler.binary.is_some();
+        let line = tokio::select! {
+            outcome = self.supervisor.until(component, "begin to schedule", check) => return outcome,
+            line = working::missing_kind(&log, self.scheduler_output, is_custom) => line,
+        };
+        if !is_custom {
+            return Err(Error::MissingApi(line));
+        }
+        // Whoever is to install its CRD is waiting for the cluster to be ready.
+        tracing::warn!("the scheduler schedules nothing until its CRD is installed: {line}");
+        Ok(())
+    }
+
+    async fn wait_for_controllers(&self) -> Result<(), Error> {
         let args = &self.options.settings.controller_manager.args;
         if flags::value_of(args, "controllers").is_some() {
-            // The user may have turned off those that fill a namespace.
+            // The user may have turned off those that fill a namespace, or all.
             return Ok(());
         }
+        let (supervisor, component) = (&self.supervisor, Component::ControllerManager);
         let (goal, check) = ("set up the namespace default", || self.takes_pods());
-        (self
-            .supervisor
-            .until(Component::ControllerManager, goal, check))
-        .await
+        supervisor.until(component, goal, check).await?;
+        // In a cluster that resumes, the namespace shows only the work of an earlier start.
+        let Some(probe) = supervisor.probe(component) else {
+            return Ok(());
+        };
+        let check = || working::controller_manager(probe);
+        supervisor
+            .until(component, "start its controllers", check)
+            .await
     }
 
     async fn takes_pods(&self) -> Result<(), String> {

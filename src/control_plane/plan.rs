@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -13,8 +14,11 @@ use super::folder::Folder;
 use super::pki::{self, Identity, Pki};
 use super::ports::Port;
 use super::probe::{Health, Probe};
-use super::{Error, Options, egress, etcd, retry_briefly, scheduler_config};
+use super::{Error, Options, egress, etcd, gates, retry_briefly, scheduler_config};
 use crate::config::{Component, ComponentSettings};
+
+/// The minor versions whose API server may have `WatchList` on by default, and lets it be turned off.
+const WATCH_LIST_BY_DEFAULT: RangeInclusive<u32> = 32..=37;
 
 /// How to start one component, as often as needed.
 pub struct Launch {
@@ -95,10 +99,14 @@ impl Plan {
     pub async fn new(options: &Options, folder: &Folder) -> Result<Self, Error> {
         let addresses = Addresses::claim(options, folder).await?;
         let pki = &Pki::open(folder)?;
+        let minor = options.binaries.version().minor;
         let context = flags::Context {
             options,
             folder,
             pki,
+            apis: gates::apis(&options.settings, minor),
+            without_watch_list: WATCH_LIST_BY_DEFAULT.contains(&minor)
+                && !etcd::serves_watch_lists(&program(options, Component::Etcd)?).await,
         };
         let mut launches = BTreeMap::new();
         for component in Component::ALL {
@@ -124,19 +132,11 @@ async fn launch(
     addresses: &Addresses,
 ) -> Result<Launch, Error> {
     let settings = settings(context.options, component);
-    let program = match &settings.binary {
-        // etcd runs in another folder. A bare name is looked up on the PATH.
-        Some(path) if path.components().count() > 1 => {
-            std::path::absolute(path).map_err(Error::file(path))?
-        }
-        Some(name) => name.clone(),
-        None => context.options.binaries.path(component),
-    };
     // Stock components lose nothing when killed, and some are slow to end when asked. A user's
     // build may have a profile or coverage to write.
     let grace = Duration::from_secs(if settings.binary.is_some() { 2 } else { 0 });
     Ok(Launch {
-        program,
+        program: program(context.options, component)?,
         args: own_flags(component, context, addresses)?.with(&settings.args),
         working_dir: (component == Component::Etcd).then(|| context.folder.path().to_owned()),
         leftovers: match component {
@@ -149,23 +149,36 @@ async fn launch(
     })
 }
 
+fn program(options: &Options, component: Component) -> Result<PathBuf, Error> {
+    match &settings(options, component).binary {
+        // etcd runs in another folder. A bare name is looked up on the PATH.
+        Some(path) if path.components().count() > 1 => {
+            std::path::absolute(path).map_err(Error::file(path))
+        }
+        Some(name) => Ok(name.clone()),
+        None => Ok(options.binaries.path(component)),
+    }
+}
+
 async fn health(
     component: Component,
     context: &flags::Context<'_>,
     addresses: &Addresses,
 ) -> Result<Health, Error> {
     let args = &settings(context.options, component).args;
-    let (port, path) = match component {
-        Component::Etcd => return Ok(Health::Etcd(addresses.etcd.path.clone())),
-        Component::ApiServer => (&addresses.api_server, "/readyz"),
-        _ if flags::value_of(args, "secure-port").is_some() => return Ok(Health::Unknown),
-        Component::Scheduler => (&addresses.scheduler, "/healthz"),
-        Component::ControllerManager => (&addresses.controller_manager, "/healthz"),
+    let has = |name| flags::value_of(args, name).is_some();
+    let chosen = flags::value_of(args, "secure-port").map(str::parse);
+    let (port, path) = match (component, chosen) {
+        (Component::Etcd, _) => return Ok(Health::Etcd(addresses.etcd.path.clone())),
+        (Component::ApiServer, _) => (addresses.api_server.number, "/readyz"),
+        (Component::Scheduler, None) => (addresses.scheduler.number, "/healthz"),
+        (Component::ControllerManager, None) => (addresses.controller_manager.number, "/healthz"),
+        (_, Some(Ok(port @ 1..))) if !has("bind-address") && !has("tls-cert-file") => {
+            (port, "/healthz")
+        }
+        _ => return Ok(Health::Unknown),
     };
-    Ok(Health::Https(
-        Probe::new(context.pki, port.number).await?,
-        path,
-    ))
+    Ok(Health::Https(Probe::new(context.pki, port).await?, path))
 }
 
 fn own_flags(

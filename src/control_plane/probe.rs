@@ -50,17 +50,24 @@ impl Probe {
 
     /// The body of a successful answer, or a line on what came instead.
     pub async fn get(&self, path: &str) -> Result<String, String> {
+        let body = self.find(path).await?;
+        body.ok_or_else(|| format!("GET {path}: not found, or refused"))
+    }
+
+    /// The same, with `None` for a path that is not served, or not to us.
+    pub async fn find(&self, path: &str) -> Result<Option<String>, String> {
         ask(path, self.request(path)).await
     }
 
-    async fn request(&self, path: &str) -> Result<String, tower::BoxError> {
+    async fn request(&self, path: &str) -> Result<Option<String>, tower::BoxError> {
         let request = http::Request::get(path).body(Body::empty())?;
         let (head, body) = self.client.send(request).await?.into_parts();
         let body = body.collect().await?.to_bytes();
-        if !head.status.is_success() {
-            return Err(head.status.to_string().into());
+        match head.status.as_u16() {
+            200..300 => Ok(Some(String::from_utf8_lossy(&body).into_owned())),
+            401 | 403 | 404 => Ok(None),
+            _ => Err(head.status.to_string().into()),
         }
-        Ok(String::from_utf8_lossy(&body).into_owned())
     }
 }
 

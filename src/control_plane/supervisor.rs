@@ -9,6 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::error::{Death, quote_log};
 use super::plan::Launch;
+use super::probe::{Health, Probe};
 use super::{Error, POLL, STORE};
 use crate::config::Component;
 use crate::process::Process;
@@ -110,6 +111,14 @@ impl Supervisor {
             self.until(component, "become ready", check).await?;
         }
         Ok(())
+    }
+
+    /// A client of a component, unless the user's flags have put it out of reach.
+    pub fn probe(&self, component: Component) -> Option<&Probe> {
+        match &self.launches.get(&component)?.health {
+            Health::Https(probe, _) => Some(probe),
+            _ => None,
+        }
     }
 
     /// Repeats `check` until it passes or `component`, on which it depends, is held.

@@ -1,6 +1,7 @@
 //! Real control planes, started, broken and resumed.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
 use futures::FutureExt;
@@ -80,7 +81,7 @@ async fn check_tokens(plane: &ControlPlane) {
             &format!("https://127.0.0.1:{}", api_port(plane)),
         ])
         .arg("--certificate-authority")
-        .arg(plane._folder.join("pki/ca.crt"))
+        .arg(plane.folder.join("pki/ca.crt"))
         .env("KUBECONFIG", "/dev/null")
         .output();
     let said = String::from_utf8(output.await.unwrap().stderr).unwrap();
@@ -99,37 +100,101 @@ async fn has_synced(plane: &ControlPlane) -> bool {
     metrics.lines().find_map(count).unwrap() > 20
 }
 
-async fn check_version(version: &str) {
-    let plane = TestPlane::start_with(Some(version), |_| ()).await;
+/// `gated` is a gate, and a list that only the API that it needs has.
+async fn check_version(version: &str, gated: Option<(&str, &str)>) -> TestPlane {
+    let gate = gated.map(|(gate, _)| (gate.to_owned(), true));
+    let turn_on = |options: &mut Options| options.settings.feature_gates.extend(gate);
+    let plane = TestPlane::start_with(Some(version), turn_on).await;
     assert_eq!(plane.version.to_string(), version);
+    if let Some((_, list)) = gated {
+        plane.api.get(&format!("/apis/{list}")).await.unwrap();
+    }
+    // Without these, a component would be taken for ready at its word.
+    for component in CLIENTS {
+        let stacks = plane
+            .supervisor
+            .probe(component)
+            .unwrap()
+            .get(working::STACKS);
+        let package = format!("{}/app.", binaries::program(component));
+        assert!(stacks.await.unwrap().contains(&package));
+    }
     schedule_a_pod(&plane, "a", "default-scheduler").await;
     check_tokens(&plane).await;
     assert!(!has_synced(&plane).await);
+    plane
 }
 
 #[tokio::test]
 async fn kubernetes_1_18_works() {
-    check_version("1.18.8").await;
+    check_version("1.18.8", None).await;
 }
 
 #[tokio::test]
 async fn kubernetes_1_20_works() {
-    check_version("1.20.1").await;
+    let list = "storage.k8s.io/v1alpha1/csistoragecapacities";
+    check_version("1.20.1", Some(("CSIStorageCapacity", list))).await;
 }
 
 #[tokio::test]
 async fn kubernetes_1_24_works() {
-    check_version("1.24.3").await;
+    check_version("1.24.3", None).await;
 }
 
 #[tokio::test]
 async fn kubernetes_1_29_works() {
-    check_version("1.29.4").await;
+    let list = "resource.k8s.io/v1alpha2/resourceclaims";
+    check_version("1.29.4", Some(("DynamicResourceAllocation", list))).await;
 }
 
 #[tokio::test]
 async fn kubernetes_1_34_works() {
-    check_version("1.34.3").await;
+    let list = "resource.k8s.io/v1alpha3/devicetaintrules";
+    let plane = check_version("1.34.3", Some(("DRADeviceTaints", list))).await;
+    let watch = "/api/v1/namespaces?watch=true&allowWatchBookmarks=true&timeoutSeconds=1";
+    let events = plane.api.get(watch).await.unwrap();
+    assert!(events.starts_with(r#"{"type":"ADDED""#), "{events}");
+}
+
+#[tokio::test]
+async fn a_component_that_is_healthy_and_does_nothing_is_not_ready() {
+    for (version, gate, api) in [
+        ("1.29.4", "DynamicResourceAllocation", "v1alpha2"),
+        ("1.34.3", "DRADeviceTaints", "v1alpha3"),
+    ] {
+        let dir = TempDir::new().unwrap();
+        let mut options = options(dir.path(), Some(version)).await;
+        let settings = &mut options.settings;
+        settings.scheduler.args = vec![format!("--feature-gates={gate}=true")];
+        settings.api_server.args = vec![format!("--runtime-config=resource.k8s.io/{api}=false")];
+        let never_elected = [
+            "--leader-elect=true",
+            "--leader-elect-resource-namespace=absent",
+        ];
+        settings.controller_manager.args = never_elected.map(String::from).into();
+        let mut plane = ControlPlane::start(options).await.unwrap();
+        let error = plane.wait_usable().await.unwrap_err().to_string();
+        assert!(
+            error.starts_with("kube-scheduler cannot schedule"),
+            "{error}"
+        );
+        assert!(
+            error.contains(&format!("failed to list *{api}.")),
+            "{error}"
+        );
+        let [scheduler, controllers] = CLIENTS.map(|it| plane.supervisor.probe(it).unwrap());
+        assert!(working::scheduler(scheduler).await.is_err());
+        assert!(working::controller_manager(controllers).await.is_err());
+
+        // A user's scheduler that waits for its CRD must not keep the user from installing that.
+        plane.options.settings.scheduler.binary = Some("mine".into());
+        let log = fs::File::options()
+            .append(true)
+            .open(plane.folder.log(Component::Scheduler));
+        let line = "failed to list a.io/v1, Resource=groups: the server could not find the requested resource";
+        writeln!(log.unwrap(), "{line}").unwrap();
+        plane.wait_for_scheduler().await.unwrap();
+    }
 }
 
 fn api_port(plane: &ControlPlane) -> u16 {
@@ -235,7 +300,7 @@ async fn only_the_owner_reaches_the_credentials_and_etcd() {
     assert_eq!(mode(plane.kubeconfig()), 0o600);
     let socket = fs::canonicalize(&plane._addresses.etcd.path).unwrap();
     assert_eq!(mode(socket.parent().unwrap()), 0o700);
-    assert_eq!(mode(&plane._folder.join("pki/ca.key")), 0o600);
+    assert_eq!(mode(&plane.folder.join("pki/ca.key")), 0o600);
 }
 
 #[tokio::test]

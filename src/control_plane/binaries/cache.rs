@@ -40,6 +40,8 @@ impl Cache {
         entries
             .filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
             .filter(|(version, _)| satisfies(*version, wanted))
+            // Not a user's `1.34.3-old` beside it.
+            .filter(|(version, dir)| dir.ends_with(version.to_string()))
             .filter(|(_, dir)| SERVERS.iter().all(|name| is_executable(&dir.join(name))))
             .max()
     }

@@ -76,7 +76,7 @@ pub struct Binaries {
 }
 
 impl Binaries {
-    /// Takes them from `bin_dir` if given, else from the cache, else conda-forge, else the official
+    /// Takes them from `bin_dir` if given, else from the cache, else from conda-forge or the official
     /// downloads. An install reports its progress on stderr.
     pub async fn find(version: Option<Version>, bin_dir: Option<&Path>) -> Result<Self, Error> {
         version.map(supported).transpose()?;
@@ -166,6 +166,11 @@ impl std::fmt::Display for Package {
     }
 }
 
+enum Source {
+    Conda,
+    Downloads,
+}
+
 struct Installer {
     cache: Cache,
     conda: Option<Conda>,
@@ -205,26 +210,34 @@ impl Installer {
         package: Package,
         staging: &mut cache::Staging,
     ) -> Result<PathBuf, Error> {
+        let sources = match package {
+            // conda-forge's etcd is years older, and cannot serve streaming lists.
+            Package::Etcd => [Source::Downloads, Source::Conda],
+            Package::Kubernetes(_) => [Source::Conda, Source::Downloads],
+        };
         let mut reasons = Vec::new();
-        if let Some(conda) = &self.conda {
-            eprintln!("Installing {package} from conda-forge (once only)");
-            let (work, files) = (staging.folder()?, staging.folder()?);
-            match conda.install(package, &work, &files).await {
-                Ok(()) => return Ok(files),
-                Err(error) => reasons.push(format!("from conda-forge: {error}")),
-            }
-        }
-        if let Some(downloads) = &self.downloads {
-            eprintln!("Downloading the official release of {package} (once only)");
+        for source in sources {
             let files = staging.folder()?;
-            match downloads.install(package, &files).await {
+            let installed = match (source, &self.conda, &self.downloads) {
+                (Source::Conda, None, _) => continue,
+                (Source::Conda, Some(conda), _) => {
+                    eprintln!("Installing {package} from conda-forge (once only)");
+                    let installed = conda.install(package, &staging.folder()?, &files).await;
+                    installed.map_err(|error| format!("from conda-forge: {error}"))
+                }
+                (Source::Downloads, _, None) => Err(format!(
+                    "the official downloads are turned off by {DOWNLOADS_VARIABLE}"
+                )),
+                (Source::Downloads, _, Some(downloads)) => {
+                    eprintln!("Downloading the official release of {package} (once only)");
+                    let installed = downloads.install(package, &files).await;
+                    installed.map_err(|error| format!("from the official downloads: {error}"))
+                }
+            };
+            match installed {
                 Ok(()) => return Ok(files),
-                Err(error) => reasons.push(format!("from the official downloads: {error}")),
+                Err(reason) => reasons.push(reason),
             }
-        } else {
-            reasons.push(format!(
-                "the official downloads are turned off by {DOWNLOADS_VARIABLE}"
-            ));
         }
         Err(Error::Install {
             package: package.to_string(),

@@ -227,22 +227,34 @@ async fn an_install_spares_what_else_the_folder_holds() {
 }
 
 #[tokio::test]
-async fn conda_comes_first_and_gives_the_nearest_kubectl() {
+async fn conda_gives_kubernetes_and_the_nearest_kubectl_but_etcd_is_downloaded() {
     let rig = Rig::new().await.with_conda(CONDA);
     for _ in 0..2 {
         let binaries = rig.get("1.30").await.unwrap();
         assert_eq!(binaries.version(), version("1.30.2"));
         assert!(binaries.kubectl().is_some());
+        let etcd = binaries.path(Component::Etcd);
+        assert_eq!(fs::read_to_string(etcd).unwrap(), "the etcd");
     }
     let specs = [
         "kubernetes-server=1.30",
         "kubernetes-client=1.30.2",
         "kubernetes-client=1.30",
         "kubernetes-client>=1.29,<1.32",
-        "etcd>=3.4.16",
     ];
     assert_eq!(rig.conda_calls().lines().collect::<Vec<_>>(), specs);
-    assert!(rig.site.requests.lock().is_empty());
+    assert_eq!(rig.site.requests.lock().len(), 2);
+}
+
+#[tokio::test]
+async fn an_etcd_that_cannot_be_downloaded_comes_from_conda_and_stays() {
+    let rig = Rig::new().await.with_conda(CONDA);
+    rig.site.files.lock().clear();
+    for _ in 0..2 {
+        let etcd = rig.get("1.30").await.unwrap().path(Component::Etcd);
+        assert_eq!(fs::read_to_string(etcd).unwrap(), PROGRAM);
+    }
+    assert_eq!(rig.site.requests.lock().len(), 1);
 }
 
 #[tokio::test]
