@@ -78,9 +78,7 @@ function field(name, schema, required, value) {
   } else {
     control = h("input", { name, value, required, spellcheck: "false", autocapitalize: "off" });
   }
-  // An empty field is left out, so it cannot be the empty selector that the schema speaks of.
-  const description = name === "selector" ? "Chooses nodes by labels, as `a=b,c!=d`." : schema.description;
-  const help = description?.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+  const help = schema.description?.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
   return h("label", {}, h("span", {}, name, required && " (required)"), control, h("small", {}, help));
 }
 

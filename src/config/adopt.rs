@@ -55,6 +55,12 @@ impl FromStr for AdoptSelector {
                     .to_owned(),
             );
         }
+        if labels.is_empty() && text.contains(',') {
+            return Err(
+                "nothing follows the comma; write labels there, or kwok alone for all of its Nodes"
+                    .to_owned(),
+            );
+        }
         Ok(Self { kwok, labels })
     }
 }

@@ -123,13 +123,11 @@ impl FromStr for DurationRange {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let Some((min, max)) = text.split_once("..") else {
-            return parse_duration(text).map(Self::from);
+            let one = parse_duration(text).map(Self::from);
+            return one.map_err(|error| other_range(text).unwrap_or(error));
         };
         if max.starts_with('.') {
-            return Err(format!(
-                "{} is not a range; write it with two dots, as 20s..40s",
-                quoted(text)
-            ));
+            return Err(not_a_range(text, "20s", "40s"));
         }
         let (min, max) = (parse_duration(min.trim())?, parse_duration(max.trim())?);
         if min > max {
@@ -140,6 +138,27 @@ impl FromStr for DurationRange {
         }
         Ok(Self { min, max })
     }
+}
+
+/// The advice for a range in another notation, as `20s-40s`.
+fn other_range(text: &str) -> Option<String> {
+    let ends = ["-", "\u{2013}", "~", "to"]
+        .into_iter()
+        .filter_map(|sign| text.split_once(sign));
+    let (min, max) = ends
+        .map(|(min, max)| (min.trim(), max.trim()))
+        .find(|(min, max)| !min.is_empty() && parse_duration(max).is_ok())?;
+    Some(match parse_duration(min) {
+        Ok(_) => not_a_range(text, min, max),
+        Err(_) => not_a_range(text, "20s", "40s"),
+    })
+}
+
+fn not_a_range(text: &str, min: &str, max: &str) -> String {
+    format!(
+        "{} is not a range; write it with two dots, as {min}..{max}",
+        quoted(text)
+    )
 }
 
 impl fmt::Display for DurationRange {

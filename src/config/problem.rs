@@ -158,3 +158,19 @@ pub fn suggestion(text: &str, known: &[&str]) -> String {
         (None, _) => "the manual lists them".to_owned(),
     }
 }
+
+/// The one of `known` that `text` differs from only by letter case and at most so many `slips`,
+/// unless it is one of them. It is stricter than [`nearest`], for where other names are valid too.
+pub fn misspelt<'a>(
+    text: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    slips: usize,
+) -> Option<&'a str> {
+    let lower = text.to_lowercase();
+    let known = known
+        .into_iter()
+        .filter(|name| name.len().abs_diff(text.len()) <= slips);
+    let scored = known.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
+    let (distance, name) = scored.min()?;
+    (distance <= slips && name != text).then_some(name)
+}

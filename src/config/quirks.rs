@@ -163,6 +163,14 @@ impl Quirk {
     pub fn name(self) -> &'static str {
         TABLE[self as usize].name
     }
+
+    /// The feature gate that turns it on or off.
+    pub fn gate(self) -> Option<&'static str> {
+        match TABLE[self as usize].when {
+            When::Gate(gate, ..) => Some(gate),
+            _ => None,
+        }
+    }
 }
 
 /// The quirks that are on for one kubelet.

@@ -28,20 +28,32 @@ impl FromStr for Version {
             let digits = part.bytes().all(|byte| byte.is_ascii_digit());
             part.parse::<u32>().ok().filter(|_| digits)
         };
-        let parts = text.strip_prefix('v').unwrap_or(text).split('.');
+        let (release, build) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
+        let parts = release.strip_prefix('v').unwrap_or(release).split('.');
         match parts.map(number).collect::<Vec<_>>()[..] {
             // What is left of 1.30 once a tool has taken it for a number.
             [Some(1), Some(minor @ 2..=9)] => Err(format!(
                 "1.{minor} is too old; if you mean 1.{minor}0, write \"1.{minor}0\" in quotes, so that no tool drops its zero"
             )),
-            [Some(1), Some(minor)] => Ok(Self { minor, patch: None }),
-            [Some(1), Some(minor), patch @ Some(_)] => Ok(Self { minor, patch }),
+            [Some(1), Some(minor)] if build.is_empty() => Ok(Self { minor, patch: None }),
+            [Some(1), Some(minor), patch @ Some(_)] if build.is_empty() || is_build(build) => {
+                Ok(Self { minor, patch })
+            }
             _ => Err(format!(
                 "{} is not a Kubernetes version; write it as 1.34 or 1.34.3",
                 quoted(text)
             )),
         }
     }
+}
+
+/// What a vendor puts after a release, as `-gke.1200000` or `+k3s1`, and not the end of a range.
+fn is_build(text: &str) -> bool {
+    let is_named = |rest: &str| rest.starts_with(|first: char| first.is_ascii_alphabetic());
+    (text.starts_with('+') || text.strip_prefix('-').is_some_and(is_named))
+        && text
+            .chars()
+            .all(|next| next.is_ascii_alphanumeric() || "-+.".contains(next))
 }
 
 impl fmt::Display for Version {

@@ -278,6 +278,12 @@ async fn a_refused_request_names_its_field_and_changes_nothing(up: &Fauxlet) {
             "did you mean gpu?",
         ),
         (
+            json!({"kind": "reboot", "selector": ""}),
+            400,
+            "selector",
+            "is empty",
+        ),
+        (
             json!({"kind": "reboot", "selector": "zone=none"}),
             409,
             "selector",

@@ -70,6 +70,14 @@ impl<'a> Field<'a> {
         self.log_at(self.tree.place, message.into());
     }
 
+    /// Logs that this value is valid, and cannot be what its author meant. A tree with no places has
+    /// no author to ask: it comes from code or from a folder, which must always resume.
+    pub fn report_slip(&self, message: impl Into<String>) {
+        if self.tree.place != Place::default() {
+            self.report(message);
+        }
+    }
+
     /// Logs a problem with this value's key, or with its being there at all.
     pub fn report_key(&self, message: impl Into<String>) {
         self.log_at(self.key_place, message.into());
@@ -275,6 +283,15 @@ impl<'a> Object<'a> {
 
     pub fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
+    }
+
+    /// Whether the field is there with nothing after its colon, not even `null`.
+    pub fn is_blank(&self, name: &str) -> bool {
+        self.fields.iter().any(|(key, field)| {
+            let Tree { place, content } = field.tree;
+            let is_at_key = *place == field.key_place && *place != Place::default();
+            *key == name && *content == Content::Null && is_at_key
+        })
     }
 
     /// A field that must be there.

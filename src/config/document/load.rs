@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use regex::Regex;
 use serde_saphyr::granit_parser::{
     ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, Tag,
 };
@@ -88,12 +89,20 @@ fn syntax_problem(error: &ScanError, text: &str) -> Problem {
         _ if indentation.contains('\t') && !text.trim_start().starts_with(['{', '[']) => {
             "YAML is indented with spaces, so replace the tab"
         }
+        _ if has_bare_brackets(line, place) => "put quotes around text that has brackets in it",
         _ if line.contains("${") || line.contains("}/") => {
             "put quotes around text that has braces in it"
         }
         _ => "check the indentation, brackets and quotes here and on the line above",
     };
     place.problem(format!("not valid YAML or JSON: {}; {fix}", error.info()))
+}
+
+/// Whether a word such as `.items[0]` stands outside quotes, with its bracket at `place` or before.
+fn has_bare_brackets(line: &str, place: Place) -> bool {
+    let head: String = line.chars().take(place.column as usize).collect();
+    Regex::new(r#""[^"]*"?|'[^']*'?|([\w.]\[)"#)
+        .is_ok_and(|parts| parts.captures_iter(&head).any(|part| part.get(1).is_some()))
 }
 
 fn too_deep(place: Place) -> Problem {
@@ -115,6 +124,7 @@ struct Loader {
 struct Collection {
     place: Place,
     anchor: usize,
+    is_map: bool,
     /// For a map, keys and values in turn.
     children: Vec<Tree>,
 }
@@ -138,12 +148,17 @@ impl Loader {
                 ..
             } => {
                 self.budget.spend(value.len(), place)?;
+                let is_absent = span.is_empty() || value.is_empty();
                 let content = scalar(value.into_owned(), style, tag.as_deref());
+                // The parser places an absent value at whatever follows it.
+                let key = self
+                    .waiting_key()
+                    .filter(|_| is_absent && content == Content::Null);
+                let place = key.map_or(place, |key| key.place);
                 self.add(Tree { place, content }, anchor_id)
             }
-            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                self.begin(place, anchor_id)
-            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(place, anchor_id, false),
+            Event::MappingStart { anchor_id, .. } => self.begin(place, anchor_id, true),
             Event::SequenceEnd { .. } => self.end(|items| Ok(Content::List(items))),
             Event::MappingEnd { .. } => self.end(map),
             Event::Alias { anchor_id, .. } => {
@@ -157,13 +172,21 @@ impl Loader {
         }
     }
 
-    fn begin(&mut self, place: Place, anchor: usize) -> Result<(), Problem> {
+    /// The key whose value comes next.
+    fn waiting_key(&self) -> Option<&Tree> {
+        let parent = self.open.last()?;
+        let key = parent.children.last();
+        key.filter(|_| parent.is_map && parent.children.len() % 2 == 1)
+    }
+
+    fn begin(&mut self, place: Place, anchor: usize, is_map: bool) -> Result<(), Problem> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(place));
         }
         self.open.push(Collection {
             place,
             anchor,
+            is_map,
             children: Vec::new(),
         });
         self.budget.spend(0, place)
@@ -174,6 +197,7 @@ impl Loader {
             place,
             anchor,
             children,
+            ..
         }) = self.open.pop()
         else {
             return Ok(());
@@ -215,15 +239,10 @@ fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Content {
 fn map(children: Vec<Tree>) -> Result<Content, Problem> {
     let (mut entries, mut merges) = (Vec::with_capacity(children.len() / 2), Vec::new());
     let mut children = children.into_iter();
-    while let (Some(Tree { place, content }), Some(mut value)) = (children.next(), children.next())
-    {
+    while let (Some(Tree { place, content }), Some(value)) = (children.next(), children.next()) {
         let Content::Scalar(key) = content else {
             return Err(place.problem("a key must be text; put quotes around it"));
         };
-        if value.content == Content::Null {
-            // The parser places an absent value at whatever follows it.
-            value.place = place;
-        }
         match (key.text == "<<" && !key.quoted, value) {
             (
                 true,

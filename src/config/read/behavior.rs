@@ -2,8 +2,8 @@
 
 use super::resources;
 use crate::config::{
-    Behavior, BehaviorRule, ContainerBehavior, Decode, Field, Object, PodMatch, Problems, Tree,
-    names,
+    Behavior, BehaviorRule, ContainerBehavior, Content, Decode, Field, Object, PodMatch, Problems,
+    Tree, names,
 };
 
 const CONTAINER_FIELDS: &[&str] = &[
@@ -41,10 +41,13 @@ impl Decode for BehaviorRule {
     fn decode(field: &Field) -> Option<Self> {
         let rule = field.object(&[&["match"], CONTAINER_FIELDS, &["containers"]].concat())?;
         let pods = rule.with("match", |field| {
-            Some(pod_match(
-                &field.object(&["namespace", "name", "labels"])?,
-                "name",
-            ))
+            let pods = field.object(&["namespace", "name", "labels"])?;
+            if let Some(labels) = pods.get("labels")
+                && matches!(&labels.tree().content, Content::Scalar(it) if it.text.trim().is_empty())
+            {
+                labels.report_slip("is empty, and would match every pod; leave it out if you mean that");
+            }
+            Some(pod_match(&pods, "name"))
         });
         Some(Self {
             pods: pods.unwrap_or_default(),

@@ -14,6 +14,18 @@ use crate::config::{
 
 /// The fields that choose nodes, and those that narrow the choice.
 pub const CHOOSERS: [&str; 5] = ["nodes", "pool", "selector", "count", "percent"];
+/// Those that narrow it to some pods, plugins, devices, images or calls.
+const NARROWERS: [&str; 9] = [
+    "namespace",
+    "pod",
+    "labels",
+    "container",
+    "resource",
+    "driver",
+    "devices",
+    "image",
+    "times",
+];
 const KNOWN_CONDITIONS: [&str; 5] = [
     "Ready",
     "MemoryPressure",
@@ -49,6 +61,7 @@ impl Decode for Fault {
             .and_then(|kind| Self::KINDS.get(kind.choice(&kinds)?));
         check_fields(&fault, kind);
         check_choice_of_nodes(&fault, kind);
+        refuse_empty_choices(&fault);
         Some(Self {
             nodes: fault.with("nodes", nodes).unwrap_or_default(),
             pool: fault.with("pool", |pool| pool.name(names::short_name)),
@@ -104,11 +117,37 @@ fn check_fields(fault: &Object, kind: Option<&FaultKind>) {
 }
 
 fn check_choice_of_nodes(fault: &Object, kind: Option<&FaultKind>) {
-    if kind.is_some_and(FaultKind::has_nodes) && !CHOOSERS.iter().any(|name| fault.has(name)) {
+    let is_written = |name: &&str| fault.has(name) || fault.is_blank(name);
+    if kind.is_some_and(FaultKind::has_nodes) && !CHOOSERS.iter().any(is_written) {
         fault.report("nodes", "no nodes are chosen; give nodes, pool, selector, count or percent (percent 100 is every node)");
     }
     if fault.has("count") {
         fault.forbid(&["percent"], "cannot go with count; give one of the two");
+    }
+}
+
+/// An unset shell variable leaves a field empty, which must not turn a fault on everything.
+fn refuse_empty_choices(fault: &Object) {
+    let is_empty_selector = |name: &str| {
+        let content = fault.get(name).map(|field| &field.tree().content);
+        ["selector", "labels"].contains(&name)
+            && match content {
+                Some(Content::Scalar(scalar)) => scalar.text.trim().is_empty(),
+                Some(Content::Map(entries)) => entries.is_empty(),
+                _ => false,
+            }
+    };
+    for name in CHOOSERS.into_iter().chain(NARROWERS) {
+        if fault.is_blank(name) || is_empty_selector(name) {
+            let all = match CHOOSERS.contains(&name) {
+                true => "percent 100 is every node",
+                false => "leave it out to choose all",
+            };
+            fault.report(
+                name,
+                format!("is empty, and would rule nothing out; give it a value ({all})"),
+            );
+        }
     }
 }
 

@@ -141,7 +141,7 @@ impl Fault {
         optional(
             "selector",
             FieldType::Selector,
-            "Chooses nodes by their labels. An empty one chooses all.",
+            "Chooses nodes by labels, as `a=b,c!=d`.",
         ),
         optional(
             "count",

@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Origin, adopt, argument, bounded_list, kubelet, pool, resolve};
+use super::arguments::{self, Takes};
+use super::{Origin, adopt, bounded_list, kubelet, pool, resolve};
 use crate::config::limits::{MAX_BEHAVIORS, MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
 use crate::config::{
-    Component, ComponentSettings, ControlPlane, Field, Fleet, Object, Pool, Problems, Tree,
-    Version, names, quoted,
+    Component, ComponentSettings, Content, ControlPlane, Field, Fleet, Object, Pool, Problems,
+    Scalar, Tree, Version, names, quoted,
 };
 
 /// The oldest minor version whose control plane `up` can start.
 const OLDEST_CONTROL_PLANE: u32 = 18;
+/// The oldest that serves `resource.k8s.io/v1`.
+const OLDEST_WITH_DRA: u32 = 34;
+/// The fields that no Kubernetes manifest has at its top, as it may have a `name`.
+const OWN_FIELDS: [&str; 4] = ["pools", "adopt", "behaviors", "controlPlane"];
 
 impl Fleet {
     /// Reads and checks a fleet file.
@@ -29,23 +34,27 @@ impl Fleet {
     /// Decodes a fleet that is written in a file in `folder`.
     pub fn decode(field: &Field, folder: &Path) -> Option<Self> {
         let fleet = field.open_object()?;
+        if let Some((field, kind)) = foreign_kind(&fleet) {
+            field.report_slip(format!(
+                "this is a {}, and no fleet file, which lists pools, as `pools: [{{name: node, count: 3}}]`",
+                quoted(kind)
+            ));
+            return Some(Self::default());
+        }
         // These mean nothing here. `x-` fields are a place for anchors, as in Compose files.
         let ignored = |name: &str| {
             ["apiVersion", "kind", "$schema"].contains(&name) || name.starts_with("x-")
         };
-        fleet.allow(
-            &["name", "pools", "adopt", "behaviors", "controlPlane"],
-            ignored,
-        );
+        fleet.allow(&[&["name"], &OWN_FIELDS[..]].concat(), ignored);
         let name = fleet.with("name", |name| name.name(names::short_name));
+        let plane = fleet.with("controlPlane", |field| control_plane(field, folder));
+        let plane = plane.unwrap_or_default();
         let mut decoded = Self {
             adopt: Vec::new(),
             name: name.unwrap_or(Self::default().name),
-            pools: pools(&fleet, folder),
+            pools: pools(&fleet, folder, plane.kubernetes),
             behaviors: bounded_list(&fleet, "behaviors", MAX_BEHAVIORS, |rule| rule.decode()),
-            control_plane: fleet
-                .with("controlPlane", |field| control_plane(field, folder))
-                .unwrap_or_default(),
+            control_plane: plane,
         };
         let rules = fleet.with("adopt", |rules| {
             rules.one_or_more(|rule| adopt::rule(rule, &decoded.pools))
@@ -66,7 +75,18 @@ impl Fleet {
     }
 }
 
-fn pools(fleet: &Object, folder: &Path) -> Vec<Pool> {
+/// The `kind` of a document that is something else, such as a manifest or a kind config.
+fn foreign_kind<'o, 'a>(fleet: &'o Object<'a>) -> Option<(&'o Field<'a>, &'a str)> {
+    let field = fleet.get("kind")?;
+    let Content::Scalar(Scalar { text, .. }) = &field.tree().content else {
+        return None;
+    };
+    let is_fleet =
+        text.to_lowercase().contains("fleet") || OWN_FIELDS.iter().any(|name| fleet.has(name));
+    (!is_fleet).then_some((field, text))
+}
+
+fn pools(fleet: &Object, folder: &Path, kubernetes: Option<Version>) -> Vec<Pool> {
     let mut shared = Shared::default();
     let pools = bounded_list(fleet, "pools", MAX_POOLS, |field| {
         let object = field.object(pool::FIELDS)?;
@@ -75,6 +95,15 @@ fn pools(fleet: &Object, folder: &Path) -> Vec<Pool> {
             .and_then(|name| name.name(names::pool_name));
         let pool = pool::decode(&object, name.unwrap_or_default(), Origin::File(folder));
         shared.add(&pool, &object);
+        if let Some(version) = kubernetes.filter(|version| version.minor < OLDEST_WITH_DRA)
+            && let Some(drivers) = object
+                .get("draDrivers")
+                .filter(|_| !pool.dra_drivers.is_empty())
+        {
+            drivers.report_slip(format!(
+                "DRA takes Kubernetes 1.{OLDEST_WITH_DRA} or later, and controlPlane.kubernetes is {version}"
+            ));
+        }
         Some(pool)
     });
     let nodes: u64 = pools.iter().map(|pool| u64::from(pool.count)).sum();
@@ -184,10 +213,14 @@ fn component(field: &Field, which: Component, folder: &Path) -> Option<Component
         );
     }
     let path = |field: &Field| resolve(field, field.text()?, folder).map(PathBuf::from);
+    let takes = match settings.has("binary") {
+        true => Takes::Anything,
+        false => Takes::OnlyFlags,
+    };
     Some(ComponentSettings {
         binary: settings.with("binary", path),
         args: settings
-            .with("args", |args| args.list(argument))
+            .with("args", |args| arguments::list(args, takes))
             .unwrap_or_default(),
         config: settings.with("config", path),
     })

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::config::{Decode, Field, Kubelet, Object, Quirk, format_duration, names, suggestion};
+use crate::config::{
+    Decode, Field, Kubelet, Object, Quirk, format_duration, misspelt, names, suggestion,
+};
 
 const FIELDS: &[&str] = &[
     "version",
@@ -101,7 +103,20 @@ impl Kubelet {
 }
 
 pub fn feature_gates(field: &Field) -> Option<BTreeMap<String, bool>> {
-    field.map(names::feature_gate, |_, on| on.decode())
+    field.map(names::feature_gate, |name, on| {
+        if let Some(gate) = gate_meant_by(name) {
+            on.report_slip(format!("no kubelet has this gate; did you mean {gate}?"));
+        }
+        on.decode()
+    })
+}
+
+/// A gate that is not modelled has no effect however it is spelt, so only the modelled ones are
+/// looked for. No other gate of 1.18 to 1.37 is within two slips of one, or is named as a quirk.
+fn gate_meant_by(name: &str) -> Option<&'static str> {
+    let named_so = Quirk::all().find(|quirk| quirk.name().eq_ignore_ascii_case(name));
+    misspelt(name, Quirk::all().filter_map(Quirk::gate), 2)
+        .or_else(|| named_so?.gate().filter(|gate| *gate != name))
 }
 
 fn quirks(field: &Field) -> Option<BTreeMap<Quirk, bool>> {

@@ -1,11 +1,13 @@
 //! The decoders of fleets, behaviors and faults: what is allowed, and what the defaults are.
 
 mod adopt;
+mod arguments;
 mod behavior;
 mod fault;
 mod fault_kinds;
 mod fleet;
 mod kubelet;
+mod node_info;
 mod plugin;
 mod pool;
 mod resources;
@@ -42,14 +44,6 @@ fn resolve(field: &Field, path: &str, folder: &Path) -> Option<String> {
     field.check(absolute.into_string().map_err(|_| {
         "is relative to a folder whose name is not UTF-8; write the whole path".to_owned()
     }))
-}
-
-/// An argument of a command, or the value of a variable.
-fn argument(field: &Field) -> Option<String> {
-    field.name(|text| match text.contains('\0') {
-        true => Err("a program cannot be given a NUL character".to_owned()),
-        false => Ok(()),
-    })
 }
 
 /// Reads the list `name` of `object`, which has at most `limit` items. Bad items are left out, so

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Origin, argument, bounded_list, resolve, resources};
+use super::arguments::{self, Takes, argument};
+use super::{Origin, bounded_list, resolve, resources};
 use crate::config::defaults::{DEFAULT_DRIVER, DEFAULT_RESOURCE};
 use crate::config::limits::{MAX_DEVICES, MAX_PLUGINS};
 use crate::config::{
@@ -127,7 +128,7 @@ fn command(plugin: &Object, folder: &Path) -> Option<PluginCommand> {
     });
     let mount_namespace = plugin.or("mountNamespace", false);
     let field = plugin.require("command")?;
-    let mut command = field.list(argument)?;
+    let mut command = arguments::list(field, Takes::Command)?;
     match command.first_mut() {
         // As in a shell, a name with no slash is looked up in PATH.
         Some(program) if program.contains('/') && !program.starts_with('{') => {

@@ -6,7 +6,7 @@ use std::slice;
 use super::{Origin, fleet, plugin, resources};
 use crate::config::limits::MAX_NODES;
 use crate::config::{
-    Decode, Field, NodeInfo, Object, Pool, Problems, Taint, Timing, Tree, names, quoted,
+    Content, Decode, Field, Object, Pool, Problems, Taint, Timing, Tree, names, quoted, suggestion,
 };
 
 pub const FIELDS: &[&str] = &[
@@ -136,8 +136,12 @@ fn taints(field: &Field) -> Option<Vec<Taint>> {
     })
 }
 
+/// From its fields, or from text as for `kubectl taint`.
 impl Decode for Taint {
     fn decode(field: &Field) -> Option<Self> {
+        if !matches!(field.tree().content, Content::Map(_)) {
+            return field.parse("a taint, as key=value:NoSchedule", taint_of_text);
+        }
         let taint = field.object(&["key", "value", "effect"])?;
         let key = taint
             .require("key")
@@ -154,33 +158,25 @@ impl Decode for Taint {
     }
 }
 
-impl Decode for NodeInfo {
-    fn decode(field: &Field) -> Option<Self> {
-        let info = field.object(&[
-            "architecture",
-            "operatingSystem",
-            "osImage",
-            "kernelVersion",
-            "containerRuntimeVersion",
-        ])?;
-        let text = |name, default| info.with(name, Field::short_text).unwrap_or(default);
-        // The node has a label with the same value.
-        let label = |name, default| {
-            info.with(name, |value| value.name(names::label_value))
-                .unwrap_or(default)
-        };
-        let default = Self::default();
-        Some(Self {
-            architecture: label("architecture", default.architecture),
-            operating_system: label("operatingSystem", default.operating_system),
-            os_image: text("osImage", default.os_image),
-            kernel_version: text("kernelVersion", default.kernel_version),
-            container_runtime_version: text(
-                "containerRuntimeVersion",
-                default.container_runtime_version,
-            ),
-        })
+fn taint_of_text(text: &str) -> Result<Taint, String> {
+    let (pair, effect) = text.rsplit_once(':').ok_or_else(|| {
+        format!(
+            "{} has no effect; write it as key=value:NoSchedule",
+            quoted(text)
+        )
+    })?;
+    let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+    names::label_key(key)?;
+    names::label_value(value)?;
+    if !EFFECTS.contains(&effect) {
+        let advice = suggestion(effect, &EFFECTS);
+        return Err(format!("unknown effect {}; {advice}", quoted(effect)));
     }
+    Ok(Taint {
+        key: key.to_owned(),
+        value: value.to_owned(),
+        effect: effect.to_owned(),
+    })
 }
 
 impl Decode for Timing {

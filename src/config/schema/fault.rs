@@ -83,7 +83,11 @@ fn of_field(field: &FaultField) -> Value {
         FieldType::Choice(words) => word(words),
         FieldType::Duration => duration(),
         FieldType::DurationRange => duration_range(),
-        FieldType::Selector => selector(),
+        FieldType::Selector => {
+            let mut labels = map(label_key(), label_value());
+            labels["minProperties"] = json!(1);
+            any_of([json!({"type": "string", "pattern": r"\S"}), labels])
+        }
         FieldType::Names => one_or_more(&[subdomain(253)]),
         FieldType::Devices => {
             let mut id = text();

@@ -23,7 +23,10 @@ pub fn pool_fields() -> Vec<(&'static str, Value)> {
         ("value", label_value()),
         ("effect", word(&EFFECTS)),
     ];
-    let mut taints = list(object(&["key", "effect"], taint));
+    let mut taints = list(any_of([
+        object(&["key", "effect"], taint),
+        taint_text(&EFFECTS),
+    ]));
     taints["uniqueItems"] = json!(true);
     let node_info = [
         ("architecture", label_value()),

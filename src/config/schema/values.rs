@@ -108,6 +108,14 @@ pub fn label_value() -> Value {
     matching(&format!("({LABEL_WORD})?"))
 }
 
+/// As for `kubectl taint`.
+pub fn taint_text(effects: &[&str]) -> Value {
+    qualified(&format!(
+        "{LABEL_WORD}(=({LABEL_WORD})?)?:({})",
+        effects.join("|")
+    ))
+}
+
 /// Unlike a label's, an annotation's domain may have capitals.
 pub fn annotation_key() -> Value {
     let domain = subdomain_pattern().replace("a-z", "A-Za-z");
@@ -177,7 +185,7 @@ pub fn selector() -> Value {
 
 /// Not `1.2` to `1.9`, which are taken for versions that have lost their zero.
 pub fn version() -> Value {
-    matching(r"v?1\.([0-9]+\.[0-9]+|0*([01]|[1-9][0-9]+))")
+    matching(r"v?1\.([0-9]+\.[0-9]+((-[A-Za-z]|\+)[-+.A-Za-z0-9]*)?|0*([01]|[1-9][0-9]+))")
 }
 
 pub fn feature_gates() -> Value {

@@ -37,6 +37,7 @@ fn a_rule_without_a_pool_gets_one_with_no_nodes() {
 fn bad_rules_are_refused() {
     let table = "
         '' => would adopt every Node
+        'kwok, ' => nothing follows the comma
         'kwok,=a' => is not a label requirement
         {pool: gpu} => selector
         {selector: kwok, pool: gpus} => did you mean gpu?";

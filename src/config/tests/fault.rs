@@ -111,8 +111,8 @@ fn defaults_are_filled_in() {
         kind: condition, type: Ready, status: true => type: Ready, status: 'True'
         kind: condition, type: DiskPressure => type: DiskPressure, status: 'True'";
     for (written, filled) in rows(table) {
-        let fault = Fault::parse(format!("{{selector: {{}}, {written}}}").as_bytes()).unwrap();
-        let wanted = format!("{{kind: {}, selector: '', {filled}}}", fault.action.kind());
+        let fault = Fault::parse(format!("{{pool: a, {written}}}").as_bytes()).unwrap();
+        let wanted = format!("{{kind: {}, pool: a, {filled}}}", fault.action.kind());
         assert_eq!(
             Ok(json!(fault)),
             Tree::parse(wanted.as_bytes())
@@ -165,4 +165,43 @@ fn a_bad_fault_is_refused() {
     for (fields, wanted) in rows(table) {
         assert_refused(Fault::parse(format!("{{{fields}}}").as_bytes()), wanted);
     }
+}
+
+#[test]
+fn an_empty_field_never_widens_a_fault() {
+    let table = "
+        reboot => nodes pool selector count
+        container-exit => namespace pod labels container
+        device-removed => resource driver devices
+        image-pull-error => image";
+    for (kind, names) in rows(table) {
+        for name in names.split(' ') {
+            let others = if name == "pool" {
+                "count: 1"
+            } else {
+                "pool: a"
+            };
+            for empty in ["", "''", "' '", "{}", "[]"] {
+                // An ID is free text, and a blank one chooses no device.
+                if (name, empty) == ("devices", "' '") {
+                    continue;
+                }
+                let block = format!("kind: {kind}\n{name}: {empty}\n{others}");
+                let flow = format!("{{kind: {kind}, {others}, {name}: {empty} }}");
+                for text in [block, flow] {
+                    assert_refused(Fault::parse(text.as_bytes()), &format!(": {name}: "));
+                }
+            }
+            for null in ["null", "~"] {
+                let text = format!("kind: {kind}\n{name}: {null}\n{others}");
+                assert_eq!(Fault::parse(text.as_bytes()).err(), None);
+            }
+        }
+    }
+    assert_refused(
+        Fault::parse(b"kind: reboot\nselector:"),
+        "selector: is empty",
+    );
+    let from_flags = Fault::of_json(&json!({"kind": "reboot", "selector": ""}));
+    assert_refused(from_flags, "selector: is empty");
 }

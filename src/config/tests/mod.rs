@@ -11,6 +11,7 @@ mod manual;
 mod quantity;
 pub mod schema;
 mod selector;
+mod slips;
 
 use std::fmt::Debug;
 use std::path::Path;

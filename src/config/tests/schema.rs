@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::fleet;
+use crate::config::read::EFFECTS;
 use crate::config::{Pool, Problems, schema};
 
 /// A field that is near no other, so that its refusal lists them all.
@@ -97,7 +98,7 @@ fn the_patterns_of_a_pool_are_the_decoders() {
     assert_pattern(
         &schema::node_resource(),
         "cpu gpu 0 a.com/b hugepages-2Mi hugepages-1.5Gi hugepages-0 hugepages-x attachable-volumes-a attachable-volumes-",
-        |word| json!({"capacity": {word: 1}}),
+        |word| json!({"capacity": {word: "2M"}}),
     );
     assert_pattern(
         &schema::annotation_key(),
@@ -106,8 +107,13 @@ fn the_patterns_of_a_pool_are_the_decoders() {
     );
     assert_pattern(
         &schema::version(),
-        "1.30 v1.34.3 1.3 1.03 1.3.0 2.0",
+        "1.30 v1.34.3 v1.32.1-eks-5d6 1.32.1+k3s1 1.32-eks 1.30.1-1.32.0 1.32.1+a/b 1.3 1.03 1.3.0 2.0",
         |word| json!({"kubelet": {"version": word}}),
+    );
+    assert_pattern(
+        &schema::taint_text(&EFFECTS),
+        "a:NoExecute a=:NoExecute a.com/b=c:NoSchedule a=b :NoSchedule a=b=c:NoSchedule a:NoSchedule-",
+        |word| json!({"taints": [word]}),
     );
     assert_pattern(
         &schema::sysctl_pattern(),
