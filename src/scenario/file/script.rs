@@ -1,11 +1,14 @@
 //! Keeps values out of shell scripts.
 //!
 //! A value pasted into a script would be read as code. So `${NAME}` there becomes a reference to an
-//! environment variable that holds the value, quoted so that it stays one word.
+//! environment variable that holds the value, quoted so that it stays one word. A shell that
+//! another program starts, as in a pod, may not get our environment, so its script sets them itself.
+
+use std::collections::BTreeMap;
 
 use super::quoting::{Context, Quoting};
 use super::values::{Piece, Values, pieces};
-use crate::config::{Content, Entry, Problem, Tree};
+use crate::config::{Content, Entry, Problem, Scalar, Tree};
 
 /// Begins the names of those variables.
 pub const EXPORTED: &str = "FAUXLET_VALUE_";
@@ -20,32 +23,44 @@ pub fn protect(step: &mut Tree, values: &Values) -> Result<(), Problem> {
     let is_command = |entry: &&mut Entry| ["run", "start", "command"].contains(&entry.key.as_str());
     for Entry { value, .. } in entries.iter_mut().filter(is_command) {
         protect(value, values)?;
-        if let Some(Tree {
-            place,
-            content: Content::Scalar(script),
-        }) = script_of(value)
+        if let Some((Tree { place, content }, is_nested)) = script_of(value)
+            && let Content::Scalar(script) = content
         {
-            script.text = rewrite(&script.text, values).map_err(|why| place.problem(why))?;
+            let rewritten = rewrite(&script.text, values, is_nested);
+            script.text = rewritten.map_err(|why| place.problem(why))?;
         }
     }
     Ok(())
 }
 
-/// The index of the argument after the `-c` of a shell.
+/// The index of the script that a shell among these words gets with `-c`.
 pub fn script_index<'w>(words: impl Iterator<Item = &'w str>) -> Option<usize> {
-    let mut words = words.enumerate();
-    words.find(|(_, word)| {
-        word.rsplit('/')
-            .next()
-            .is_some_and(|name| SHELLS.contains(&name))
-    })?;
-    words
-        .find(|(_, word)| word.starts_with('-') && !word.starts_with("--") && word.contains('c'))?;
-    Some(words.find(|(_, word)| !word.starts_with('-'))?.0)
+    let (mut in_options, mut has_c, mut is_operand) = (false, false, false);
+    for (index, word) in words.enumerate() {
+        if std::mem::take(&mut is_operand) {
+            continue;
+        }
+        if in_options && word.starts_with(['-', '+']) {
+            let is_short = !word.starts_with("--");
+            has_c |= is_short && word.contains('c');
+            is_operand = is_short && word.contains(['o', 'O'])
+                || ["--rcfile", "--init-file"].contains(&word);
+        } else if has_c {
+            return Some(index);
+        } else {
+            in_options = is_shell(word);
+        }
+    }
+    None
 }
 
-/// A command that is one text, or the script among its arguments.
-fn script_of(command: &mut Tree) -> Option<&mut Tree> {
+fn is_shell(word: &str) -> bool {
+    SHELLS.contains(&word.rsplit('/').next().unwrap_or(word))
+}
+
+/// A command that is one text, or the script among its arguments, and whether another program
+/// starts its shell.
+fn script_of(command: &mut Tree) -> Option<(&mut Tree, bool)> {
     match command {
         Tree {
             content: Content::List(words),
@@ -55,26 +70,64 @@ fn script_of(command: &mut Tree) -> Option<&mut Tree> {
                 Content::Scalar(scalar) => scalar.text.as_str(),
                 _ => "",
             });
-            let index = script_index(texts)?;
-            words.get_mut(index)
+            let index = script_index(texts.clone())?;
+            let mut shells = texts
+                .take(index)
+                .enumerate()
+                .filter(|(_, word)| is_shell(word));
+            let is_nested = shells.next_back().is_some_and(|(at, _)| at > 0);
+            Some((words.get_mut(index)?, is_nested))
         }
-        other => Some(other),
+        other => Some((other, false)),
     }
 }
 
 /// The result still has `$${` for each `${`, as it is yet to be filled.
-fn rewrite(script: &str, values: &Values) -> Result<String, String> {
+fn rewrite(script: &str, values: &Values, is_nested: bool) -> Result<String, String> {
+    let pieces = pieces(script);
+    if is_nested && matches!(pieces[..], [Piece::Name(_)]) {
+        return Ok(script.to_owned());
+    }
     let mut quoting = Quoting::default();
-    let rewrite_piece = |piece| {
-        let (read, written) = match piece {
-            Piece::Text(text) => (text, text.to_owned()),
+    let (mut assigned, mut written) = (BTreeMap::new(), String::new());
+    // Text that is put after `$name` would lengthen that name.
+    let mut after_variable = false;
+    for piece in pieces {
+        let (read, piece) = match piece {
+            Piece::Text(text) => {
+                let stem = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+                after_variable = stem.ends_with('$');
+                (text, text.to_owned())
+            }
             Piece::Escape => ("${", "$${".to_owned()),
-            Piece::Name(name) => ("_", reference(name, values, quoting.context())?),
+            Piece::Name(name) => match values.get(name) {
+                Some(Content::Scalar(Scalar { text, .. })) if is_nested => {
+                    let is_evaluated = matches!(quoting.context(), Context::Arithmetic);
+                    if is_plain(text) && !after_variable && !is_evaluated {
+                        ("_", format!("${{{name}}}"))
+                    } else {
+                        assigned.insert(name, text);
+                        ("_", reference(name, values, quoting.context())?)
+                    }
+                }
+                None if is_nested && values.has(name) => ("_", format!("${{{name}}}")),
+                _ => ("_", reference(name, values, quoting.context())?),
+            },
         };
         quoting.read(read);
-        Ok(written)
-    };
-    pieces(script).into_iter().map(rewrite_piece).collect()
+        written += &piece;
+    }
+    let assignments = assigned.iter().map(|(name, text)| {
+        let text = text.replace('\'', r"'\''").replace("${", "$${");
+        format!("{EXPORTED}{name}='{text}'; ")
+    });
+    Ok(assignments.chain([written]).collect())
+}
+
+/// Whether a shell takes this text for one word and nothing more, in any quotes or none.
+fn is_plain(text: &str) -> bool {
+    let is_inert = |c: char| c.is_ascii_alphanumeric() || "_-./:@%+".contains(c);
+    !text.is_empty() && text.chars().all(is_inert)
 }
 
 /// What takes the place of `${name}`.
@@ -108,7 +161,7 @@ mod tests {
 
     use super::*;
 
-    const TRICKY: &str = "a  b'\"; $(echo c) `echo d` *";
+    const TRICKY: &str = "a  b'\"; $(echo c) `echo d` * ${n}";
 
     /// A `run` step with this command, once it is filled.
     fn filled(command: Value) -> Result<Value, String> {
@@ -124,14 +177,42 @@ mod tests {
         Ok(step.map_err(|all| all.to_string())?.unwrap()["run"]["command"].take())
     }
 
+    /// What a script prints, which is the same whether or not its shell gets our environment.
     fn output(script: &str) -> String {
-        let command = filled(json!(["env", "/bin/sh", "-ec", script])).unwrap();
-        let output = std::process::Command::new("sh")
-            .args(["-c", command[3].as_str().unwrap()])
-            .env(format!("{EXPORTED}v"), TRICKY)
-            .env(format!("{EXPORTED}n"), "3")
-            .output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
+        let run = |command: Value| {
+            let words: Vec<String> = serde_json::from_value(filled(command).unwrap()).unwrap();
+            let output = std::process::Command::new(&words[0])
+                .args(&words[1..])
+                .env(format!("{EXPORTED}v"), TRICKY)
+                .env(format!("{EXPORTED}n"), "3")
+                .output();
+            String::from_utf8(output.unwrap().stdout).unwrap()
+        };
+        let direct = run(json!(["/bin/sh", "-o", "errexit", "-c", script]));
+        let nested = run(json!([
+            "env",
+            "-i",
+            "PATH=/usr/bin:/bin",
+            "sh",
+            "-ec",
+            script
+        ]));
+        assert_eq!(direct, nested);
+        direct
+    }
+
+    #[test]
+    fn another_programs_shell_gets_a_plain_value_as_it_is() {
+        let pod = |script: &str| json!(["kubectl", "run", "p", "--", "sh", "-c", script]);
+        assert_eq!(filled(pod("exit ${n}")), Ok(pod("exit 3")));
+        assert_eq!(filled(pod("${v}")), Ok(pod(TRICKY)));
+        assert_eq!(output("x=a; echo $x${n}"), "a3\n");
+    }
+
+    #[test]
+    fn an_argument_of_a_script_file_is_no_script() {
+        let command = |value: &str| json!(["sh", "deploy.sh", "-c", value]);
+        assert_eq!(filled(command("${v}")), Ok(command(TRICKY)));
     }
 
     #[test]
