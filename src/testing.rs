@@ -197,6 +197,7 @@ impl Cluster {
         );
         let task = self.started.runtime.spawn(async move {
             tokio::select! {
+                biased;
                 error = fleet.failed() => Err(error.into()),
                 done = timeout(PATIENCE, work) => done.unwrap_or(Err(late)),
             }

@@ -12,7 +12,7 @@ use super::Failure;
 use super::output::{self, one_line, shell_word};
 use super::signals::Signals;
 use crate::config::{Version, quoted, suggestion};
-use crate::scenario::{self, Case, Cause, Outcome, Scenario, Settings, Verdict};
+use crate::scenario::{self, Case, Cause, Narration, Outcome, Scenario, Settings, Verdict};
 
 #[derive(Args, Debug)]
 #[command(after_help = "\
@@ -49,7 +49,7 @@ pub struct TestArgs {
     /// Keep each case's folder, and with --kubeconfig its namespace and nodes
     #[arg(long)]
     keep: bool,
-    /// Print each step that has a name, once it is done
+    /// Print each step that has a name, once it is done, and the output of each `run`
     #[arg(short, long)]
     verbose: bool,
 }
@@ -167,19 +167,17 @@ impl TestArgs {
     }
 
     async fn run_case(&self, scenario: &Scenario, case: &Case, settings: &Settings) -> Outcome {
-        let narrate = |step: &str| match (self.verbose, self.jobs.get()) {
-            (false, _) => {}
-            (true, 1) => say(&format!("  ok  {}", one_line(step))),
-            (true, _) => say(&format!(
-                "  ok  {}: {}",
-                one_line(&scenario.title(case)),
-                one_line(step)
-            )),
+        let whose = match self.jobs.get() {
+            1 => String::new(),
+            _ => format!("{}: ", one_line(&scenario.title(case))),
         };
-        let mut outcome = scenario::run_case(scenario, case, settings, &narrate).await;
-        if let Verdict::Failed(failure) = &mut outcome.verdict
-            && failure.cause != Cause::Interrupted
-        {
+        let narrate = |narration: Narration| match narration {
+            Narration::Done(step) => say(&format!("  ok  {whose}{}", one_line(step))),
+            Narration::Output(line) => say(&format!("   |  {whose}{line}")),
+        };
+        let narrate = self.verbose.then_some(&narrate as &dyn Fn(Narration));
+        let mut outcome = scenario::run_case(scenario, case, settings, narrate).await;
+        if let Verdict::Failed(failure) = &mut outcome.verdict {
             failure.message += &format!(
                 "\nto run it again:\n  {}",
                 self.again(scenario, case, settings.seed)

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use regex::Regex;
 use serde_json::Value;
 
+use super::typing;
 use crate::config::Quantity;
 
 /// With no `sequence` or `count`, there must be values, and all must pass the tests.
@@ -67,6 +68,16 @@ impl Expectation {
         met.then_some(passed)
     }
 
+    /// Whether the values of one item are enough to fail it.
+    pub fn is_failed_by(&self, values: &[&Value], prefix: &str) -> bool {
+        let passes = |value: &&Value| self.tests.iter().all(|test| test.passes(value, prefix));
+        match (&self.sequence, &self.count) {
+            (None, None) => values.is_empty() || !values.iter().all(passes),
+            (None, Some(count)) => values.iter().copied().filter(passes).count() > *count.end(),
+            (Some(_), _) => false,
+        }
+    }
+
     /// Whether this many things meet it, where there is no path to take values from.
     pub fn met_by_number(&self, number: usize) -> bool {
         match &self.count {
@@ -116,7 +127,12 @@ fn equal(seen: &Value, wanted: &Value, prefix: &str) -> bool {
                 |(key, a): (&String, &Value)| wanted.get(key).is_some_and(|b| equal(a, b, prefix));
             seen.len() == wanted.len() && seen.iter().all(same)
         }
-        (Value::Number(number), _) => text(wanted).parse().ok() == number.as_f64(),
+        (Value::Number(number), _) => match (number.as_i128(), text(wanted).parse::<i128>()) {
+            (Some(seen), Ok(wanted)) => seen == wanted,
+            _ => text(wanted).parse().ok() == number.as_f64(),
+        },
+        // What a manifest has written as `no`, a check may too.
+        (Value::Bool(seen), _) if typing::boolean(&text(wanted)) == Some(*seen) => true,
         _ => {
             let [seen, wanted] = [seen, wanted].map(|value| text(value).replace(prefix, ""));
             let is_truth = ["true", "false"]

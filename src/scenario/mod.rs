@@ -9,8 +9,10 @@ mod jsonpath;
 mod junit;
 mod outcome;
 mod run;
+mod typing;
+mod words;
 
 pub use file::{Case, Scenario, find};
 pub use junit::junit;
 pub use outcome::{Cause, Outcome, Verdict};
-pub use run::{Settings, run_case};
+pub use run::{Narration, Settings, run_case};

@@ -1,5 +1,7 @@
 //! `fauxlet test`: the catalog, the exit codes, and what is left afterwards.
 
+mod verdicts;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -88,7 +90,12 @@ impl Bench {
         eventually("the last step", || async { Ok(fs::remove_file(&reached)?) }).await;
         let pid = Pid::from_raw(child.id().unwrap().cast_signed());
         nix::sys::signal::kill(pid, Signal::SIGINT).unwrap();
-        assert_has(&self.ended(child, 130).await, &["was interrupted"]);
+        let parts = [
+            "SKIP  s.yaml",
+            "was interrupted",
+            "0 passed, 0 failed, 1 skipped",
+        ];
+        assert_has(&self.ended(child, 130).await, &parts);
     }
 
     async fn ended(&self, child: tokio::process::Child, code: i32) -> String {
@@ -165,7 +172,9 @@ async fn a_wrong_expectation_gives_1_and_explains_itself() {
         "s.yaml:7: step 4 (wait) failed",
         ".status.phase of pod/web: equals <Done>, within 100ms",
         "last seen: Running (web)",
+        "events of the check's objects:",
         "Normal Scheduled pod/web",
+        "other events:",
         "fleet-ready",
         r"fauxlet test s.yaml --case 'it'\''s' --seed 7",
         "0 passed, 1 failed, 0 skipped",
@@ -247,9 +256,9 @@ async fn a_step_on_nothing_neither_passes_nor_satisfies_fails_at() {
     let kubeconfig = cluster.kubeconfig();
     let steps = "- fault: {kind: container-exit, pool: node, pod: '${victim}', after: '${after}'}
   name: exit
-- wait: {fault: exit, state: recovered}
+- sleep: ${pause}
 - {name: check, hold: '${check}'}
-vars: {victim: web, after: 0s, check: {get: pod/web, exists: false, for: 10ms}}
+vars: {victim: web, after: 0s, pause: 0s, check: {get: pod/web, exists: false, for: 10ms}}
 cases:
 - {name: object, vars: {check: {get: pod/wbe, exists: false, for: 10ms}}}
 - {name: path, vars: {check: {get: pod/web, path: .status.raeson, exists: false, for: 10ms}}}
@@ -259,7 +268,7 @@ cases:
 - {name: fails on path, failsAt: check, vars: {check: {get: pod/web, path: .status.phsae, notEquals: Failed, for: 10ms}}}
 - {name: meant, failsAt: check, vars: {check: {get: pod/next, exists: true, neverSeen: true, for: 10ms}}}
 - {name: no container, failsAt: check, vars: {victim: wbe}}
-- {name: no container later, failsAt: check, vars: {victim: wbe, after: 100ms}}";
+- {name: no container later, failsAt: check, vars: {victim: wbe, after: 100ms, pause: 1h}}";
     let args = [
         "s.yaml",
         "--jobs",
@@ -274,7 +283,7 @@ cases:
         "never seen pods in btach",
         "never seen a value at .status.fialed",
         "never seen pod/ewb",
-        "no value (web)",
+        "no value (web, Running)",
         "never seen a value at .status.phsae",
         "matched no running container",
         "1 passed, 8 failed",
@@ -344,9 +353,11 @@ async fn validate_fills_in_a_scenarios_defaults() {
 }
 
 #[tokio::test]
-async fn ctrl_c_leaves_no_process() {
+async fn ctrl_c_leaves_no_process_and_fails_no_case() {
     let bench = Bench::with("- run: touch reached; tail -f /dev/null $TMPDIR/absent").await;
-    bench.interrupt(&["s.yaml"]).await;
+    bench.interrupt(&["s.yaml", "--junit", "j.xml"]).await;
+    let junit = fs::read_to_string(bench.dir.path().join("j.xml")).unwrap();
+    assert_has(&junit, &["<skipped", "failures=\"0\"", "errors=\"0\""]);
 }
 
 #[tokio::test]
@@ -372,7 +383,8 @@ async fn keep_leaves_a_folder_but_no_process() {
 
 /// Every object of the kinds that a case makes, directly or not.
 async fn inventory(cluster: &Fauxlet) -> String {
-    let kinds = "namespaces,nodes,csinodes,leases,pods,configmaps,crds,deviceclasses,resourceslices,priorityclasses";
+    let kinds = "namespaces,nodes,csinodes,leases,pods,configmaps,crds,deviceclasses,resourceslices,priorityclasses,\
+        validatingadmissionpolicies,validatingadmissionpolicybindings";
     cluster
         .cli(&["kubectl", "get", kinds, "--all-namespaces", "-o", "name"])
         .await

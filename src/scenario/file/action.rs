@@ -1,16 +1,17 @@
 //! What one step does.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::check::{Check, Span};
-use super::manifest;
+use super::manifest::{self, Manifest};
 use super::target::Target;
 use super::values::{Values, value_name};
-use crate::config::{Content, Fault, Field, Object, limits, names};
+use crate::config::{Content, Fault, Field, Object, Scalar, Tree, limits, names};
+use crate::scenario::typing;
 
 /// The keys of which a step has one.
 pub const VERBS: [&str; 12] = [
@@ -25,10 +26,10 @@ pub const RUN_WITHIN: Duration = Duration::from_secs(300);
 
 #[derive(Debug)]
 pub enum Action {
-    Apply(Vec<Value>),
+    Apply(Vec<Manifest>),
     Patch(Patch),
     Delete {
-        target: Target,
+        what: Deletion,
         grace: Option<u64>,
     },
     Evict(Evict),
@@ -50,6 +51,14 @@ pub enum Action {
     Sleep(Duration),
     Run(Run),
     Start(Program),
+}
+
+/// What a `delete` names.
+#[derive(Debug)]
+pub enum Deletion {
+    Manifests(Vec<Manifest>),
+    /// With the folder of that name, if there is one. It is meant if the cluster has no such kind.
+    Target(Target, Option<PathBuf>),
 }
 
 #[derive(Debug)]
@@ -88,9 +97,9 @@ impl Action {
     /// Reads the value of a step's `verb`.
     pub fn decode(verb: &str, field: &Field, folder: &Path, values: &Values) -> Option<Self> {
         match verb {
-            "apply" => manifest::objects(field, folder, values).map(Self::Apply),
+            "apply" => manifest::decode(field, folder, values).map(Self::Apply),
             "patch" => patch(field).map(Self::Patch),
-            "delete" => delete(field),
+            "delete" => delete(field, folder, values),
             "evict" => evict(field).map(Self::Evict),
             "fault" => field.decode().map(Self::Fault),
             "heal" => heal(field).map(Self::Heal),
@@ -153,12 +162,28 @@ fn patch(field: &Field) -> Option<Patch> {
         target,
         subresource,
         content_type: content_type?,
-        body: body.json()?,
+        body: typing::json(body)?,
     })
 }
 
-fn delete(field: &Field) -> Option<Action> {
-    let (target, object) = targeted(field, &["force", "grace"])?;
+fn delete(field: &Field, folder: &Path, values: &Values) -> Option<Action> {
+    let whole = field.tree();
+    let named = whole.get("target").or(whole.get("get"));
+    let is_narrowed = Target::FIELDS.iter().any(|key| whole.get(key).is_some());
+    let (what, object) = if is_narrowed || !names_manifests(named.unwrap_or(whole), folder) {
+        let (target, object) = targeted(field, &["force", "grace"])?;
+        let path = Some(folder.join(target.to_string()));
+        let path = path.filter(|path| !is_narrowed && path.is_dir());
+        (Deletion::Target(target, path), object)
+    } else if named.is_some() {
+        let object = field.object(&["target", "get", "force", "grace"])?;
+        let named = object.get(one_of(&object, &["target", "get"])?)?;
+        let manifests = manifest::decode(named, folder, values)?;
+        (Deletion::Manifests(manifests), Some(object))
+    } else {
+        let manifests = manifest::decode(field, folder, values)?;
+        (Deletion::Manifests(manifests), None)
+    };
     let grace = object.and_then(|object| {
         if object.or("force", false) {
             object.forbid(&["grace"], "cannot go with `force`, which allows none");
@@ -169,7 +194,22 @@ fn delete(field: &Field) -> Option<Action> {
             _ => field.expected("whole seconds, from 1s; for none, write `force: true`"),
         })
     });
-    Some(Action::Delete { target, grace })
+    Some(Action::Delete { what, grace })
+}
+
+/// Whether this is what `apply` takes, rather than `kind/name`.
+fn names_manifests(tree: &Tree, folder: &Path) -> bool {
+    let Content::Scalar(Scalar { text, .. }) = &tree.content else {
+        return matches!(tree.content, Content::List(_)) || tree.get("apiVersion").is_some();
+    };
+    let path = folder.join(text);
+    match text.split('/').collect::<Vec<_>>()[..] {
+        [""] => false,
+        ["" | "." | "..", ..] | [_, .., ""] => true,
+        // A ConfigMap's name may well end in `.yaml`.
+        [_, _] => path.is_file(),
+        _ => path.exists() || manifest::is_document(&path),
+    }
 }
 
 fn evict(field: &Field) -> Option<Evict> {

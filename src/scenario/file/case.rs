@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::action::Action;
+use super::nodes::Nodes;
 use super::step::Step;
 use super::values::{Values, value_name};
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
@@ -14,6 +16,8 @@ use crate::config::{
 const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
 /// The values that each run supplies, unless the file has its own of that name.
 const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
+/// From this minor version on, an API server has `resource.k8s.io/v1`.
+const STABLE_DRA: u32 = 34;
 
 #[derive(Debug, Default)]
 pub struct Case {
@@ -79,6 +83,9 @@ impl Case {
                 &mut last,
                 problems,
             );
+            if let Some(object) = &object {
+                case.check_version(object);
+            }
             case.values.lift_budget();
             Some(case)
         };
@@ -90,6 +97,20 @@ impl Case {
         self.kubernetes = object.optional("kubernetes");
         self.fails_at = object.with("failsAt", |field| fails_at(field, steps));
         self.values = with_vars(object, &self.values, problems);
+    }
+
+    fn check_version(&self, object: &Object) {
+        let mut pools = self.fleet.iter().flat_map(|fleet| &fleet.pools);
+        if let Some(version) = self.kubernetes.filter(|it| it.minor < STABLE_DRA)
+            && let Some(pool) = pools.find(|pool| !pool.dra_drivers.is_empty())
+        {
+            let why = format!(
+                "the pool {} has draDrivers, which take Kubernetes 1.{STABLE_DRA} or later, not {version}; \
+                 for an older kubelet, write `kubelet: {{version: {version}}}`",
+                pool.name
+            );
+            object.report("kubernetes", why);
+        }
     }
 
     fn check(
@@ -114,12 +135,22 @@ impl Case {
         }
         // A pool's name may be one of the values that are missing.
         let fleet = self.fleet.as_ref().filter(|_| scenario.missing.is_empty());
+        let mut nodes = fleet.map(Nodes::of);
         let mut values = self.values.clone();
         for step in &scenario.steps {
             if is_hopeless(problems, &values) {
                 return;
             }
-            collect(step.check(scenario, fleet, &values), problems);
+            let action = collect(step.check(scenario, nodes.as_ref(), &values), problems);
+            // The steps after `failsAt` are not reached.
+            let is_last = step.name.is_some() && step.name == self.fails_at;
+            match (&mut nodes, action) {
+                (Some(nodes), Some(Action::Scale { pool, count })) => nodes.scale(&pool, count),
+                (Some(nodes), _) if is_last || ["scale", ""].contains(&step.verb) => {
+                    nodes.lose_count()
+                }
+                _ => {}
+            }
             step.saves().inspect(|name| values.promise(name));
         }
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::action::{WITHIN, one_of};
 use super::target::Target;
 use super::values::value_name;
-use crate::config::{Content, Field, Object, Rpc};
+use crate::config::{Content, Field, Object, Rpc, format_duration};
 use crate::fleet::FaultState;
 use crate::scenario::expect::{Expectation, Test};
 use crate::scenario::jsonpath::JsonPath;
@@ -44,7 +44,8 @@ pub struct Check {
     pub path: Option<JsonPath>,
     pub expectation: Expectation,
     pub save: Option<String>,
-    /// Lets it pass by the absence of something that has never been there.
+    /// Lets it pass by the absence of something that has never been there, or is nearly a
+    /// known word.
     pub never_seen: bool,
 }
 
@@ -329,6 +330,15 @@ impl fmt::Display for Check {
             write!(f, "{path} of ")?;
         }
         write!(f, "{}: {}", self.subject, self.expectation)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::For(time) => write!(f, "for {}", format_duration(*time)),
+            Self::Until(step) => write!(f, "through the step {step:?}"),
+        }
     }
 }
 

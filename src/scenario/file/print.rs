@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use super::Scenario;
 use super::action::{RUN_WITHIN, WITHIN};
 use super::values::Values;
-use crate::config::{Content, Fleet, Tree, format_duration};
+use crate::config::{Content, Entry, Fleet, Tree, format_duration};
+use crate::scenario::typing;
 
 impl Scenario {
     /// The same scenario with its defaults filled in. A fleet that uses `${NAME}` stays as written.
     pub fn to_json(&self) -> Value {
-        let mut file = as_written(&self.tree);
+        let mut file = as_written(&self.tree, false);
         file["name"] = json!(self.name);
         let filled = self
             .tree
@@ -33,18 +34,26 @@ impl Scenario {
     }
 }
 
-fn as_written(tree: &Tree) -> Value {
+fn as_written(tree: &Tree, is_manifest: bool) -> Value {
+    let entry = |Entry { key, value, .. }: &Entry| {
+        let holds_manifest = ["apply", "merge", "strategic", "json"].contains(&key.as_str());
+        (
+            key.clone(),
+            as_written(value, is_manifest || holds_manifest),
+        )
+    };
     match &tree.content {
         Content::Null => Value::Null,
         // As a number, the version 1.30 would come out as 1.3.
         Content::Scalar(scalar) if scalar.text.contains('.') && scalar.text.ends_with('0') => {
             json!(scalar.text)
         }
+        Content::Scalar(scalar) if is_manifest => typing::scalar(scalar),
         Content::Scalar(scalar) => scalar.json(),
-        Content::List(items) => items.iter().map(as_written).collect(),
-        Content::Map(entries) => entries
+        Content::List(items) => items
             .iter()
-            .map(|entry| (entry.key.clone(), as_written(&entry.value)))
+            .map(|item| as_written(item, is_manifest))
             .collect(),
+        Content::Map(entries) => entries.iter().map(entry).collect(),
     }
 }

@@ -47,9 +47,9 @@ fn vars() -> Value {
 
 fn verb(name: &str) -> Value {
     match name {
-        "apply" => one_or_more(&[string(), json!({"type": "object", "required": ["kind"]})]),
+        "apply" => manifests(),
         "patch" => targeted(&["merge", "strategic", "json", "subresource"]),
-        "delete" => any_of([string(), targeted(&["force", "grace"])]),
+        "delete" => any_of([targeted(&["force", "grace"]), manifests()]),
         "evict" => any_of([string(), targeted(&["within", "refused"])]),
         "fault" => any_fault(),
         "heal" => any_of([string(), object(&["fault"], [("fault", string())])]),
@@ -63,6 +63,10 @@ fn verb(name: &str) -> Value {
         "run" => program(&["within", "exitCode", "save"]),
         _ => program(&[]),
     }
+}
+
+fn manifests() -> Value {
+    one_or_more(&[string(), json!({"type": "object", "required": ["kind"]})])
 }
 
 fn targeted(own: &[&str]) -> Value {

@@ -5,10 +5,12 @@ use std::fmt;
 use std::path::Path;
 
 use super::action::{Action, VERBS, one_of};
+use super::commas::report_splits;
+use super::nodes::Nodes;
 use super::values::Values;
 use super::{Scenario, bounded_items, script};
 use crate::config::limits::MAX_STEPS;
-use crate::config::{Content, Field, Fleet, Problems, Tree, nearest, quoted, suggestion};
+use crate::config::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
 
 #[derive(Debug)]
 pub struct Step {
@@ -40,6 +42,11 @@ impl Step {
             } else {
                 one_of(&object, &VERBS)
             };
+            if let Some(verb @ ("apply" | "patch" | "run" | "start")) = verb
+                && let Some(field) = object.get(verb)
+            {
+                report_splits(field, ["run", "start"].contains(&verb));
+            }
             Some(Self {
                 index,
                 name,
@@ -87,7 +94,7 @@ impl Step {
     pub(super) fn check(
         &self,
         scenario: &Scenario,
-        fleet: Option<&Fleet>,
+        nodes: Option<&Nodes>,
         values: &Values,
     ) -> Result<Option<Action>, Problems> {
         if self.verb.is_empty() {
@@ -95,7 +102,7 @@ impl Step {
         }
         self.decode(values, |field| {
             self.check_steps_named(field, &scenario.steps);
-            fleet.inspect(|fleet| self.check_nodes_named(field, fleet));
+            nodes.inspect(|nodes| self.check_nodes_named(field, nodes));
             Action::decode(self.verb, field, scenario.folder(), values)
         })
     }
@@ -151,23 +158,13 @@ impl Step {
         }
     }
 
-    fn check_nodes_named(&self, field: &Field, fleet: &Fleet) {
+    fn check_nodes_named(&self, field: &Field, nodes: &Nodes) {
         if !["fault", "scale", "wait", "hold"].contains(&self.verb) {
             return;
         }
-        let pools: Vec<_> = fleet.pools.iter().map(|pool| pool.name.as_str()).collect();
-        child(field, "pool").and_then(|pool| pool.choice(&pools));
-        let node = |name: &str| match name.rsplit_once('-') {
-            _ if !fleet.adopt.is_empty() => Ok(()),
-            Some((pool, index)) if pools.contains(&pool) && index.parse::<u32>().is_ok() => Ok(()),
-            _ => Err(format!(
-                "{} is not a node's name, which is POOL-INDEX; the pools are {}",
-                quoted(name),
-                pools.join(", ")
-            )),
-        };
-        for nodes in ["node", "nodes"].iter().filter_map(|key| child(field, key)) {
-            nodes.one_or_more(|name| name.name(node));
+        child(field, "pool").inspect(|pool| nodes.check_pool(pool, self.verb == "fault"));
+        for names in ["node", "nodes"].iter().filter_map(|key| child(field, key)) {
+            names.one_or_more(|name| name.name(|name| nodes.check_name(name)));
         }
     }
 }

@@ -8,7 +8,7 @@ const FLEET: &str =
 fn load(text: &str) -> Result<Scenario, Problems> {
     let environment = |name: &str| (name == "SET").then(|| "7".to_owned());
     Scenario::decode(
-        Tree::parse(text.as_bytes())?,
+        parse(text).map_err(|all| all.in_file(Path::new("s.yaml")))?,
         Path::new("s.yaml"),
         &environment,
     )
@@ -87,6 +87,30 @@ fn each_mistake_in_a_step_is_one_problem_on_its_line() {
         ),
         ("evict: node/gpu-0", "only pods"),
         ("patch: {target: pod/a, json: {a: b}}", "expected a list"),
+        (
+            "fault: {kind: reboot, nodes: [gpu-1]}",
+            "the pool gpu has 1,",
+        ),
+        ("fault: {kind: reboot, nodes: [gpu-00]}", "POOL-INDEX"),
+        (
+            "wait: {node: gpu-1, path: .power, equals: on}",
+            "no node gpu-1",
+        ),
+        (
+            "wait: {get: pod/a, path: .a[0].b, exists: true}",
+            "path that has brackets: .a[0].b",
+        ),
+        ("start: [app, --zones=a,b]", "as \"--zones=a,b\""),
+        ("run: {command: [app, --zones=a,b]}", "at the comma"),
+        (
+            "apply: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{args: [--on=a=1,b=2]}]}}",
+            "at the comma",
+        ),
+        (
+            "apply: {apiVersion: v1, kind: Pod, metadata: {name: n}}",
+            "put quotes",
+        ),
+        ("delete: absent.yaml", "cannot read"),
         ("run: []", "names no program"),
         ("run: echo ${HOME}", "`$${` is a plain `${`"),
     ];
@@ -121,6 +145,80 @@ fn cases_are_checked_with_their_own_values() {
             .unwrap_err()
             .to_string();
         assert!(error.contains(want), "{cases}: {error}");
+    }
+}
+
+#[test]
+fn a_fault_may_name_any_node_that_can_be_there() {
+    let fault = "{fault: {kind: reboot, pool: gpu, nodes: [gpu-2]}}";
+    let check = |adopt: &str, first: &str, case: &str| {
+        let fleet = format!("fleet: {{pools: [{{name: gpu, count: 0}}], adopt: [{adopt}]}}");
+        let steps = format!("[{{name: a, wait: {{get: pods, save: n}}}}, {first}, {fault}]");
+        let loaded = load(&format!(
+            "{fleet}\nsteps: {steps}\ncases: [{{name: c, {case}}}]"
+        ));
+        loaded.map(drop).map_err(|all| all.to_string())
+    };
+    assert_eq!(check("", "scale: {pool: gpu, count: 3}", ""), Ok(()));
+    assert_eq!(check("", "scale: {pool: gpu, count: '${n}'}", ""), Ok(()));
+    assert_eq!(
+        check("{selector: kwok, pool: gpu}", "sleep: 1s", ""),
+        Ok(())
+    );
+    assert_eq!(check("", "sleep: 1s", "failsAt: a"), Ok(()));
+    let too_few = check("", "scale: {pool: gpu, count: 2}", "").unwrap_err();
+    assert!(too_few.contains("the pool gpu has 2,"), "{too_few}");
+    let none = check("", "sleep: 1s", "").unwrap_err();
+    assert!(none.contains("has no nodes"), "{none}");
+}
+
+#[test]
+fn dra_drivers_need_a_control_plane_that_has_dra() {
+    let file = "fleet: {pools: [{name: gpu, draDrivers: [{}]}]}\nsteps: [sleep: 1s]";
+    let with = |case| load(&format!("{file}\ncases: [{{name: a, {case}}}]"));
+    let error = with("kubernetes: 1.33").unwrap_err().to_string();
+    assert!(
+        error.contains("cases[0].kubernetes: the pool gpu has draDrivers"),
+        "{error}"
+    );
+    assert!(with("kubernetes: 1.34, kubelet: {version: 1.33}").is_ok());
+}
+
+#[test]
+fn delete_tells_a_path_from_an_object() {
+    let dir = tempfile::tempdir().unwrap();
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, name: b, namespace: ''}}";
+    fs::create_dir_all(dir.path().join("deploy/web")).unwrap();
+    for name in ["a.yaml", "deploy/a.yaml", "deploy/web/kustomization.yaml"] {
+        fs::write(dir.path().join(name), pod).unwrap();
+    }
+    for (written, want) in [
+        ("a.yaml", "b"),
+        ("deploy/a.yaml", "b"),
+        ("deploy", "b"),
+        ("[a.yaml, deploy]", "b b"),
+        ("{target: a.yaml, force: true}", "b"),
+        ("./deploy/web", "kustomization"),
+        ("deploy/web/kustomization.yaml", "kustomization"),
+        ("deploy/web", "target or folder"),
+        ("configmap/a.yaml", "target"),
+        ("{target: deploy, selector: a=b}", "target"),
+    ] {
+        let decode =
+            |field: &Field| Action::decode("delete", field, dir.path(), &Values::default());
+        let Action::Delete { what, .. } = parse(written).unwrap().decode(decode).unwrap() else {
+            panic!("{written}");
+        };
+        let name = |manifest: &Manifest| match manifest {
+            Manifest::Object(object) => object["metadata"]["name"].as_str().unwrap().to_owned(),
+            Manifest::Kustomization(_) => "kustomization".to_owned(),
+        };
+        let got = match what {
+            Deletion::Manifests(all) => Vec::from_iter(all.iter().map(name)).join(" "),
+            Deletion::Target(_, Some(_)) => "target or folder".to_owned(),
+            Deletion::Target(_, None) => "target".to_owned(),
+        };
+        assert_eq!(got, want, "{written}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Requests for objects of any kind, which is found as kubectl finds it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::header::CONTENT_TYPE;
@@ -9,9 +10,9 @@ use kube::api::{ApiResource, DynamicObject};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::OnceCell;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::openapi::Schema;
 use crate::config::nearest;
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -38,6 +39,12 @@ impl Kind {
     pub fn path(&self, namespace: &str) -> String {
         let namespace = Some(namespace).filter(|_| self.namespaced);
         <DynamicObject as kube::Resource>::url_path(&self.resource, namespace)
+    }
+
+    /// Whether it is one of Kubernetes' own.
+    pub fn is_built_in(&self) -> bool {
+        let group = &self.resource.group;
+        !group.contains('.') || group.ends_with(".k8s.io")
     }
 
     /// Whether `text` is `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP` for it.
@@ -86,7 +93,15 @@ impl From<Refused> for Failure {
             Some(403 | 404 | 409) => Cause::Step,
             Some(_) => Cause::Environment,
         };
-        cause.because(format!("the API server refused: {message}"))
+        let is_boolean =
+            ["Value:true", "Value:false", "unmarshal bool"].map(|sign| message.contains(sign));
+        let hint = match is_boolean.contains(&true) && message.contains("string") {
+            true => {
+                "\nas for kubectl, y, n, yes, no, on and off are booleans unless they have quotes"
+            }
+            false => "",
+        };
+        cause.because(format!("the API server refused: {message}{hint}"))
     }
 }
 
@@ -104,7 +119,7 @@ pub struct Api {
     pub client: kube::Client,
     /// The core group first, and each group's preferred version before its others.
     kinds: Mutex<Vec<Kind>>,
-    openapi: OnceCell<Value>,
+    openapi: Mutex<Arc<Value>>,
 }
 
 impl Api {
@@ -112,7 +127,7 @@ impl Api {
         Self {
             client,
             kinds: Mutex::default(),
-            openapi: OnceCell::new(),
+            openapi: Mutex::default(),
         }
     }
 
@@ -151,11 +166,25 @@ impl Api {
             .map_err(silence)??)
     }
 
-    /// The schemas of all kinds, which take megabytes and so are fetched once.
-    pub async fn openapi(&self) -> Result<&Value, Refused> {
-        self.openapi
-            .get_or_try_init(|| self.get("/openapi/v2"))
-            .await
+    /// The schemas of all kinds. They take megabytes, so they are fetched again only for a `kind`
+    /// that is new.
+    pub async fn openapi(&self, kind: &Kind) -> Result<Arc<Value>, Refused> {
+        let mut document = self.openapi.lock().clone();
+        if Schema::of(&kind.resource, &document).is_none() {
+            document = self.get("/openapi/v2").await?;
+            *self.openapi.lock() = document.clone();
+        }
+        Ok(document)
+    }
+
+    /// Whether [`Self::kind`] would find one at once.
+    pub async fn serves(&self, text: &str) -> Result<bool, Failure> {
+        let text = text.to_lowercase();
+        Ok(self
+            .discover()
+            .await?
+            .iter()
+            .any(|kind| kind.is_called(&text)))
     }
 
     /// The kind that kubectl would take `text` for.

@@ -1,12 +1,13 @@
 //! What else was going on when a step failed.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::programs::Started;
-use super::stage::{Stage, name_of};
+use super::stage::{Stage, Suspects, name_of};
 use crate::fleet::Filter;
 use crate::process::log_tail;
 
@@ -16,10 +17,19 @@ const SHOWN: usize = 12;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 impl Stage<'_> {
-    /// Sections of text: recent events, the journal, and the output of started programs. Lines
-    /// about something that `failure` names come before others when there is no room for all.
+    /// Sections of text: the events of a failed check's objects, other recent events, the journal,
+    /// and the output of started programs. Lines about something that `failure` names
+    /// come before others when there is no room for all.
     pub async fn explain(&self, failure: &str, programs: &[Started]) -> String {
-        let events = timeout(PATIENCE, self.events()).await.unwrap_or_default();
+        let suspects = self.suspects.lock().clone();
+        let events = timeout(PATIENCE, self.events(suspects.as_ref())).await;
+        let is_suspect = |event: &Value| {
+            suspects
+                .as_ref()
+                .is_some_and(|all| all.have(&event["involvedObject"]))
+        };
+        let (own, others): (Vec<_>, Vec<_>) =
+            events.unwrap_or_default().into_iter().partition(is_suspect);
         let journal = self.fleet.journal().read(&Filter::default(), usize::MAX);
         let journal = journal.into_iter().map(|entry| {
             let subject = entry
@@ -34,7 +44,14 @@ impl Stage<'_> {
             );
             (subject, line)
         });
-        let mut text = section("events", &self.relevant(events, failure));
+        let heading = if own.is_empty() {
+            "events"
+        } else {
+            "other events"
+        };
+        let [own, others] = [own, others]
+            .map(|events| self.relevant(events.iter().map(event_line).collect(), failure));
+        let mut text = section("events of the check's objects", &own) + &section(heading, &others);
         text += &section("journal", &self.relevant(journal.collect(), failure));
         for program in programs {
             let lines: Vec<_> = log_tail(program.log()).lines().map(str::to_owned).collect();
@@ -43,14 +60,16 @@ impl Stage<'_> {
         text
     }
 
-    /// The events of the case's namespace and of its nodes, the oldest first, each after its subject.
-    async fn events(&self) -> Vec<(String, String)> {
-        let of_nodes = "/api/v1/events?fieldSelector=involvedObject.kind%3DNode".to_owned();
+    /// The events of the case's namespace, of its nodes and of the suspects, the oldest first.
+    async fn events(&self, suspects: Option<&Suspects>) -> Vec<Value> {
+        let path = |kind: &str, namespace: &str| match namespace {
+            "" => format!("/api/v1/events?fieldSelector=involvedObject.kind%3D{kind}"),
+            _ => format!("/api/v1/namespaces/{namespace}/events"),
+        };
+        let mut paths = BTreeSet::from([path("", &self.fence.namespace), path("Node", "")]);
+        paths.extend(suspects.map(|all| path(&all.kind, &all.namespace)));
         let mut events = Vec::new();
-        for path in [
-            format!("/api/v1/namespaces/{}/events", self.fence.namespace),
-            of_nodes,
-        ] {
+        for path in paths {
             let list: Value = self.api.get(&path).await.unwrap_or_default();
             let items = list["items"].as_array().into_iter().flatten();
             events.extend(
@@ -59,17 +78,6 @@ impl Stage<'_> {
                     .cloned(),
             );
         }
-        let time = |event: &Value| {
-            let times = [
-                &event["series"]["lastObservedTime"],
-                &event["lastTimestamp"],
-                &event["eventTime"],
-            ];
-            times
-                .into_iter()
-                .find_map(|time| Some(time.as_str()?.get(11..19)?.to_owned()))
-                .unwrap_or_default()
-        };
         events.sort_by_cached_key(|event| {
             (
                 time(event),
@@ -77,21 +85,7 @@ impl Stage<'_> {
             )
         });
         events.dedup();
-        let line = |event: &Value| {
-            let [kind, name] = ["kind", "name"]
-                .map(|key| event["involvedObject"][key].as_str().unwrap_or_default());
-            let [severity, reason, message] =
-                ["type", "reason", "message"].map(|key| event[key].as_str().unwrap_or_default());
-            (
-                name.to_owned(),
-                format!(
-                    "{} {severity} {reason} {}/{name}: {message}",
-                    time(event),
-                    kind.to_lowercase()
-                ),
-            )
-        };
-        events.iter().map(line).collect()
+        events
     }
 
     /// The newest lines, in their order, with those whose subject the failure names preferred.
@@ -110,6 +104,41 @@ impl Stage<'_> {
             .map(|(_, (_, line))| line.replace('\n', " "))
             .collect()
     }
+}
+
+impl Suspects {
+    fn have(&self, reference: &Value) -> bool {
+        let [kind, namespace, name] =
+            ["kind", "namespace", "name"].map(|key| reference[key].as_str().unwrap_or_default());
+        kind == self.kind
+            && (self.namespace.is_empty() || namespace == self.namespace)
+            && self.names.contains(name)
+    }
+}
+
+fn time(event: &Value) -> String {
+    let times = [
+        &event["series"]["lastObservedTime"],
+        &event["lastTimestamp"],
+        &event["eventTime"],
+    ];
+    times
+        .into_iter()
+        .find_map(|time| Some(time.as_str()?.get(11..19)?.to_owned()))
+        .unwrap_or_default()
+}
+
+/// The name of an event's subject, and its line.
+fn event_line(event: &Value) -> (String, String) {
+    let [kind, name] =
+        ["kind", "name"].map(|key| event["involvedObject"][key].as_str().unwrap_or_default());
+    let [severity, reason, message] =
+        ["type", "reason", "message"].map(|key| event[key].as_str().unwrap_or_default());
+    let (time, kind) = (time(event), kind.to_lowercase());
+    (
+        name.to_owned(),
+        format!("{time} {severity} {reason} {kind}/{name}: {message}"),
+    )
 }
 
 fn section(heading: &str, lines: &[String]) -> String {

@@ -38,12 +38,17 @@ impl Stage<'_> {
             Action::Reboot { graceful: true } | Action::PowerOff { graceful: true }
         );
         let is_prompt = !is_slow && fault.after.is_zero() && fault.stagger.is_zero();
+        // What happens once is over at once, and only then is it known to have worked.
+        let awaited = match fault.action.is_one_shot() {
+            true => FaultState::Recovered,
+            false => FaultState::Active,
+        };
         let id = self.fleet.inject(fault).await?.id;
         self.faults
             .lock()
             .extend(name.map(|name| (name.clone(), id)));
         let deadline = Instant::now() + PATIENCE;
-        while is_prompt && self.fault(id)?.state == FaultState::Pending {
+        while is_prompt && self.fault(id)?.state < awaited {
             if Instant::now() >= deadline {
                 return Err(
                     Cause::Step.because(format!("the fault did not take hold within {PATIENCE:?}"))
@@ -61,11 +66,14 @@ impl Stage<'_> {
             .progress
             .iter()
             .find_map(|progress| Some((&progress.target, progress.error.as_ref()?)));
-        match problem {
-            Some((target, error)) => {
-                Err(Cause::Step.because(format!("the fault failed on {target}: {error}")))
+        let struck = view.progress.iter().filter_map(|node| node.containers);
+        let why = match problem {
+            Some((target, error)) => format!("the fault failed on {target}: {error}"),
+            None if view.state > FaultState::Pending && struck.max() == Some(0) => {
+                "the fault matched no running container".to_owned()
             }
-            None => Ok(view),
-        }
+            None => return Ok(view),
+        };
+        Err(Cause::Step.because(why))
     }
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::api::Kind;
 use super::stage::{Query, name_of};
 use crate::config::Selector;
-use crate::scenario::jsonpath::{JsonPath, Segment};
+use crate::scenario::jsonpath::JsonPath;
+use crate::scenario::words;
 
 type Labels = BTreeMap<String, String>;
 
@@ -17,6 +18,8 @@ pub struct Memory {
     objects: BTreeMap<(String, String), BTreeSet<(String, Labels)>>,
     /// The paths that have given a value, each after the sort of thing that it was taken from.
     paths: BTreeSet<(String, String)>,
+    /// The fixed words, by the sort of thing and the field that showed them.
+    words: BTreeMap<(String, String), BTreeSet<String>>,
 }
 
 impl Memory {
@@ -29,6 +32,19 @@ impl Memory {
             .entry(key)
             .or_default()
             .insert((name_of(object).to_owned(), labels));
+        self.saw_words(&kind.resource.kind, object);
+    }
+
+    pub fn saw_words(&mut self, sort: &str, item: &Value) {
+        words::shown_in(item, &mut |field, word| {
+            let key = (sort.to_owned(), field.to_owned());
+            self.words.entry(key).or_default().insert(word.to_owned());
+        });
+    }
+
+    pub fn words(&self, sort: &str, fields: &[String]) -> Vec<String> {
+        let of = |field: &String| self.words.get(&(sort.to_owned(), field.clone()));
+        fields.iter().filter_map(of).flatten().cloned().collect()
     }
 
     /// Whether it has seen an object with the name or the labels that a query asks for. A query
@@ -55,48 +71,5 @@ impl Memory {
 
     pub fn knows_path(&self, sort: &str, path: &JsonPath) -> bool {
         self.paths.contains(&(sort.to_owned(), path.to_string()))
-    }
-}
-
-/// Whether a cluster's OpenAPI v2 document vouches for a whole path. It cannot for the key of a
-/// label, or for the value in a filter.
-pub fn is_in_schema(openapi: &Value, kind: &Kind, path: &JsonPath) -> bool {
-    let resource = &kind.resource;
-    let describes = |schema: &&Value| {
-        let kinds = schema["x-kubernetes-group-version-kind"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        kinds.into_iter().any(|gvk| {
-            gvk["group"] == resource.group
-                && gvk["version"] == resource.version
-                && gvk["kind"] == resource.kind
-        })
-    };
-    let definitions = openapi["definitions"]
-        .as_object()
-        .into_iter()
-        .flat_map(|all| all.values());
-    definitions
-        .into_iter()
-        .find(describes)
-        .is_some_and(|root| has(openapi, root, path.segments()))
-}
-
-fn has(openapi: &Value, schema: &Value, segments: &[Segment]) -> bool {
-    let referred = schema["$ref"]
-        .as_str()
-        .and_then(|link| openapi.pointer(link.strip_prefix('#')?));
-    let schema = referred.unwrap_or(schema);
-    let below = |child: &Value, rest| !child.is_null() && has(openapi, child, rest);
-    match segments.split_first() {
-        None => true,
-        Some((Segment::Fields(names), rest)) => names
-            .iter()
-            .all(|name| below(&schema["properties"][name], rest)),
-        Some((Segment::Indexes(_) | Segment::Slice(..) | Segment::Wildcard, rest)) => {
-            below(&schema["items"], rest)
-        }
-        Some((Segment::Descend | Segment::Filter(..), _)) => false,
     }
 }

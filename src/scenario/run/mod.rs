@@ -2,13 +2,17 @@
 
 mod api;
 mod checks;
+mod evidence;
 mod explain;
 mod faults;
 mod fence;
 mod guest;
+mod judge;
+mod lines;
 mod memory;
 mod objects;
 mod observe;
+mod openapi;
 mod play;
 mod programs;
 mod stage;
@@ -19,11 +23,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use self::fence::Fence;
-use self::play::{Play, StepFailure};
+pub use self::play::Narration;
+use self::play::{Narrator, Play, StepFailure};
 use self::programs::{Started, stop_all};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
@@ -33,6 +39,7 @@ use crate::fleet::{self, Running, Target};
 
 /// How long the nodes of a started fleet may take to be Ready.
 const READY_WITHIN: Duration = Duration::from_secs(600);
+const INTERRUPTED: &str = "the run was interrupted";
 
 /// What holds for every case of a run.
 pub struct Settings {
@@ -49,12 +56,11 @@ pub struct Settings {
 }
 
 /// Runs a case. Unless it is to be kept, nothing of it is left on return.
-/// `narrate` is told the name of each step that has one, once it is done.
 pub async fn run_case(
     scenario: &Scenario,
     case: &Case,
     settings: &Settings,
-    narrate: &dyn Fn(&str),
+    narrate: Narrator<'_>,
 ) -> Outcome {
     let began = Instant::now();
     let mut trial = Trial {
@@ -67,15 +73,19 @@ pub async fn run_case(
         programs: Vec::new(),
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
-        _ if settings.interrupt.is_cancelled() => {
-            Verdict::Skipped("the run was interrupted".to_owned())
-        }
+        _ if settings.interrupt.is_cancelled() => Verdict::Skipped(INTERRUPTED.to_owned()),
         Some(fleet) if !fleet.adopt.is_empty() && settings.kubeconfig.is_some() => {
             Verdict::Skipped(
                 "on an existing cluster, it could adopt nodes that are not its own".to_owned(),
             )
         }
-        Some(fleet) => trial.run(fleet).await.unwrap_or_else(Verdict::Failed),
+        Some(fleet) => trial.run(fleet).await.unwrap_or_else(|failure| {
+            Verdict::Failed(
+                failure
+                    .cause
+                    .because(without_removed_folders(&failure.message)),
+            )
+        }),
         None => Verdict::Skipped(format!(
             "the environment lacks {}",
             scenario.missing.join(" and ")
@@ -85,7 +95,7 @@ pub async fn run_case(
         file: scenario.path.clone(),
         title: scenario.title(case),
         verdict,
-        notes: trial.notes,
+        notes: Vec::from_iter(trial.notes.iter().map(|note| without_removed_folders(note))),
         took: began.elapsed(),
         kept: trial.kept,
     }
@@ -95,7 +105,7 @@ struct Trial<'a> {
     scenario: &'a Scenario,
     case: &'a Case,
     settings: &'a Settings,
-    narrate: &'a dyn Fn(&str),
+    narrate: Narrator<'a>,
     notes: Vec<String>,
     kept: Option<PathBuf>,
     /// What `start` has left running.
@@ -113,9 +123,17 @@ impl Trial<'_> {
             .settings
             .interrupt
             .run_until_cancelled(Running::start(self.options(fleet)));
-        let running = start.await.ok_or_else(interrupted)??;
+        let Some(running) = start.await.transpose()? else {
+            return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
+        };
         let stage = Stage::new(&running, fence, scratch.path());
-        let verdict = self.perform(&stage).await;
+        let verdict = self
+            .perform(&stage)
+            .await
+            .or_else(|failure| match failure.cause {
+                Cause::Interrupted => Ok(Verdict::Skipped(failure.message)),
+                _ => Err(failure),
+            });
         let left_over = self.tear_down(&stage).await;
         self.notes.append(&mut stage.notes.lock());
         match (verdict, left_over) {
@@ -210,8 +228,8 @@ impl Trial<'_> {
         values.fulfil("namespace", stage.fence.namespace.as_str());
         values.fulfil("prefix", stage.fence.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
-        let mut play = Play::new(stage, self.scenario, values);
-        let ended = self.unless_stopped(stage, play.run(self.narrate)).await;
+        let mut play = Play::new(stage, self.scenario, values, self.narrate);
+        let ended = self.unless_stopped(stage, play.run()).await;
         let mut judged = self.judge(ended.unwrap_or_else(|failure| Err((play.current, failure))));
         if let Err(failure) = &mut judged
             && failure.cause != Cause::Interrupted
@@ -324,5 +342,18 @@ fn is_release_of(actual: Version, wanted: Version) -> bool {
 }
 
 fn interrupted() -> Failure {
-    Cause::Interrupted.because("interrupted")
+    Cause::Interrupted.because(INTERRUPTED)
+}
+
+/// Leaves only the name of each file whose temporary folder has been removed.
+fn without_removed_folders(message: &str) -> String {
+    let start = regex::escape(&std::env::temp_dir().join("fauxlet-").to_string_lossy());
+    let Ok(paths) = Regex::new(&format!(r"({start}[\w-]+)/(?:[\w.-]+/)*")) else {
+        return message.to_owned();
+    };
+    let shorten = |path: &Captures| match Path::new(&path[1]).exists() {
+        true => path[0].to_owned(),
+        false => String::new(),
+    };
+    paths.replace_all(message, shorten).into_owned()
 }

@@ -102,20 +102,53 @@ impl Stage<'_> {
     }
 
     pub async fn delete(&self, target: &Target, grace: Option<u64>) -> Result<(), Failure> {
-        let options = json!({"gracePeriodSeconds": grace, "propagationPolicy": "Background"});
-        let send = async |query: &Query, object: &Value| {
-            found(
-                self.write(
-                    Method::DELETE,
-                    &query.path_of(name_of(object)),
-                    JSON,
-                    &options,
-                )
-                .await,
-            )?;
-            Ok(())
-        };
+        let send =
+            async |query: &Query, object: &Value| self.delete_one(query, object, grace).await;
         self.for_each(target, send).await
+    }
+
+    /// Deletes those of a manifest's objects that are there, of which there must be some. The last
+    /// goes first, as it may be in an earlier one's namespace, or of its kind.
+    pub async fn delete_objects(
+        &self,
+        objects: &[Value],
+        grace: Option<u64>,
+    ) -> Result<(), Failure> {
+        let mut found_any = false;
+        for object in objects.iter().rev() {
+            let text = |key: &str| object["metadata"][key].as_str().map(str::to_owned);
+            let nameless = || {
+                Cause::File.because(format!(
+                    "a {} with no name cannot be deleted",
+                    object["kind"]
+                ))
+            };
+            let target = Target {
+                name: Some(text("name").ok_or_else(nameless)?),
+                namespace: text("namespace"),
+                ..Target::default()
+            };
+            let query = self.query_of(self.api.kind_of(object).await?, &target);
+            for object in self.list(&query).await? {
+                found_any = true;
+                self.delete_one(&query, &object, grace).await?;
+            }
+        }
+        found_any
+            .then_some(())
+            .ok_or_else(|| Cause::Step.because("found none of the objects"))
+    }
+
+    async fn delete_one(
+        &self,
+        query: &Query,
+        object: &Value,
+        grace: Option<u64>,
+    ) -> Result<(), Failure> {
+        let options = json!({"gracePeriodSeconds": grace, "propagationPolicy": "Background"});
+        let path = query.path_of(name_of(object));
+        found(self.write(Method::DELETE, &path, JSON, &options).await)?;
+        Ok(())
     }
 
     pub async fn evict(&self, evict: &Evict) -> Result<(), Failure> {
@@ -178,7 +211,7 @@ impl Stage<'_> {
     }
 
     /// Sends a write, and again while the refusal is one that passes by itself.
-    async fn write(
+    pub async fn write(
         &self,
         method: Method,
         path: &str,

@@ -1,7 +1,6 @@
 //! Follows the subject of a check.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +9,14 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
+use super::lines::Lines;
 use super::stage::{Query, Stage, name_of};
 use super::watch::Watch;
 use crate::scenario::file::{Calls, Check, Events, Subject, Target};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// How often a subject without a watch is read.
-const POLL: Duration = Duration::from_millis(25);
+pub const POLL: Duration = Duration::from_millis(25);
 
 /// A subject at one moment.
 #[derive(Default)]
@@ -39,8 +39,8 @@ pub struct Observer<'s> {
     stage: &'s Stage<'s>,
     /// For objects and events.
     pub watch: Option<Watch>,
-    /// For output: the log, the line that is not complete yet, and those that are.
-    output: Option<(BufReader<File>, Vec<u8>)>,
+    /// For output: the log, and its lines so far.
+    output: Option<Lines>,
     lines: Vec<Arc<Value>>,
     polled: bool,
 }
@@ -66,8 +66,8 @@ impl<'s> Observer<'s> {
                 let log = log.ok_or_else(|| {
                     Cause::File.because(format!("no earlier `start` has the name {step:?}"))
                 })?;
-                let file = File::open(log).map_err(|error| Cause::Environment.because(error))?;
-                observer.output = Some((BufReader::new(file), Vec::new()));
+                let lines = Lines::open(&log).map_err(|error| Cause::Environment.because(error))?;
+                observer.output = Some(lines);
             }
             Subject::Calls(_) | Subject::Node(_) | Subject::Fault(_) => {}
         }
@@ -121,13 +121,10 @@ impl<'s> Observer<'s> {
     }
 
     fn read_output(&mut self) -> io::Result<()> {
-        let Some((log, line)) = &mut self.output else {
-            return Ok(());
-        };
-        while log.read_until(b'\n', line)? > 0 && line.ends_with(b"\n") {
-            self.lines
-                .push(Arc::new(String::from_utf8_lossy(line).trim_end().into()));
-            line.clear();
+        while let Some(log) = &mut self.output
+            && let Some(line) = log.read()?
+        {
+            self.lines.push(Arc::new(line.into()));
         }
         Ok(())
     }

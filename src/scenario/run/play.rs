@@ -1,19 +1,40 @@
 //! Carries out the steps of a case in order, beside the holds and programs that they leave running.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
 use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
+use serde_json::Value;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::checks::{Checker, Seen};
+use super::checks::Checker;
+use super::judge::Seen;
 use super::programs::{Started, first_to_end};
 use super::stage::Stage;
-use crate::config;
+use crate::config::{Problems, format_duration};
 use crate::fleet::FaultState;
 use crate::scenario::Scenario;
-use crate::scenario::file::{Action, Check, Span, Step, Subject, Values};
+use crate::scenario::file::{
+    Action, Check, Deletion, Manifest, Span, Step, Subject, Values, read_manifests,
+};
 use crate::scenario::outcome::{Cause, Failure};
+
+/// How often the faults under way are asked whether they have failed.
+const REVIEW: Duration = Duration::from_millis(250);
+
+/// What a case tells as it goes.
+pub enum Narration<'a> {
+    /// The step with this name is done.
+    Done(&'a str),
+    /// A `run` has printed this line.
+    Output(&'a str),
+}
+
+pub type Narrator<'a> = Option<&'a dyn Fn(Narration)>;
 
 /// A failure, and the index of the step that it belongs to.
 pub type StepFailure = (usize, Failure);
@@ -44,19 +65,39 @@ struct Actor<'s> {
     values: Values,
     /// The next step's `hold`, already watching.
     early: Option<Checker<'s>>,
-    /// The step and the ID of each `container-exit` that has yet to strike.
-    strikes: Vec<(usize, u64)>,
+    narrate: Narrator<'s>,
+    faults: Rc<Faults>,
+}
+
+/// The step and the ID of each fault that is not over.
+type Faults = RefCell<Vec<(usize, u64)>>;
+
+/// Fails the step of a fault that could not be carried out or undone, however long ago it was.
+fn review(stage: &Stage, faults: &Faults) -> Result<(), StepFailure> {
+    let mut live = Vec::new();
+    for &(step, id) in faults.borrow().iter() {
+        let fault = stage.fault(id).map_err(|failure| (step, failure))?;
+        live.extend((fault.state != FaultState::Recovered).then_some((step, id)));
+    }
+    faults.replace(live);
+    Ok(())
 }
 
 impl<'s> Play<'s> {
-    pub fn new(stage: &'s Stage<'s>, scenario: &'s Scenario, values: Values) -> Self {
+    pub fn new(
+        stage: &'s Stage<'s>,
+        scenario: &'s Scenario,
+        values: Values,
+        narrate: Narrator<'s>,
+    ) -> Self {
         Self {
             actor: Actor {
                 stage,
                 scenario,
                 values,
                 early: None,
-                strikes: Vec::new(),
+                narrate,
+                faults: Rc::default(),
             },
             programs: Vec::new(),
             holds: FuturesUnordered::new(),
@@ -65,13 +106,27 @@ impl<'s> Play<'s> {
         }
     }
 
-    pub async fn run(&mut self, narrate: &dyn Fn(&str)) -> Result<(), StepFailure> {
+    pub async fn run(&mut self) -> Result<(), StepFailure> {
+        let (stage, faults) = (self.actor.stage, self.actor.faults.clone());
+        let reviews = async {
+            loop {
+                sleep(REVIEW).await;
+                review(stage, &faults)?;
+            }
+        };
+        let ended = tokio::select! {
+            ended = self.run_steps() => ended,
+            failed = reviews => failed,
+        };
+        // A check that fails after its fault has failed says nothing.
+        review(stage, &faults).and(ended)
+    }
+
+    async fn run_steps(&mut self) -> Result<(), StepFailure> {
         for step in &self.actor.scenario.steps {
             self.current = step.index;
             tracing::debug!("{step}");
-            let performed = self.perform(step).await;
-            self.actor.review_strikes()?;
-            match performed? {
+            match self.perform(step).await? {
                 Some(Lasting::Program(started)) => self.programs.push(*started),
                 Some(Lasting::Hold(hold, until, end)) => {
                     self.holds.push(hold);
@@ -86,7 +141,9 @@ impl<'s> Play<'s> {
             while self.holds.len() > self.ends.len() {
                 self.holds.next().await.transpose()?;
             }
-            step.name.as_deref().into_iter().for_each(narrate);
+            if let Some((narrate, name)) = self.actor.narrate.zip(step.name.as_deref()) {
+                narrate(Narration::Done(name));
+            }
         }
         Ok(())
     }
@@ -114,25 +171,24 @@ impl<'s> Play<'s> {
 impl<'s> Actor<'s> {
     fn action(&self, step: &Step) -> Result<Action, Failure> {
         let action = step.action(self.scenario.folder(), &self.values);
-        action.map_err(|problems| Cause::File.because(problems.in_file(&self.scenario.path)))
+        action.map_err(|problems| bad_file(problems.in_file(&self.scenario.path)))
     }
 
     async fn perform(&mut self, step: &'s Step) -> Result<Option<Lasting<'s>>, Failure> {
         let (stage, folder) = (self.stage, self.scenario.folder());
         match self.action(step)? {
-            Action::Apply(objects) => {
-                for object in objects {
+            Action::Apply(manifests) => {
+                for object in self.objects(step, manifests).await? {
                     stage.apply(object).await?;
                 }
             }
             Action::Patch(patch) => stage.patch(patch).await?,
-            Action::Delete { target, grace } => stage.delete(&target, grace).await?,
+            Action::Delete { what, grace } => self.delete(step, what, grace).await?,
             Action::Evict(evict) => stage.evict(&evict).await?,
             Action::Fault(fault) => {
                 self.early = self.watch_ahead(step).await;
-                let is_strike = matches!(fault.action, config::Action::ContainerExit(_));
                 let id = stage.inject(step.name.as_ref(), fault).await?;
-                self.strikes.extend(is_strike.then_some((step.index, id)));
+                self.faults.borrow_mut().push((step.index, id));
             }
             Action::Heal(name) => stage.fleet.heal(stage.fault_id(&name)?).await?,
             Action::Scale { pool, count } => {
@@ -140,15 +196,22 @@ impl<'s> Actor<'s> {
             }
             Action::Wait { check, within } => {
                 let name = check.save.clone();
-                self.save(name, Checker::new(stage, check).await?.wait(within).await?)?;
+                let term = format!("within {}", format_duration(within));
+                let checker = Checker::new(stage, check, term).await?;
+                self.save(name, checker.wait(sleep(within)).await?)?;
             }
             Action::Hold { check, span } => return self.hold(step, check, span).await,
             Action::Sleep(time) => sleep(time).await,
             Action::Run(run) => {
-                let output = stage
-                    .spawn(step, &run.program, folder, &self.values)?
-                    .finish(&run)
-                    .await?;
+                let started = stage.spawn(step, &run.program, folder, &self.values)?;
+                let output = match self.narrate {
+                    Some(narrate) => {
+                        started
+                            .finish_aloud(&run, |line| narrate(Narration::Output(line)))
+                            .await?
+                    }
+                    None => started.finish(&run).await?,
+                };
                 self.save(run.save, output.map(Into::into))?;
             }
             Action::Start(program) => {
@@ -164,25 +227,41 @@ impl<'s> Actor<'s> {
         Ok(None)
     }
 
-    /// Fails the step of a `container-exit` that has ended no container, even if it was delayed.
-    fn review_strikes(&mut self) -> Result<(), StepFailure> {
-        for (step, id) in std::mem::take(&mut self.strikes) {
-            let fault = self.stage.fault(id).map_err(|failure| (step, failure))?;
-            let counts = fault.progress.iter().filter_map(|node| node.containers);
-            if fault.state == FaultState::Pending {
-                self.strikes.push((step, id));
-            } else if counts.max() == Some(0) {
-                return Err((
-                    step,
-                    Cause::Step.because("the fault matched no running container"),
-                ));
+    async fn objects(&self, step: &Step, manifests: Vec<Manifest>) -> Result<Vec<Value>, Failure> {
+        let mut objects = Vec::new();
+        for manifest in manifests {
+            match manifest {
+                Manifest::Object(object) => objects.push(object),
+                Manifest::Kustomization(folder) => {
+                    let file = self.stage.kustomize(step, &folder).await?;
+                    let built = read_manifests(&file, &self.values).map_err(bad_file)?;
+                    objects.extend(Box::pin(self.objects(step, built)).await?);
+                }
             }
         }
-        Ok(())
+        match objects.is_empty() {
+            true => Err(Cause::File.because("the manifests have no object")),
+            false => Ok(objects),
+        }
+    }
+
+    async fn delete(&self, step: &Step, what: Deletion, grace: Option<u64>) -> Result<(), Failure> {
+        let manifests = match what {
+            Deletion::Manifests(manifests) => manifests,
+            Deletion::Target(target, Some(folder))
+                if !self.stage.api.serves(&target.kind).await? =>
+            {
+                read_manifests(&folder, &self.values).map_err(bad_file)?
+            }
+            Deletion::Target(target, _) => return self.stage.delete(&target, grace).await,
+        };
+        let objects = self.objects(step, manifests).await?;
+        self.stage.delete_objects(&objects, grace).await
     }
 
     /// What a fault does may be over in milliseconds, so a `hold` right after it must be watching
-    /// before it. Any problem with that hold comes up again in its own step.
+    /// before it. One that is false until then is about the fault's effect, and must not see that
+    /// half done. Any problem with that hold comes up again in its own step.
     async fn watch_ahead(&self, fault: &Step) -> Option<Checker<'s>> {
         let next = self.scenario.steps.get(fault.index + 1)?;
         let Ok(Action::Hold {
@@ -191,13 +270,23 @@ impl<'s> Actor<'s> {
                     subject: Subject::Objects(_),
                     ..
                 },
-            ..
+            span,
         }) = self.action(next)
         else {
             return None;
         };
-        let mut checker = Checker::new(self.stage, check).await.ok()?;
-        checker.watch_early().await.ok().map(|()| checker)
+        let mut checker = Checker::new(self.stage, check, span.to_string())
+            .await
+            .ok()?;
+        checker.watch_early().await.ok()?.then_some(checker)
+    }
+
+    /// Whether the step before this one is a fault that has yet to reach a node.
+    fn follows_pending_fault(&self, step: &Step) -> bool {
+        let last = self.faults.borrow().last().copied();
+        let fault = last.filter(|(index, _)| index + 1 == step.index);
+        let fault = fault.and_then(|(_, id)| self.stage.fault(id).ok());
+        fault.is_some_and(|fault| fault.state == FaultState::Pending)
     }
 
     async fn hold(
@@ -207,11 +296,17 @@ impl<'s> Actor<'s> {
         span: Span,
     ) -> Result<Option<Lasting<'s>>, Failure> {
         let name = check.save.clone();
+        let is_too_soon = self.early.is_none() && self.follows_pending_fault(step);
         let mut checker = match self.early.take() {
             Some(checker) => checker,
-            None => Checker::new(self.stage, check).await?,
+            None => Checker::new(self.stage, check, span.to_string()).await?,
         };
-        checker.begin_hold().await?;
+        checker.begin_hold().await.map_err(|failure| match failure.cause {
+            Cause::Check if is_too_soon => Cause::Step.because(format!(
+                "{failure}\nthe fault before it had not taken hold on every node; first wait for its state `active`"
+            )),
+            _ => failure,
+        })?;
         match span {
             Span::For(time) => self
                 .save(name, checker.hold(sleep(time)).await?)
@@ -233,4 +328,8 @@ impl<'s> Actor<'s> {
         }
         Ok(())
     }
+}
+
+fn bad_file(problems: Problems) -> Failure {
+    Cause::File.because(problems)
 }

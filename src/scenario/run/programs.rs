@@ -5,8 +5,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use futures::future::{join_all, select_all};
-use tokio::time::timeout;
+use tokio::task::yield_now;
+use tokio::time::{sleep, timeout};
 
+use super::lines::Lines;
+use super::observe::POLL;
 use super::stage::Stage;
 use crate::config::format_duration;
 use crate::process::{Process, log_tail};
@@ -15,6 +18,8 @@ use crate::scenario::outcome::{Cause, Failure};
 
 /// How long a program has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
+/// A kustomization may fetch its bases.
+const KUSTOMIZING: Duration = Duration::from_secs(300);
 /// The most output that `save` keeps. Linux allows 128 KiB in one environment variable.
 const MAX_SAVED: u64 = 64 * 1024;
 
@@ -39,6 +44,35 @@ impl Started {
                 tail.replace('\n', "\n  ")
             )),
         }
+    }
+
+    /// [`Self::finish`], while `echo` is told each line that it prints.
+    pub async fn finish_aloud(
+        self,
+        run: &Run,
+        echo: impl Fn(&str),
+    ) -> Result<Option<String>, Failure> {
+        let mut lines =
+            Lines::open(&self.log).map_err(|error| Cause::Environment.because(error))?;
+        let mut catch_up = async || {
+            while let Ok(Some(line)) = lines.read() {
+                echo(&line);
+                yield_now().await;
+            }
+        };
+        let follow = async {
+            loop {
+                catch_up().await;
+                sleep(POLL).await;
+            }
+        };
+        let finished = tokio::select! {
+            finished = self.finish(run) => finished,
+            never = follow => never,
+        };
+        catch_up().await;
+        lines.rest().inspect(|line| echo(line));
+        finished
     }
 
     /// Waits for its end, and gives its output if that is to be saved.
@@ -116,6 +150,28 @@ pub async fn stop_all(programs: &mut [Started]) {
 }
 
 impl Stage<'_> {
+    /// Has kubectl build a kustomization, and gives the file with its objects.
+    pub async fn kustomize(&self, step: &Step, folder: &Path) -> Result<PathBuf, Failure> {
+        let built = self.scratch.join(format!("step-{}.yaml", step.index + 1));
+        // Its warnings must not get among the objects, and an old kubectl has no `--output`.
+        let script = r#"exec kubectl kustomize . > "$BUILT""#;
+        let program = Program {
+            program: "sh".to_owned(),
+            args: ["-c", script].map(str::to_owned).into(),
+            env: [("BUILT".to_owned(), built.to_string_lossy().into_owned())].into(),
+        };
+        let mut started = self.spawn(step, &program, folder, &Values::default())?;
+        let status = timeout(KUSTOMIZING, started.process.wait()).await;
+        match status.ok().and_then(|status| status.ok()?.code()) {
+            Some(0) => Ok(built),
+            code => {
+                let cause = code.map_or(Cause::Environment, |_| cause_of(code, Cause::File));
+                let what = format!("`kubectl kustomize` could not build {}", folder.display());
+                Err(started.failure(cause, &what))
+            }
+        }
+    }
+
     /// Starts a program in `folder`, set up for the case's cluster.
     pub fn spawn(
         &self,

@@ -1,6 +1,6 @@
 //! What the steps of a case act on, and what they share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use kube::api::ListParams;
@@ -30,6 +30,16 @@ pub struct Stage<'r> {
     /// The paths of what it has made on a shared cluster, the oldest first.
     pub created: Mutex<Vec<String>>,
     pub notes: Mutex<Vec<String>>,
+    pub suspects: Mutex<Option<Suspects>>,
+}
+
+/// The objects that a failed check was about.
+#[derive(Clone)]
+pub struct Suspects {
+    pub kind: String,
+    /// Empty for a kind that has none.
+    pub namespace: String,
+    pub names: BTreeSet<String>,
 }
 
 /// A [`Target`] in the cluster's own terms.
@@ -66,11 +76,16 @@ impl<'r> Stage<'r> {
             logs: Mutex::default(),
             created: Mutex::default(),
             notes: Mutex::default(),
+            suspects: Mutex::default(),
         }
     }
 
     pub async fn query(&self, target: &Target) -> Result<Query, Failure> {
-        let kind = self.api.kind(&target.kind).await?;
+        Ok(self.query_of(self.api.kind(&target.kind).await?, target))
+    }
+
+    /// The same where the kind is known.
+    pub fn query_of(&self, kind: Kind, target: &Target) -> Query {
         let namespace = self.fence.namespace_for(target.namespace.as_deref());
         let name = target
             .name
@@ -82,13 +97,13 @@ impl<'r> Stage<'r> {
                 .fence
                 .selector(target.fields.as_deref().unwrap_or_default()),
         };
-        Ok(Query {
+        Query {
             labels: self.fence.selector(&target.selector.to_string()),
             namespace: if kind.namespaced { namespace } else { "" }.to_owned(),
             kind,
             name,
             fields,
-        })
+        }
     }
 
     /// The real name of an object.

@@ -17,11 +17,13 @@ use crate::scenario::outcome::{Cause, Failure};
 type Objects = BTreeMap<String, Arc<Value>>;
 
 pub struct Watch {
-    query: Query,
+    pub query: Query,
     events: BoxStream<'static, watcher::Result<Event<DynamicObject>>>,
     /// Unset until the first list is complete.
     objects: Option<Objects>,
     listing: Objects,
+    /// The highest resource version that it has seen.
+    newest: u64,
     /// The watch could not go on from where it had broken off, so changes may have been missed.
     pub had_gap: bool,
 }
@@ -50,6 +52,7 @@ impl Watch {
                 .boxed(),
             objects: None,
             listing: Objects::new(),
+            newest: 0,
             had_gap: false,
         }
     }
@@ -61,6 +64,11 @@ impl Watch {
             .flat_map(Objects::values)
             .cloned()
             .collect()
+    }
+
+    /// Whether it has brought every change up to these versions of objects.
+    pub fn has_reached(&self, objects: &[Arc<Value>]) -> bool {
+        objects.iter().all(|object| version(object) <= self.newest)
     }
 
     /// Waits for the first list, or for one change after it. It may be cancelled. A connection that
@@ -108,7 +116,7 @@ impl Watch {
         Err(Cause::Environment.because("the watch ended"))
     }
 
-    fn entry(&self, stage: &Stage, object: &DynamicObject) -> Option<(String, Arc<Value>)> {
+    fn entry(&mut self, stage: &Stage, object: &DynamicObject) -> Option<(String, Arc<Value>)> {
         let resource = &self.query.kind.resource;
         let mut object = serde_json::to_value(object).ok()?;
         // The items of a list lack these.
@@ -119,10 +127,17 @@ impl Watch {
         object
             .as_object_mut()?
             .extend(types.map(|(key, value)| (key.to_owned(), json!(value))));
+        self.newest = self.newest.max(version(&object));
         if !stage.fence.admits(&resource.kind, &object) {
             return None;
         }
         stage.memory.lock().saw(&self.query.kind, &object);
         Some((name_of(&object).to_owned(), Arc::new(object)))
     }
+}
+
+/// 0 for a server whose versions are not numbers.
+fn version(object: &Value) -> u64 {
+    let text = object["metadata"]["resourceVersion"].as_str();
+    text.and_then(|text| text.parse().ok()).unwrap_or(0)
 }
