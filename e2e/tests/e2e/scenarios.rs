@@ -1,5 +1,6 @@
 //! `fauxlet test`: the catalog, the exit codes, and what is left afterwards.
 
+mod confinement;
 mod verdicts;
 
 use std::fs;

@@ -6,10 +6,12 @@
 use serde_json::{Value, json};
 
 use crate::api::FLEET_LABEL;
-use crate::config::Fleet;
+use crate::config::{Fleet, Quantity};
 use crate::fleet::split_node_name;
 
 const TAINT_KEY: &str = "fauxlet.dev/node";
+/// How much of [`Fence::resource`] a node has. Each container takes one.
+const ROOM: Quantity = Quantity::from_units(1_000_000);
 
 /// The fields and labels whose value names a node or a pool.
 const NODE_KEYS: [&str; 4] = [
@@ -49,10 +51,10 @@ impl Fence {
             pools: fleet.pools.iter().map(|pool| pool.name.clone()).collect(),
         };
         fleet.name = fence.namespace.clone();
-        fleet
-            .pools
-            .iter_mut()
-            .for_each(|pool| pool.name = fence.name(&pool.name));
+        for pool in &mut fleet.pools {
+            pool.name = fence.name(&pool.name);
+            pool.capacity.insert(fence.resource(), ROOM);
+        }
         let rules = fleet.behaviors.iter_mut();
         rules.for_each(|rule| fence.move_from_default(&mut rule.pods.namespace));
         fence
@@ -60,6 +62,11 @@ impl Fence {
 
     pub fn is_shared(&self) -> bool {
         !self.prefix.is_empty()
+    }
+
+    /// An extended resource that only the case's nodes have.
+    pub fn resource(&self) -> String {
+        format!("fauxlet.dev/{}node", self.prefix)
     }
 
     /// The real name of a node or a pool.
@@ -74,7 +81,7 @@ impl Fence {
     /// The namespace that a step means.
     pub fn namespace_for<'a>(&'a self, written: Option<&'a str>) -> &'a str {
         written
-            .filter(|name| *name != "default")
+            .filter(|name| !["", "default"].contains(name))
             .unwrap_or(&self.namespace)
     }
 
@@ -193,21 +200,39 @@ impl Fence {
         }
     }
 
-    fn tie(&self, pod: &mut Value) {
+    /// Makes a pod's spec tolerate the case's nodes, and select them.
+    pub fn tie(&self, pod: &mut Value) {
+        tolerate(pod);
         let Some(pod) = pod.as_object_mut() else {
             return;
         };
-        let toleration = json!({"key": TAINT_KEY, "operator": "Exists", "effect": "NoSchedule"});
-        match pod.entry("tolerations").or_insert(Value::Null) {
-            Value::Array(tolerations) => tolerations.push(toleration),
-            other => *other = json!([toleration]),
-        }
         match pod.entry("nodeSelector").or_insert(Value::Null) {
             Value::Object(labels) => {
                 drop(labels.insert(FLEET_LABEL.to_owned(), json!(self.namespace)))
             }
             other => *other = json!({FLEET_LABEL: self.namespace}),
         }
+    }
+}
+
+fn toleration() -> Value {
+    json!({"key": TAINT_KEY, "operator": "Exists", "effect": "NoSchedule"})
+}
+
+/// Whether a pod's spec has the toleration that [`tolerate`] adds.
+pub fn tolerates(pod: &Value) -> bool {
+    let tolerations = pod["tolerations"].as_array();
+    tolerations.is_some_and(|all| all.contains(&toleration()))
+}
+
+pub fn tolerate(pod: &mut Value) {
+    match pod
+        .as_object_mut()
+        .map(|pod| pod.entry("tolerations").or_insert(Value::Null))
+    {
+        Some(Value::Array(tolerations)) => tolerations.push(toleration()),
+        Some(other) => *other = json!([toleration()]),
+        None => {}
     }
 }
 

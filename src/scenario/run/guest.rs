@@ -45,7 +45,8 @@ impl Stage<'_> {
             Cause::Environment.because(format!("cannot copy the kubeconfig: {error}"))
         })?;
         let labels = json!({FLEET_LABEL: namespace});
-        self.apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}})).await
+        self.apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}})).await?;
+        self.confine().await
     }
 
     /// Deletes what the case has made, and waits until it is gone.
@@ -61,7 +62,10 @@ impl Stage<'_> {
             }
             let is_overdue = began.elapsed() >= FINALIZING;
             let problem = match self.sweep(&mut left, is_overdue).await {
-                Ok(()) if left.is_empty() => return Ok(()),
+                Ok(()) if left.is_empty() => {
+                    self.remove_policy().await;
+                    return Ok(());
+                }
                 Ok(()) => format!("it is still there after {PATIENCE:?}"),
                 Err(Refused {
                     code: Some(409 | 429 | 500..),

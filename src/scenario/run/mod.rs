@@ -2,6 +2,7 @@
 
 mod api;
 mod checks;
+mod confine;
 mod evidence;
 mod explain;
 mod faults;
@@ -229,7 +230,10 @@ impl Trial<'_> {
         values.fulfil("prefix", stage.fence.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
         let mut play = Play::new(stage, self.scenario, values, self.narrate);
-        let ended = self.unless_stopped(stage, play.run()).await;
+        let ended = self
+            .unless_stopped(stage, stage.ushering(play.run()))
+            .await
+            .flatten();
         let mut judged = self.judge(ended.unwrap_or_else(|failure| Err((play.current, failure))));
         if let Err(failure) = &mut judged
             && failure.cause != Cause::Interrupted

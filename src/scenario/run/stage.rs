@@ -144,6 +144,15 @@ impl<'r> Stage<'r> {
     }
 }
 
+/// The copy of a user's kubeconfig holds credentials, so it goes even from a folder that is kept.
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        if self.fence.is_shared() {
+            let _ = std::fs::remove_file(&self.kubeconfig);
+        }
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let cause = match refusal.kind {
