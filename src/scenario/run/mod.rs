@@ -17,6 +17,8 @@ mod openapi;
 mod play;
 mod programs;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::fs::Permissions;
