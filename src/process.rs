@@ -121,6 +121,27 @@ impl Drop for Process {
     }
 }
 
+/// Removes a file when it is dropped, or when fauxlet is killed.
+pub struct Secret {
+    path: PathBuf,
+    _watchdog: Watchdog,
+}
+
+impl Secret {
+    pub fn guard(path: &Path) -> Result<Self, Error> {
+        Ok(Self {
+            _watchdog: Watchdog::spawn(Some(path))?,
+            path: path.to_owned(),
+        })
+    }
+}
+
+impl Drop for Secret {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
 /// The leader of a child's group. Until it is reaped, the group's ID cannot be reused.
 #[derive(Debug)]
 struct Watchdog(std::process::Child);

@@ -40,6 +40,12 @@ impl TemporaryFolder {
         Ok(Self { folder, _mark })
     }
 
+    /// Makes it stay, whatever becomes of this process.
+    pub fn keep(&mut self) -> io::Result<()> {
+        self.folder.disable_cleanup(true);
+        keep(self.path())
+    }
+
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

@@ -147,6 +147,11 @@ impl ApiError {
         self.code == Some(404)
     }
 
+    /// Whether nothing can be made in the namespace, since it is being deleted.
+    pub fn is_of_ending_namespace(&self) -> bool {
+        self.code == Some(403) && self.message.contains("because it is being terminated")
+    }
+
     /// Also true of an object that already exists.
     pub fn is_conflict(&self) -> bool {
         self.code == Some(409)

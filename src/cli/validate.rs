@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Failure;
 use super::output::print_json;
-use crate::config::Fleet;
+use crate::config::{Fleet, Problems};
 use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]
@@ -25,6 +25,12 @@ impl ValidateArgs {
         if Scenario::is_meant_by(&tree) {
             return print_json(&Scenario::of_file(tree, &self.file)?.to_json());
         }
-        print_json(&Fleet::of_file(&tree, &self.file)?)
+        let fleet = Fleet::of_file(&tree, &self.file)?;
+        // Not part of reading it, since `run` and `--kubernetes` do not use this version.
+        let checked = fleet.check_version(fleet.control_plane.kubernetes);
+        checked.map_err(|why| {
+            Problems::unplaced("controlPlane.kubernetes", why).in_file(&self.file)
+        })?;
+        print_json(&fleet)
     }
 }

@@ -127,7 +127,8 @@ impl Writer {
         let mut outcome = Outcome::Ok;
         if let Err(Failure { error, .. }) = &result {
             outcome = Outcome::of_failure(error.code);
-            let ordinary = matches!(outcome, Outcome::NotFound | Outcome::Conflict);
+            let ordinary = matches!(outcome, Outcome::NotFound | Outcome::Conflict)
+                || error.is_of_ending_namespace();
             if !ordinary && self.may_warn(class, outcome) {
                 tracing::warn!("{call} failed: {error}");
             }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
+
+use crate::temporary::TemporaryFolder;
 
 /// etcd wants `host:port` even here, and takes it as a file name in its working folder.
 pub const CLIENT_SOCKET: &str = "etcd-client:0";
@@ -22,7 +23,7 @@ const MAX_PATH: usize = 103;
 /// The folder's other sockets lie beside it.
 pub struct Socket {
     pub path: PathBuf,
-    _shortcut: Option<TempDir>,
+    _shortcut: Option<TemporaryFolder>,
 }
 
 impl Socket {
@@ -37,7 +38,7 @@ impl Socket {
             });
         }
         // Not `TMPDIR`, which may be the very reason that the path is long.
-        let shortcut = TempDir::with_prefix_in("fauxlet-", "/tmp")?;
+        let shortcut = TemporaryFolder::within(Path::new("/tmp"))?;
         let link = shortcut.path().join("folder");
         std::os::unix::fs::symlink(folder, &link)?;
         Ok(Self {

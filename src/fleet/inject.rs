@@ -87,8 +87,7 @@ impl Running {
         if let Some(selector) = &fault.selector {
             members.retain(|member| {
                 let node = self.core.cluster.node(&member.name);
-                selector.is_empty()
-                    || node.is_some_and(|node| selector.matches(&node.metadata.labels))
+                node.is_some_and(|node| selector.matches(&node.metadata.labels))
             });
         }
         Ok(members)

@@ -286,7 +286,7 @@ cases:
         "never seen pod/ewb",
         "no value (web, Running)",
         "never seen a value at .status.phsae",
-        "matched no running container",
+        "no running container matched",
         "1 passed, 8 failed",
     ];
     assert_has(&printed, &causes);

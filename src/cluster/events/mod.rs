@@ -264,8 +264,8 @@ impl Recorder {
                 event.failures += 1;
                 false
             }
-            // An earlier try has got through.
-            Some(409) => true,
+            // An earlier try has got through, or the pod's namespace is going or gone.
+            Some(code) if matches!(code, 404 | 409) || error.is_of_ending_namespace() => true,
             Some(_) => {
                 self.writer.note_shed_event();
                 true

@@ -26,7 +26,7 @@ impl Decode for Value {
 }
 
 impl Scalar {
-    /// The value where no type is expected, as in a manifest. Numbers are read as kubectl reads
+    /// The value where no type is expected, as in an expectation. Numbers are read as kubectl reads
     /// them, `0644` as octal too. Unlike there, only `true` and `false` are booleans, and not `no`.
     pub fn json(&self) -> Value {
         let typed = match self.text.as_str() {

@@ -200,10 +200,11 @@ pub fn condition(fault: &Object) -> Option<Action> {
 /// Any name is a condition, but a misspelt standard one would have none of its effects.
 fn condition_type(text: &str) -> Result<(), String> {
     let letters = text.replace(['-', '_', ' '], "");
-    match KNOWN_CONDITIONS
-        .into_iter()
-        .find(|known| known.eq_ignore_ascii_case(&letters))
-    {
+    let mut known = KNOWN_CONDITIONS.into_iter();
+    // `Ready` is too short for a slip to be told from another word.
+    let long = known.clone().filter(|name| *name != "Ready");
+    let same = known.find(|known| known.eq_ignore_ascii_case(&letters));
+    match same.or_else(|| crate::config::misspelt(&letters, long, 1)) {
         Some(known) if known != text => Err(format!("Kubernetes spells it {known}")),
         _ => names::label_key(text),
     }

@@ -52,7 +52,7 @@ impl Fleet {
         let mut decoded = Self {
             adopt: Vec::new(),
             name: name.unwrap_or(Self::default().name),
-            pools: pools(&fleet, folder, plane.kubernetes),
+            pools: pools(&fleet, folder),
             behaviors: bounded_list(&fleet, "behaviors", MAX_BEHAVIORS, |rule| rule.decode()),
             control_plane: plane,
         };
@@ -63,6 +63,18 @@ impl Fleet {
             decoded.add_adoption(rule);
         }
         Some(decoded)
+    }
+
+    /// Whether a control plane of this version can carry it.
+    pub fn check_version(&self, version: Option<Version>) -> Result<(), String> {
+        let pool = self.pools.iter().find(|pool| !pool.dra_drivers.is_empty());
+        match pool.zip(version.filter(|it| it.minor < OLDEST_WITH_DRA)) {
+            Some((Pool { name, .. }, version)) => Err(format!(
+                "the pool {name} has draDrivers, which take Kubernetes 1.{OLDEST_WITH_DRA} or later, not {version}; \
+                 for an older kubelet, write `kubelet: {{version: {version}}}`"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Holds a fleet that was built or changed in code to the rules and limits of a file.
@@ -86,7 +98,7 @@ fn foreign_kind<'o, 'a>(fleet: &'o Object<'a>) -> Option<(&'o Field<'a>, &'a str
     (!is_fleet).then_some((field, text))
 }
 
-fn pools(fleet: &Object, folder: &Path, kubernetes: Option<Version>) -> Vec<Pool> {
+fn pools(fleet: &Object, folder: &Path) -> Vec<Pool> {
     let mut shared = Shared::default();
     let pools = bounded_list(fleet, "pools", MAX_POOLS, |field| {
         let object = field.object(pool::FIELDS)?;
@@ -95,15 +107,6 @@ fn pools(fleet: &Object, folder: &Path, kubernetes: Option<Version>) -> Vec<Pool
             .and_then(|name| name.name(names::pool_name));
         let pool = pool::decode(&object, name.unwrap_or_default(), Origin::File(folder));
         shared.add(&pool, &object);
-        if let Some(version) = kubernetes.filter(|version| version.minor < OLDEST_WITH_DRA)
-            && let Some(drivers) = object
-                .get("draDrivers")
-                .filter(|_| !pool.dra_drivers.is_empty())
-        {
-            drivers.report_slip(format!(
-                "DRA takes Kubernetes 1.{OLDEST_WITH_DRA} or later, and controlPlane.kubernetes is {version}"
-            ));
-        }
         Some(pool)
     });
     let nodes: u64 = pools.iter().map(|pool| u64::from(pool.count)).sum();

@@ -30,8 +30,7 @@ const SLIPS: &str = r#"
     controlPlane: {apiServer: {args: [--v=2, --feature-gates=A=true, B=true]}} => args[1]: YAML ends
     controlPlane: {controllerManager: {args: [--controllers=*,-ttl,-job]}} => args[0]: YAML ends
     pools: [{name: a, devicePlugins: [{command: [p, --ids=0,1]}]}] => command[1]: YAML ends
-    pools: [{name: a, draDrivers: [{command: [p, --ids, a,b]}]}] => command[2]: YAML ends
-    {controlPlane: {kubernetes: 1.33}, pools: [{name: a, draDrivers: [{}]}]} => pools[0].draDrivers: DRA takes Kubernetes 1.34 or later, and controlPlane.kubernetes is 1.33"#;
+    pools: [{name: a, draDrivers: [{command: [p, --ids, a,b]}]}] => command[2]: YAML ends"#;
 
 #[test]
 fn a_slip_is_named() {
@@ -63,9 +62,7 @@ fn what_only_looks_like_a_slip_is_taken() {
         {kind: Fleet, name: empty}
         controlPlane: {scheduler: {args: ["--feature-gates=A=true,B=true",--a=b,-v=4,--v,4]}}
         controlPlane: {scheduler: {binary: s, args: [--a=b, serve]}}
-        pools: [{name: a, devicePlugins: [{command: [p,--a=b,serve]}, {command: [p, --a=b, serve, --n,1]}]}]
-        {controlPlane: {kubernetes: 1.34}, pools: [{name: a, draDrivers: [{}]}]}
-        {controlPlane: {kubernetes: 1.33}, pools: [{name: a, draDrivers: []}]}"#;
+        pools: [{name: a, devicePlugins: [{command: [p,--a=b,serve]}, {command: [p, --a=b, serve, --n,1]}]}]"#;
     for text in texts.trim().lines() {
         assert_eq!(fleet(text.trim()).err(), None, "{text}");
     }

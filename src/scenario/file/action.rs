@@ -135,11 +135,17 @@ fn targeted<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Target, Option<Obje
             (Target::within(&object, key)?, Some(object))
         }
     };
-    let narrowed = object
+    let has_fields = target
+        .fields
         .as_ref()
-        .is_some_and(|object| object.has("selector") || object.has("fields"));
-    if target.name.is_none() && !narrowed {
-        return field.fail("needs kind/name, or a kind with `selector` or `fields`");
+        .is_some_and(|it| !it.trim().is_empty());
+    let is_map = |field: &Field| matches!(field.tree().content, Content::Map(_));
+    let says_all = object
+        .as_ref()
+        .and_then(|it| it.get("selector"))
+        .is_some_and(is_map);
+    if target.name.is_none() && target.selector.is_empty() && !has_fields && !says_all {
+        return field.fail("needs kind/name, or a kind with `selector` or `fields`; for all of a kind, write `selector: {}`");
     }
     Some((target, object))
 }

@@ -16,8 +16,6 @@ use crate::config::{
 const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
 /// The values that each run supplies, unless the file has its own of that name.
 const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
-/// From this minor version on, an API server has `resource.k8s.io/v1`.
-const STABLE_DRA: u32 = 34;
 
 #[derive(Debug, Default)]
 pub struct Case {
@@ -100,15 +98,11 @@ impl Case {
     }
 
     fn check_version(&self, object: &Object) {
-        let mut pools = self.fleet.iter().flat_map(|fleet| &fleet.pools);
-        if let Some(version) = self.kubernetes.filter(|it| it.minor < STABLE_DRA)
-            && let Some(pool) = pools.find(|pool| !pool.dra_drivers.is_empty())
+        if let Some(Err(why)) = self
+            .fleet
+            .as_ref()
+            .map(|it| it.check_version(self.kubernetes))
         {
-            let why = format!(
-                "the pool {} has draDrivers, which take Kubernetes 1.{STABLE_DRA} or later, not {version}; \
-                 for an older kubelet, write `kubelet: {{version: {version}}}`",
-                pool.name
-            );
             object.report("kubernetes", why);
         }
     }
@@ -127,6 +121,9 @@ impl Case {
             let filled = self.values.fill(&tree);
             let fleet = filled.decode(|tree| last.decode(tree, scenario.folder()));
             self.fleet = collect(fleet, problems);
+            if let Some(fleet) = self.fleet.as_ref().filter(|_| self.kubernetes.is_none()) {
+                field.check(fleet.check_version(fleet.control_plane.kubernetes));
+            }
         }
         for name in BUILT_IN {
             if !self.values.has(name) {

@@ -181,6 +181,8 @@ fn dra_drivers_need_a_control_plane_that_has_dra() {
         error.contains("cases[0].kubernetes: the pool gpu has draDrivers"),
         "{error}"
     );
+    let pinned = file.replace("{pools", "{controlPlane: {kubernetes: 1.33}, pools");
+    assert!(load(&pinned).unwrap_err().to_string().contains("not 1.33"));
     assert!(with("kubernetes: 1.34, kubelet: {version: 1.33}").is_ok());
 }
 

@@ -62,18 +62,9 @@ impl Stage<'_> {
     /// A fault as it is now, unless it could not be carried out.
     pub fn fault(&self, id: u64) -> Result<FaultView, Failure> {
         let view = self.fleet.fault(id)?;
-        let problem = view
-            .progress
-            .iter()
-            .find_map(|progress| Some((&progress.target, progress.error.as_ref()?)));
-        let struck = view.progress.iter().filter_map(|node| node.containers);
-        let why = match problem {
-            Some((target, error)) => format!("the fault failed on {target}: {error}"),
-            None if view.state > FaultState::Pending && struck.max() == Some(0) => {
-                "the fault matched no running container".to_owned()
-            }
-            None => return Ok(view),
-        };
-        Err(Cause::Step.because(why))
+        match &view.error {
+            Some(error) => Err(Cause::Step.because(format!("the fault failed on {error}"))),
+            None => Ok(view),
+        }
     }
 }

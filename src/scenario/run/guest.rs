@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep};
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
 use super::stage::{Stage, name_of};
 use crate::api::FLEET_LABEL;
+use crate::process::Secret;
 use crate::scenario::outcome::{Cause, Failure};
 
 /// The namespace controller alone waits five seconds before it starts.
@@ -28,6 +29,7 @@ impl Stage<'_> {
     pub async fn arrive(&self, kubeconfig: &Path) -> Result<(), Failure> {
         let namespace = &self.fence.namespace;
         let copy = || -> Result<(), Box<dyn std::error::Error>> {
+            *self.credentials.lock() = Some(Secret::guard(&self.kubeconfig)?);
             let mut config = Kubeconfig::read_from(kubeconfig)?;
             let contexts = config
                 .contexts

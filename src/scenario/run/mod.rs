@@ -21,8 +21,6 @@ mod stage;
 mod tests;
 mod watch;
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -39,6 +37,7 @@ use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
 use crate::config::{ControlPlane, Fleet, Version};
 use crate::fleet::{self, Running, Target};
+use crate::temporary::TemporaryFolder;
 
 /// How long the nodes of a started fleet may take to be Ready.
 const READY_WITHIN: Duration = Duration::from_secs(600);
@@ -125,7 +124,7 @@ impl Trial<'_> {
         let start = self
             .settings
             .interrupt
-            .run_until_cancelled(Running::start(self.options(fleet)));
+            .run_until_cancelled(Running::start(self.options(fleet, &fence)));
         let Some(running) = start.await.transpose()? else {
             return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
         };
@@ -170,13 +169,10 @@ impl Trial<'_> {
     }
 
     /// A folder for logs. One that is kept also gets the fleet, from which `up` or `run` resumes.
-    fn scratch(&self, fleet: &Fleet) -> std::io::Result<tempfile::TempDir> {
-        let mut builder = tempfile::Builder::new();
-        builder
-            .prefix("fauxlet-")
-            .permissions(Permissions::from_mode(0o700));
-        let folder = builder.disable_cleanup(self.settings.keep).tempdir()?;
+    fn scratch(&self, fleet: &Fleet) -> std::io::Result<TemporaryFolder> {
+        let mut folder = TemporaryFolder::new()?;
         if self.settings.keep {
+            folder.keep()?;
             std::fs::write(
                 folder.path().join("fleet.json"),
                 serde_json::to_vec_pretty(fleet)?,
@@ -185,7 +181,7 @@ impl Trial<'_> {
         Ok(folder)
     }
 
-    fn options(&self, fleet: Fleet) -> fleet::Options {
+    fn options(&self, fleet: Fleet, fence: &Fence) -> fleet::Options {
         let Settings {
             bin_dir,
             kubeconfig,
@@ -193,7 +189,6 @@ impl Trial<'_> {
             ..
         } = self.settings;
         fleet::Options {
-            name_prefix: String::new(),
             fleet,
             target: match kubeconfig {
                 Some(_) => Target::Existing {
@@ -210,6 +205,7 @@ impl Trial<'_> {
             dir: self.kept.as_ref().map(|folder| folder.join("fleet")),
             taint: kubeconfig.is_some(),
             seed: *seed,
+            name_prefix: fence.prefix.clone(),
         }
     }
 

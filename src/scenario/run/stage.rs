@@ -11,6 +11,7 @@ use super::api::{Api, Kind};
 use super::fence::Fence;
 use super::memory::Memory;
 use crate::fleet::{self, Refusal, RefusalKind, Running};
+use crate::process::Secret;
 use crate::scenario::file::Target;
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -22,6 +23,8 @@ pub struct Stage<'r> {
     pub scratch: &'r Path,
     /// Leads to the case's namespace.
     pub kubeconfig: PathBuf,
+    /// The copy of a user's kubeconfig holds credentials, so it goes even from a folder that is kept.
+    pub credentials: Mutex<Option<Secret>>,
     pub memory: Mutex<Memory>,
     /// The ID of each named `fault`.
     pub faults: Mutex<BTreeMap<String, u64>>,
@@ -69,6 +72,7 @@ impl<'r> Stage<'r> {
             fleet,
             api: Api::new(fleet.client()),
             kubeconfig: own.map_or_else(|| scratch.join("kubeconfig"), Path::to_owned),
+            credentials: Mutex::default(),
             fence,
             scratch,
             memory: Mutex::default(),
@@ -141,15 +145,6 @@ impl<'r> Stage<'r> {
 
     pub fn note(&self, note: String) {
         self.notes.lock().push(note);
-    }
-}
-
-/// The copy of a user's kubeconfig holds credentials, so it goes even from a folder that is kept.
-impl Drop for Stage<'_> {
-    fn drop(&mut self) {
-        if self.fence.is_shared() {
-            let _ = std::fs::remove_file(&self.kubeconfig);
-        }
     }
 }
 
