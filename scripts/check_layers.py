@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A module may import only from earlier lines.
 LAYERS = [
-    {"config", "process", "temporary"},
+    {"config", "durable", "process", "temporary"},
     {"api", "control_plane"},
     {"cluster", "kubelet"},
     {"host"},

@@ -5,6 +5,7 @@ mod cli;
 mod cluster;
 mod config;
 mod control_plane;
+mod durable;
 mod fleet;
 mod host;
 mod http;

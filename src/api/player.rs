@@ -37,10 +37,11 @@ impl Player {
     }
 
     /// Whether the nodes of `earlier`, of the same fleet, are this one's once that has stopped. Shards
-    /// hand nodes on when their number changes, and to the successor of one that had no folder.
+    /// with folders hand nodes on when their number changes, and one without to its successor.
     pub fn succeeds(&self, earlier: &Self) -> bool {
         let shards = self.shard.zip(earlier.shard);
-        self.id == earlier.id || shards.is_some_and(|(own, its)| own != its || !earlier.can_resume)
+        self.id == earlier.id
+            || shards.is_some_and(|(own, its)| !earlier.can_resume || own != its && self.can_resume)
     }
 }
 
@@ -70,6 +71,7 @@ mod tests {
             ("b,0/2", "a", false),
             ("b,0/2", "a,0/2", true),
             ("b,dir,0/2", "a,dir,0/2", false),
+            ("b,0/1", "a,dir,0/2", false),
             ("b,dir,2/3", "a,dir,0/2", true),
         ] {
             let [player, other] = [own, earlier].map(Player::read);

@@ -42,8 +42,11 @@ const RULES: &[Rule] = {
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
         Rule::new(CreatingNodes, call::NODES, &["create", "delete"]),
         Rule::new(EditingNodes, call::NODES, &["patch"]),
-        Rule::new(Always, call::LEASES, &["get", "create", "update"]),
-        Rule::new(CreatingNodes, call::LEASES, &["list", "delete"]),
+        Rule::new(
+            Always,
+            call::LEASES,
+            &["get", "list", "create", "update", "delete"],
+        ),
         Rule::new(Always, call::CSI_NODES, &["get", "create", "delete"]),
         Rule::new(Always, call::PODS, &["list", "watch", "delete"]),
         Rule::new(Always, call::PODS, &["patch"]).of_status(),

@@ -1,6 +1,6 @@
 //! Each fauxlet's sign of life: a Lease of its own, which names the nodes that it wants.
 //!
-//! It passes no node's gate and waits for no turn, so neither a fault nor a load silences it.
+//! It passes no node's gate, waits for no turn and does not back off, so neither a fault nor a load silences it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +24,7 @@ const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
 /// A fauxlet is gone if its Lease is the same at so many looks, a second apart. That needs no two
 /// clocks to agree, and takes longer when the API server is slow.
 const LOOKS: u64 = 10;
+const LONG_DEAD_HOURS: i64 = 6;
 
 /// The sizes of its pools, as JSON.
 const POOLS_ANNOTATION: &str = "fauxlet.dev/pools";
@@ -42,6 +43,7 @@ pub struct FleetLease {
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
     holder_identity: String,
+    renew_time: Option<Timestamp>,
 }
 
 impl FleetLease {
@@ -58,6 +60,15 @@ impl FleetLease {
         pools
             .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default()
+    }
+
+    /// Whether it is that of a fauxlet which was killed hours ago. One that lives would write it again.
+    pub fn is_long_dead(&self) -> bool {
+        let age = self
+            .spec
+            .renew_time
+            .map(|time| Timestamp::now().duration_since(time));
+        self.process().is_some() && age.is_some_and(|age| age.as_hours() >= LONG_DEAD_HOURS)
     }
 
     fn process(&self) -> Option<&str> {
@@ -83,7 +94,7 @@ fn lease_name(fleet: &str, player: &Player) -> String {
 async fn get(writer: &Writer, target: Target) -> Result<Option<FleetLease>, Error> {
     found(writer.probe(target.get()).await)
         .and_then(|body| body.as_deref().map(parse).transpose())
-        .map_err(Error::during("read the Lease of a fauxlet"))
+        .map_err(Error::during("read a Lease"))
 }
 
 impl Cluster {
@@ -114,6 +125,10 @@ impl Cluster {
         )
         .await?;
         Ok(lease.filter(|lease| Player::of(&lease.metadata).as_ref() == Some(player)))
+    }
+
+    pub async fn node_lease(&self, node: &str) -> Result<Option<FleetLease>, Error> {
+        get(&self.shared.writer, lease::target(node)).await
     }
 
     /// The next version of a fauxlet's Lease, or none if that fauxlet is gone.
@@ -212,7 +227,7 @@ impl Presence {
                 .await
             {
                 // A new API server makes the namespace a moment after it has begun to serve.
-                Err(error) if tries < 100 && (error.is_not_found() || error.is_conflict()) => {
+                Err(error) if tries < 100 && matches!(error.code, Some(404 | 409 | 429)) => {
                     sleep(Duration::from_millis(100)).await;
                 }
                 written => {
@@ -318,7 +333,7 @@ impl Presence {
             Some(_) => lease::target(&self.name).put(lease.to_string()),
             None => LEASES.within(lease::NAMESPACE).post(lease.to_string()),
         };
-        let written = self.cluster.shared.writer.probe(call).await?;
+        let written = self.cluster.shared.writer.send_sign_of_life(call).await?;
         Ok(peek_version(&written).unwrap_or_default())
     }
 

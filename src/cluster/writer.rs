@@ -106,6 +106,12 @@ impl Writer {
         patiently(|| async { self.note_answer(self.client().fetch(&call).await) }).await
     }
 
+    /// Sends a request once and at once, over the connections of Leases.
+    pub async fn send_sign_of_life(&self, call: Call) -> Result<Bytes, ApiError> {
+        let answer = self.note_answer(self.leases.client.fetch(&call).await);
+        answer.map_err(|failure| failure.error)
+    }
+
     /// Opens a watch, which takes no turn.
     pub async fn open(&self, call: &Call) -> Result<Body, ApiError> {
         patiently(|| async { self.note(Class::Watch, call, self.client().open(call).await) }).await

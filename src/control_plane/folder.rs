@@ -1,7 +1,7 @@
 //! `DIR/control-plane`: etcd's data, credentials, logs, and what a second start needs to resume.
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::binaries::program;
 use super::{Error, retry_briefly};
 use crate::config::{Component, Version};
+use crate::durable;
 
 /// The kubeconfig that `up` writes.
 pub const KUBECONFIG_FILE: &str = "kubeconfig";
@@ -125,18 +126,8 @@ impl Folder {
 
     /// Replaces a file in one step with one that only its owner can read.
     pub fn write(&self, path: &Path, text: &str) -> Result<(), Error> {
-        let parent = path.parent().unwrap_or(path);
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(parent)?;
-            file.write_all(text.as_bytes())?;
-            if self.durable {
-                file.as_file().sync_all()?;
-            }
-            file.persist(path)?;
-            Ok(())
-        };
-        write().map_err(Error::file(path))?;
-        self.sync(parent)
+        let draft = path.with_added_extension("new");
+        durable::replace(path, &draft, text.as_bytes(), self.durable).map_err(Error::file(path))
     }
 
     /// Makes the names in `dir` outlast a power cut, if the folder is to.
@@ -144,11 +135,7 @@ impl Folder {
         if !self.durable {
             return Ok(());
         }
-        match File::open(dir).and_then(|dir| dir.sync_all()) {
-            // Some shared file systems have no such call for a folder.
-            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
-            synced => synced.map_err(Error::file(dir)),
-        }
+        durable::sync(dir).map_err(Error::file(dir))
     }
 }
 

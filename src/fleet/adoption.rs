@@ -205,6 +205,9 @@ impl Core {
         let name = &member.name;
         member.stop().await;
         self.remove_folder(name).await;
+        if let Err(error) = self.ownership.release(name).await {
+            self.warn("removal-failed", error.to_string());
+        }
         self.roster.write().release(name);
         self.journal.record(Entry {
             node: Some(name.clone()),

@@ -4,6 +4,7 @@
 //! Only what the edit has changed is written, so what others have put on a Node stays.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use futures::future::try_join_all;
 use serde_json::{Map, Value, json};
@@ -13,7 +14,7 @@ use crate::api::Node;
 use crate::cluster::Error;
 use crate::config::{Pool, Taint};
 use crate::host::Settings;
-use crate::kubelet::{provider_id, taints};
+use crate::kubelet::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 
 /// A pool as the last start had it, and as it is now.
 pub struct Edit<'a> {
@@ -37,11 +38,7 @@ impl<'a> Edit<'a> {
 
     /// It may be applied twice, so a start that is killed in the middle loses none of it.
     pub async fn apply(&self, settings: &Settings) -> Result<(), Error> {
-        let existing = |index| {
-            let node = settings.cluster.node(&self.after.node_name(index))?;
-            node.belongs_to(&settings.player).then_some((index, node))
-        };
-        let nodes: Vec<_> = (0..self.after.count).filter_map(existing).collect();
+        let nodes = own_nodes(settings, self.after);
         for batch in nodes.chunks(BATCH) {
             let edits = batch
                 .iter()
@@ -99,6 +96,51 @@ impl<'a> Edit<'a> {
                 })
             })
     }
+}
+
+/// Gives each Node that has no provider ID what a new one has, which saves it from a cloud's controllers.
+pub async fn shield_from_clouds(settings: &Settings, pools: &[Pool]) {
+    let cluster = &settings.cluster;
+    let shield = async |node: Arc<Node>, id: String| {
+        cluster
+            .edit_node_spec(&node, |spec| spec["providerID"] = json!(id))
+            .await?;
+        let labels = json!({NO_LOAD_BALANCER_LABEL: "true"});
+        cluster
+            .patch_node(&node, json!({"metadata": {"labels": labels}}))
+            .await
+    };
+    let mut bare = Vec::new();
+    for pool in pools.iter().filter(|_| settings.provider_prefix.is_some()) {
+        for (_, node) in own_nodes(settings, pool) {
+            let id = provider_id(pool, &node.metadata.name, settings.provider_prefix);
+            bare.extend(
+                id.filter(|_| node.spec.provider_id.is_empty())
+                    .map(|id| (node, id)),
+            );
+        }
+    }
+    for batch in bare.chunks(BATCH) {
+        let shields: Vec<_> = batch
+            .iter()
+            .cloned()
+            .map(|(node, id)| shield(node, id))
+            .collect();
+        if let Err(error) = try_join_all(shields).await {
+            return tracing::warn!(
+                "some Nodes stay without a provider ID, so a cloud may delete them: {error}"
+            );
+        }
+    }
+}
+
+/// The Nodes of a pool that are there and this fauxlet's, each with its index.
+fn own_nodes(settings: &Settings, pool: &Pool) -> Vec<(u32, Arc<Node>)> {
+    let existing = |index| {
+        let node = settings.cluster.node(&pool.node_name(index))?;
+        node.belongs_to(&settings.player).then_some((index, node))
+    };
+    (0..pool.count).filter_map(existing).collect()
 }
 
 /// The merge patch that leads from the first map to the second.

@@ -1,9 +1,9 @@
 //! A fleet's folder: one fauxlet at a time, and never a folder that holds other things.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::net::SocketAddr;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::saved::{FORMAT, Saved};
 use crate::config::Fleet;
+use crate::durable;
 use crate::temporary::{self, TemporaryFolder};
 
 /// A link to the kubectl that matches `up`'s control plane.
@@ -25,7 +26,9 @@ const PROXY_FILE: &str = "kubelet-proxy";
 
 /// Marks the folder as a fleet's, and holds its [`Saved`].
 const STATE_FILE: &str = "fauxlet.json";
-const NEW_STATE_FILE: &str = "fauxlet.json.new";
+/// Holds the folder's ID.
+const ID_FILE: &str = "id";
+const DRAFT_FILE: &str = "fauxlet.json.new";
 
 /// Why a folder cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -79,8 +82,6 @@ impl Folder {
                     .mode(0o700)
                     .create(dir)
                     .map_err(at(dir))?;
-                temporary::keep(dir).map_err(at(dir))?;
-                temporary::remove_abandoned(&std::env::temp_dir());
                 dir.canonicalize().map_err(at(dir))?
             }
             None => {
@@ -133,7 +134,7 @@ impl Folder {
         for entry in fs::read_dir(&self.path).map_err(at(&self.path))? {
             let name = entry.map_err(at(&self.path))?.file_name();
             // A new volume has the first, and a start that was killed may have left the second.
-            if name != "lost+found" && name != NEW_STATE_FILE && name != temporary::MARK {
+            if name != "lost+found" && name != DRAFT_FILE && name != temporary::MARK {
                 return Err(Error::Foreign {
                     dir: self.path.clone(),
                     entry: name.to_string_lossy().into_owned(),
@@ -143,30 +144,35 @@ impl Folder {
         Ok(())
     }
 
-    /// Replaces the state file in one step.
     pub fn save(&self, saved: &Saved) -> Result<(), Error> {
-        let (new, path) = (self.path.join(NEW_STATE_FILE), self.path.join(STATE_FILE));
-        let write = || {
-            let mut options = File::options();
-            let mut file = options
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .mode(0o600)
-                .open(&new)?;
-            file.write_all(&serde_json::to_vec_pretty(saved)?)?;
-            if self.is_temporary {
-                return fs::rename(&new, &path);
-            }
-            file.sync_all()?;
-            fs::rename(&new, &path)?;
-            File::open(&self.path)?.sync_all()
-        };
-        write().map_err(at(&path))
+        let state = serde_json::to_vec_pretty(saved).map_err(|error| self.damaged(error))?;
+        self.replace(STATE_FILE, &state)
     }
 
-    /// Removes what a fleet that was killed may have left: the [`URL_FILE`], and plugins' credentials.
+    fn replace(&self, name: &str, content: &[u8]) -> Result<(), Error> {
+        let (path, draft) = (self.path.join(name), self.path.join(DRAFT_FILE));
+        durable::replace(&path, &draft, content, !self.is_temporary).map_err(at(&path))
+    }
+
+    /// What marks the Nodes that go with this folder. It is drawn when it is first asked for.
+    pub fn id(&self) -> Result<String, Error> {
+        let path = self.path.join(ID_FILE);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let id = format!("{:012x}", fastrand::u64(..1 << 48));
+                self.replace(ID_FILE, id.as_bytes()).map(|()| id)
+            }
+            read => Ok(read.map_err(at(&path))?.trim().to_owned()),
+        }
+    }
+
+    /// Removes what killed fleets have left: their temporary folders, and in this one the [`URL_FILE`]
+    /// and plugins' credentials.
     pub fn tidy(&self) -> Result<(), Error> {
+        if !self.is_temporary {
+            temporary::keep(&self.path).map_err(at(&self.path))?;
+            temporary::remove_abandoned(&std::env::temp_dir());
+        }
         let roots = self
             .node_names()
             .into_iter()
@@ -359,7 +365,7 @@ mod tests {
             fs::write(folder.path().join(name), text).unwrap();
             folder.load()
         };
-        assert!(matches!(load_with(NEW_STATE_FILE, "{"), Ok(None)));
+        assert!(matches!(load_with(DRAFT_FILE, "{"), Ok(None)));
         assert!(matches!(load_with("notes", ""), Err(Error::Foreign { .. })));
         assert!(matches!(
             load_with(STATE_FILE, "{"),

@@ -89,6 +89,12 @@ impl Ownership {
 
     async fn rivals(&self, spans: &[Span<'_>]) -> Result<Vec<FleetLease>, Refusal> {
         let mut leases = self.cluster.fleet_leases(None).await?;
+        for lease in leases
+            .extract_if(.., |it| it.is_long_dead())
+            .collect::<Vec<_>>()
+        {
+            self.cluster.delete_lease(&lease).await?;
+        }
         leases.retain(|it| !self.presence.is_own(it) && self.contested(it, spans).is_some());
         Ok(leases)
     }
@@ -117,7 +123,8 @@ impl Ownership {
         names.find(|name| shards.iter().all(|shard| shard.owns(name)))
     }
 
-    /// Refuses the name of a Node that is somebody else's. One without a mark goes with its folder.
+    /// Refuses the name of a Node that is somebody else's. One without a mark goes with its folder, or
+    /// to a shard.
     pub fn check(&self, name: &str, folder: &Folder) -> Result<(), Refusal> {
         let Some(node) = self.cluster.node(name) else {
             return Ok(());
@@ -130,7 +137,7 @@ impl Ownership {
         let owner = Player::of(&node.metadata);
         let is_heir = match &owner {
             Some(owner) => self.player.succeeds(owner),
-            None => folder.has_node(name),
+            None => folder.has_node(name) || self.player.shard.is_some(),
         };
         if fleet == self.fleet && is_heir {
             return Ok(());
@@ -139,6 +146,15 @@ impl Ownership {
             "the cluster has a Node {name} that belongs to the fleet {fleet} of another fauxlet; give the pool another name, or if that one has stopped, {}",
             self.way_out(fleet, owner.as_ref())
         )))
+    }
+
+    /// Whether the Node of this name was last played from this very folder.
+    pub fn has_played(&self, name: &str, folder: &Folder) -> bool {
+        let owner = self
+            .cluster
+            .node(name)
+            .and_then(|node| Player::of(&node.metadata));
+        owner.map_or_else(|| folder.has_node(name), |owner| owner.id == self.player.id)
     }
 
     fn way_out(&self, fleet: &str, owner: Option<&Player>) -> String {
@@ -152,8 +168,8 @@ impl Ownership {
         )
     }
 
-    /// Puts this fauxlet's mark on those of the Nodes that pass [`Self::check`] and lack it. Their
-    /// Leases must stand still, unless this fauxlet `is_alone` in the cluster.
+    /// Puts this fauxlet's mark on those of the Nodes that pass [`Self::check`] and lack it. Whoever
+    /// had them must have stopped, as all have if this fauxlet `is_alone` in the cluster.
     pub async fn inherit(
         &self,
         names: Vec<String>,
@@ -163,13 +179,21 @@ impl Ownership {
         let free = names.iter().filter(|name| self.check(name, folder).is_ok());
         let mut nodes: Vec<_> = free.filter_map(|name| self.cluster.node(name)).collect();
         nodes.retain(|node| !node.belongs_to(&self.player));
-        let unmarked = nodes
-            .iter()
-            .filter(|node| !is_alone && Player::of(&node.metadata).is_none());
-        let unmarked: BTreeSet<_> = unmarked
-            .map(|node| node.metadata.name.to_string())
-            .collect();
-        if let Some(node) = self.cluster.find_renewed(&unmarked).await? {
+        let (liveness, mut unmarked, mut played) = (Liveness::default(), BTreeSet::new(), None);
+        for node in nodes.iter().filter(|_| !is_alone) {
+            let name = node.metadata.name.to_string();
+            match Player::of(&node.metadata) {
+                None => drop(unmarked.insert(name)),
+                Some(it)
+                    if it.id != self.player.id
+                        && self.is_running((&self.fleet, &it), None, &liveness).await? =>
+                {
+                    played = Some(name)
+                }
+                Some(_) => {}
+            }
+        }
+        if let Some(node) = played.or(self.cluster.find_renewed(&unmarked).await?) {
             return Err(in_the_way(format!(
                 "another fauxlet is playing the Node {node}; stop it, or give the pool another name"
             )));
@@ -207,7 +231,9 @@ impl Ownership {
         let mut holder = self.cluster.take_lease(node, own, keeps).await?;
         if let Some(earlier @ LeaseHolder::Fauxlet(fleet, player)) = &holder
             && (!player.can_resume || *fleet == self.fleet && self.player.succeeds(player))
-            && !self.is_running(fleet, player, liveness).await?
+            && !self
+                .is_running((fleet, player), Some(name), liveness)
+                .await?
         {
             folder.remove_node(name).await?;
             holder = self
@@ -230,23 +256,34 @@ impl Ownership {
         }))
     }
 
+    /// Frees a node that this fauxlet has adopted, and no longer plays.
+    pub async fn release(&self, name: &str) -> Result<(), cluster::Error> {
+        match self.cluster.node_lease(name).await? {
+            Some(lease) if Player::of(&lease.metadata).as_ref() == Some(&self.player) => {
+                self.cluster.delete_lease(&lease).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// If it has no Lease of its own, which somebody may have deleted, that of its `node` tells.
     async fn is_running(
         &self,
-        fleet: &str,
-        player: &Player,
+        (fleet, player): (&str, &Player),
+        node: Option<&str>,
         liveness: &Liveness,
     ) -> Result<bool, Refusal> {
         let (mut known, key) = (liveness.0.lock().await, player.to_string());
         if let Some(runs) = known.get(&key) {
             return Ok(*runs);
         }
-        let mut runs = false;
-        if let Some(lease) = self.cluster.lease_of(fleet, player).await? {
-            runs = self.cluster.renewal_of(&lease).await?.is_some();
-            if !runs && let Err(error) = self.cluster.delete_lease(&lease).await {
-                tracing::debug!("{error}");
+        let runs = match self.cluster.lease_of(fleet, player).await? {
+            Some(lease) => self.cluster.renewal_of(&lease).await?.is_some(),
+            None => {
+                let nodes = node.map(str::to_owned).into_iter().collect();
+                self.cluster.find_renewed(&nodes).await?.is_some()
             }
-        }
+        };
         known.insert(key, runs);
         Ok(runs)
     }

@@ -1,6 +1,6 @@
 //! Takes a fleet's objects out of a cluster. A running fauxlet removes only its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -84,19 +84,43 @@ impl Leftovers {
                 "a fauxlet is playing the fleet {fleet}; stop it first"
             )));
         }
-        let unmarked_nodes = objects
+        // A second witness, since somebody may have deleted the Lease of a fauxlet that runs.
+        let nodes = objects
             .iter()
-            .filter(|it| it.is_node() && it.player.is_none());
-        let unmarked_leases = leases
-            .iter()
-            .map(|it| &it.metadata)
-            .filter(|it| Player::of(it).is_none());
-        let unmarked = unmarked_nodes
-            .map(|it| it.name.clone())
-            .chain(unmarked_leases.map(|it| it.name.to_string()));
-        if let Some(name) = step(cluster.find_renewed(&unmarked.collect())).await? {
+            .filter(|it| it.is_node())
+            .map(|it| it.name.clone());
+        let names = nodes.chain(leases.iter().map(|it| it.metadata.name.to_string()));
+        if let Some(name) = step(cluster.find_renewed(&names.collect())).await? {
             return Err(Error::Environment(format!(
                 "a fauxlet is playing {name} of the fleet {fleet}; stop it first"
+            )));
+        }
+        // The looks took seconds, in which a fauxlet may have resumed or taken Nodes over.
+        let unchanged: HashSet<_> = step(cluster.owned_by(fleet))
+            .await?
+            .into_iter()
+            .map(|it| (it.uid, it.player.map(|it| it.to_string())))
+            .collect();
+        objects.retain(|it| {
+            unchanged.contains(&(it.uid.clone(), it.player.as_ref().map(Player::to_string)))
+        });
+        let known: HashSet<_> = leases
+            .iter()
+            .map(|it| it.metadata.resource_version)
+            .collect();
+        let is_back = |now: &FleetLease| {
+            let player = Player::of(&now.metadata);
+            players.contains(&player)
+                && goes(&player)
+                && !known.contains(&now.metadata.resource_version)
+        };
+        if step(cluster.fleet_leases(Some(fleet)))
+            .await?
+            .iter()
+            .any(is_back)
+        {
+            return Err(Error::Environment(format!(
+                "a fauxlet of the fleet {fleet} has just resumed; stop it first"
             )));
         }
         Ok(Self {

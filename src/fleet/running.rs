@@ -1,10 +1,11 @@
 //! A started fleet: what it is made of, and its life from ready to stopped.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::OptionFuture;
+use futures::future::{OptionFuture, try_join_all};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout};
@@ -144,7 +145,7 @@ impl Running {
         let saved = core.saved.lock().await;
         let members = core.members();
         join_nodes(members.iter().map(|member| member.stop())).await;
-        if !core.folder.is_temporary() {
+        if !core.folder.is_temporary() || core.plane().is_none() {
             self.send_last_events().await;
         }
         core.cluster.shutdown();
@@ -182,17 +183,25 @@ impl Running {
                 .filter(move |it| it.adopted.is_some() == are_adopted && !it.is_lost());
             members.map(|member| member.name.to_string())
         };
-        let (own, adopted) = (
+        let (own, adopted): (_, BTreeSet<_>) = (
             names(false).chain(saved.leaving.clone()).collect(),
             names(true).collect(),
         );
         let (cluster, player) = (&core.cluster, &*core.ownership.player);
         let removed = async {
             removal::remove_nodes(cluster, (&core.name, player), &own).await?;
+            let names = Vec::from_iter(&adopted);
+            for batch in names.chunks(removal::BATCH) {
+                let releases: Vec<_> = batch
+                    .iter()
+                    .map(|name| core.ownership.release(name))
+                    .collect();
+                try_join_all(releases).await?;
+            }
             // Afterwards, so that of shards that stop together the last finds no Node.
             removal::remove_rest(cluster, &core.name, &adopted).await
         };
-        removed.await.map_err(|error| {
+        removed.await.map_err(|error: Error| {
             Error::Environment(format!(
                 "cannot remove the fleet from the cluster: {error}\nRemove what is left with {}.",
                 self.clean_command()

@@ -16,9 +16,6 @@ pub const FORMAT: u64 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Saved {
     format: u64,
-    /// Marks the Nodes that go with this folder.
-    #[serde(default = "new_id")]
-    pub id: String,
     /// The fleet's name.
     pub fleet: String,
     /// `up` or `run`.
@@ -39,16 +36,11 @@ struct SavedPool {
     added: Option<Value>,
 }
 
-fn new_id() -> String {
-    format!("{:012x}", fastrand::u64(..1 << 48))
-}
-
 impl Saved {
     /// The state of a fleet that has never run.
     pub fn new(fleet: &str, command: &str) -> Self {
         Self {
             format: FORMAT,
-            id: new_id(),
             fleet: fleet.to_owned(),
             command: command.to_owned(),
             file: Value::Null,

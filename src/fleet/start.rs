@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::adoption::{Adopter, Rules};
 use super::checks::Growth;
-use super::edits::Edit;
+use super::edits::{self, Edit};
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
 use super::kubelet_api::Port;
@@ -116,7 +116,7 @@ impl Running {
         };
         let (name, card) = (&*options.fleet.name, peers.as_ref().map(Peers::card));
         let player = Arc::new(Player {
-            id: saved.id.clone(),
+            id: folder.id()?,
             can_resume: !folder.is_temporary(),
             shard: peers.as_ref().map(Peers::own),
         });
@@ -194,18 +194,21 @@ impl Running {
         });
         let growths: Vec<_> = growths.collect();
         let transports = core.admit(&growths)?;
-        let leaving = saved.leaving.iter().filter(|name| core.shard.owns(name));
-        let names = growths
-            .iter()
-            .flat_map(Growth::names)
-            .chain(leaving.cloned());
-        let (names, is_alone) = (names.collect(), core.plane().is_some());
+        let is_alone = core.plane().is_some();
+        let names = growths.iter().flat_map(Growth::names).collect();
         core.ownership
             .inherit(names, &core.folder, is_alone)
+            .await?;
+        let is_own =
+            |name: &&String| core.shard.owns(name) && core.ownership.has_played(name, &core.folder);
+        let leaving = saved.leaving.iter().filter(is_own).cloned().collect();
+        core.ownership
+            .inherit(leaving, &core.folder, is_alone)
             .await?;
         for edit in edits {
             edit.apply(&core.host.settings).await?;
         }
+        edits::shield_from_clouds(&core.host.settings, pools).await;
         // Only now, so that a start which was killed before finds the same edits to make.
         core.folder.save(saved)?;
         Ok(transports)
@@ -310,9 +313,9 @@ fn claim(folder: &Folder, options: &Options) -> Result<Saved, Error> {
             "{dir} was made by `fauxlet {}`, and `fauxlet {command}` cannot resume from it; choose another --dir",
             saved.command
         ))),
-        // Saved again, since its ID may be new, and must be on disk before a Node carries it.
-        saved => {
-            let saved = saved.unwrap_or_else(|| Saved::new(name, command));
+        Some(saved) => Ok(saved),
+        None => {
+            let saved = Saved::new(name, command);
             folder.save(&saved)?;
             Ok(saved)
         }

@@ -1,15 +1,15 @@
 //! Mirrors the model's disk in the node's folder.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use fauxlet_proto::paths;
 
 use crate::api::Time;
 use crate::config::Checkpoint;
+use crate::durable;
 use crate::kubelet::Disk;
 
 const FILES: [Checkpoint; 2] = [Checkpoint::Devices, Checkpoint::Dra];
@@ -105,36 +105,25 @@ fn in_go_words(error: &io::Error) -> String {
         .to_owned()
 }
 
-/// Replaces the file in one step, so that fauxlet may be killed at any moment.
 fn write(
     root: &Path,
     file: Checkpoint,
     content: Option<&[u8]>,
     is_durable: bool,
 ) -> io::Result<()> {
-    let (path, draft_path) = (path(root, file), root.join(".checkpoint"));
-    let sync = |path: &Path| {
-        if is_durable {
-            File::open(path)?.sync_all()
-        } else {
-            Ok(())
-        }
-    };
-    if let Some(content) = content {
-        File::create(&draft_path)?.write_all(content)?;
-        sync(&draft_path)?;
-        if is_durable && file == Checkpoint::Dra {
-            // The prepared claims rest on their drivers' CDI specs, any of which may go meanwhile.
-            let specs = fs::read_dir(root.join(paths::CDI))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let specs = specs.filter(|spec| spec.file_type().is_ok_and(|it| it.is_file()));
-            specs.for_each(|spec| drop(sync(&spec.path())));
-        }
-        fs::rename(&draft_path, &path)?;
-    } else if path.exists() {
-        fs::remove_file(&path)?;
+    let path = path(root, file);
+    if is_durable && file == Checkpoint::Dra {
+        // The prepared claims rest on their drivers' CDI specs, any of which may go meanwhile.
+        let specs = fs::read_dir(root.join(paths::CDI))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let specs = specs.filter(|spec| spec.file_type().is_ok_and(|it| it.is_file()));
+        specs.for_each(|spec| drop(durable::sync(&spec.path())));
     }
-    sync(path.parent().unwrap_or(root))
+    match content {
+        Some(content) => durable::replace(&path, &root.join(".checkpoint"), content, is_durable),
+        None if path.exists() => fs::remove_file(&path),
+        None => Ok(()),
+    }
 }

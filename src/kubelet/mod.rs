@@ -38,7 +38,7 @@ use std::sync::Arc;
 pub use addresses::Addresses;
 pub use disk::Disk;
 pub use logs::{Log, LogName, NoLog, WhichRun};
-pub use node::{provider_id, taints};
+pub use node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use plugin_io::*;
 pub use report::*;
 pub use usage::{ContainerUsage, Usage};

@@ -9,6 +9,7 @@ mod write;
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -26,6 +27,8 @@ const WORKERS: usize = 8;
 pub const MOST_WAITING: usize = 1000;
 /// How often the server may fail at one event, as in client-go's `maxTriesPerEvent`.
 const MOST_FAILURES: u8 = 12;
+/// After such a silence, a failure is the server's and not the event's.
+const OUTAGE: Duration = Duration::from_secs(5);
 /// How many wordings are remembered for later events to share.
 const WORDINGS: usize = 1024;
 
@@ -260,6 +263,7 @@ impl Recorder {
         };
         match error.code {
             None => false,
+            Some(500..) if self.writer.silence() > OUTAGE => false,
             Some(500..) if event.failures < MOST_FAILURES => {
                 event.failures += 1;
                 false

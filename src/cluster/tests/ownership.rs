@@ -35,7 +35,7 @@ async fn every_missing_permission_is_named() {
     rig.grant("limited", &rules).await;
     let limited = connect_as(&rig.plane, "limited").await;
     let expected = [
-        "get, create, update leases.coordination.k8s.io in kube-node-lease",
+        "get, list, create, update, delete leases.coordination.k8s.io in kube-node-lease",
         "patch pods/status",
     ];
     until("just these two", async || {

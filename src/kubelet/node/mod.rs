@@ -6,7 +6,7 @@ mod status;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use object::{provider_id, taints};
+pub use object::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use status::{Facts, NETWORK_NOT_READY, PRESSURES, Pressure};
 
 use super::backoff::Backoff;

@@ -18,7 +18,7 @@ const ATTACH_ANNOTATION: &str = "volumes.kubernetes.io/controller-managed-attach
 const METRICS_ANNOTATION: &str = "metrics.k8s.io/resource-metrics-path";
 
 /// Keeps a cloud's service controller from handing the Node to its load balancers.
-const NO_LOAD_BALANCER_LABEL: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
+pub const NO_LOAD_BALANCER_LABEL: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 /// The labels that a kubelet puts right whenever it writes.
 const REPAIRED_LABELS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];

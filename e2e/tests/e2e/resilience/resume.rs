@@ -56,10 +56,7 @@ async fn nodes_without_a_mark_go_with_their_folder(host: &Lab) {
     let pod = run.node("plain-0").run("gpu", with_gpu()).await;
     let device = run.node("plain-0").device_of("gpu").await;
     run.fauxlet.stop(Signal::SIGTERM).await;
-    let path = run.fauxlet.dir().join("fauxlet.json");
-    let mut state: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    state.as_object_mut().unwrap().remove("id").unwrap();
-    std::fs::write(path, state.to_string()).unwrap();
+    std::fs::remove_file(run.fauxlet.dir().join("id")).unwrap();
     let unmark = json!({"metadata": {"annotations": {"fauxlet.dev/owner": null}}});
     host.objects.patch("node", "plain-0", unmark).await;
 
