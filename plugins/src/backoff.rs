@@ -5,7 +5,7 @@ use std::time::Duration;
 const FIRST: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(20);
 
-/// Pauses that double, with jitter so that many nodes do not retry in step.
+/// Pauses that double. They have no jitter, so that two runs of a test wait alike.
 #[derive(Default)]
 pub(crate) struct Backoff {
     attempts: u32,
@@ -20,6 +20,6 @@ impl Backoff {
     pub(crate) async fn pause(&mut self) {
         let pause = FIRST.saturating_mul(2u32.saturating_pow(self.attempts));
         self.attempts = self.attempts.saturating_add(1);
-        tokio::time::sleep(pause.min(LONGEST).mul_f64(1.0 + fastrand::f64() / 2.0)).await;
+        tokio::time::sleep(pause.min(LONGEST)).await;
     }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Failure;
 use super::output::print_json;
-use crate::config::{Fleet, Problems};
+use crate::config::{Fleet, Problems, Tree};
 use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]
@@ -21,7 +21,7 @@ pub struct ValidateArgs {
 impl ValidateArgs {
     pub fn run(self) -> Result<(), Failure> {
         // Read once, since the file may be a pipe.
-        let tree = Scenario::read(&self.file)?;
+        let tree = Tree::read(&self.file)?;
         if Scenario::is_meant_by(&tree) {
             return print_json(&Scenario::of_file(tree, &self.file)?.to_json());
         }

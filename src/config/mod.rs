@@ -1,6 +1,7 @@
 //! What users write, as checked types.
 
 mod adopt;
+pub mod arguments;
 mod behavior;
 mod defaults;
 mod document;

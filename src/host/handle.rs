@@ -43,7 +43,7 @@ pub struct NodeState {
     /// Whether somebody else has its Node.
     #[serde(skip)]
     pub is_lost: bool,
-    /// The plugins that it has waited for in vain since its last fault began.
+    /// The plugins that it has waited for in vain, and still lacks.
     #[serde(skip)]
     pub missing_plugins: Option<Arc<str>>,
     /// What keeps it from working.

@@ -33,8 +33,6 @@ pub struct Host {
     pub faults: BTreeMap<u64, ActiveFault>,
     /// Whether its last kubelet found the Node to be somebody else's. Its link is cut then.
     pub is_lost: bool,
-    /// See [`NodeState::missing_plugins`].
-    missing_plugins: Option<Arc<str>>,
     pub followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
@@ -111,7 +109,6 @@ impl Host {
             kubelet: None,
             faults: BTreeMap::new(),
             is_lost: false,
-            missing_plugins: None,
             followers: Vec::new(),
             waiting: Vec::new(),
             device_use: None,
@@ -125,10 +122,7 @@ impl Host {
             match self.next(&mut commands).await {
                 Event::Input(input) => self.feed(input),
                 Event::Signal(signal) => self.signal(signal),
-                Event::PluginsOverdue => {
-                    self.missing_plugins = self.plugins.missing();
-                    self.plugins.stop_waiting();
-                }
+                Event::PluginsOverdue => self.plugins.give_up(),
                 Event::Command(None) => break None,
                 Event::Command(Some(Command::Stop(reply))) => break Some(reply),
                 Event::Command(Some(command)) => self.obey(command).await,
@@ -295,7 +289,6 @@ impl Host {
             Command::Apply(id, fault, reply) => {
                 let action = fault.action.clone();
                 if !action.is_one_shot() {
-                    self.missing_plugins = None;
                     self.faults.insert(id, fault);
                     self.spread_faults();
                 }
@@ -370,7 +363,7 @@ impl Host {
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
             is_lost: self.is_lost,
-            missing_plugins: self.missing_plugins.clone(),
+            missing_plugins: self.plugins.missing(),
             problem: self
                 .life
                 .problem

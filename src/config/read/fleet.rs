@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::arguments::{self, Takes};
 use super::{Origin, adopt, bounded_list, kubelet, pool, resolve};
+use crate::config::arguments::{self, Takes};
 use crate::config::limits::{MAX_BEHAVIORS, MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
 use crate::config::{
     Component, ComponentSettings, Content, ControlPlane, Field, Fleet, Object, Pool, Problems,

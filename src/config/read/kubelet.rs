@@ -111,12 +111,24 @@ pub fn feature_gates(field: &Field) -> Option<BTreeMap<String, bool>> {
     })
 }
 
-/// A gate that is not modelled has no effect however it is spelt, so only the modelled ones are
-/// looked for. No other gate of 1.18 to 1.37 is within two slips of one, or is named as a quirk.
+/// Gates that do nothing to a node here, and that users often name all the same.
+const OTHER_GATES: [&str; 4] = [
+    "DynamicResourceAllocation",
+    "GracefulNodeShutdown",
+    "DevicePluginCDIDevices",
+    "UserNamespacesSupport",
+];
+
+/// No other gate of 1.18 to 1.37 is within two slips of one of these or a modelled one, or is named
+/// as a quirk.
 fn gate_meant_by(name: &str) -> Option<&'static str> {
     let named_so = Quirk::all().find(|quirk| quirk.name().eq_ignore_ascii_case(name));
-    misspelt(name, Quirk::all().filter_map(Quirk::gate), 2)
-        .or_else(|| named_so?.gate().filter(|gate| *gate != name))
+    misspelt(
+        name,
+        Quirk::all().filter_map(Quirk::gate).chain(OTHER_GATES),
+        2,
+    )
+    .or_else(|| named_so?.gate().filter(|gate| *gate != name))
 }
 
 fn quirks(field: &Field) -> Option<BTreeMap<Quirk, bool>> {

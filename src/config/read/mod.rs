@@ -1,7 +1,6 @@
 //! The decoders of fleets, behaviors and faults: what is allowed, and what the defaults are.
 
 mod adopt;
-mod arguments;
 mod behavior;
 mod fault;
 mod fault_kinds;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::arguments::{self, Takes, argument};
 use super::{Origin, bounded_list, resolve, resources};
+use crate::config::arguments::{self, Takes, argument};
 use crate::config::defaults::{DEFAULT_DRIVER, DEFAULT_RESOURCE};
 use crate::config::limits::{MAX_DEVICES, MAX_PLUGINS};
 use crate::config::{

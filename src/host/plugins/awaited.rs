@@ -21,6 +21,8 @@ const PATIENCE_FOR_SLICES: Duration = Duration::from_secs(90);
 pub struct Awaited {
     /// Each with whether it had ResourceSlices.
     plugins: BTreeMap<Name, bool>,
+    /// Those that it has waited for in vain.
+    overdue: BTreeMap<Name, bool>,
     until: Option<Instant>,
 }
 
@@ -31,6 +33,11 @@ impl Awaited {
             let owner = endpoint.owner.as_ref();
             owner.is_none_or(|run| context.managed[run.plugin].is_command())
         };
+        // One that was started by hand may have been stopped for good, but the pool's are due again.
+        let is_pools = |name: &Name| context.managed.iter().any(|it| it.names().contains(name));
+        let overdue = std::mem::take(&mut self.overdue).into_iter();
+        self.plugins
+            .extend(overdue.filter(|(name, _)| is_pools(name)));
         for endpoint in endpoints.iter().filter(is_outside).filter(|it| it.is_up()) {
             let had_slices = self.plugins.entry(endpoint.name.clone()).or_default();
             *had_slices |= has_slices(context, &endpoint.name);
@@ -42,17 +49,25 @@ impl Awaited {
         self.until = patience.max().map(|patience| Instant::now() + patience);
     }
 
-    /// Those that are not as they were, but for those that a fault keeps away.
-    pub fn missing(
-        &self,
-        context: &Context,
-        endpoints: &[Arc<Endpoint>],
-    ) -> impl Iterator<Item = &Name> {
-        self.plugins.iter().filter_map(|(name, had_slices)| {
-            let is_up = endpoints.iter().any(|it| it.name == *name && it.is_up());
-            let is_back = is_up && (!had_slices || has_slices(context, name));
-            (!is_back && !is_obstructed(context, name)).then_some(name)
-        })
+    /// Whether all are as they were, but for those that a fault keeps away.
+    pub fn are_back(&self, context: &Context, endpoints: &[Arc<Endpoint>]) -> bool {
+        missing(&self.plugins, context, endpoints).next().is_none()
+    }
+
+    /// Those that it has given up on and still lacks, as `the DRA driver gpu.example.com`.
+    pub fn given_up(&self, context: &Context, endpoints: &[Arc<Endpoint>]) -> Option<Arc<str>> {
+        let names = missing(&self.overdue, context, endpoints).map(|name| format!("the {name}"));
+        let names = names.collect::<Vec<_>>().join(" and ");
+        (!names.is_empty()).then(|| names.into())
+    }
+
+    /// Its time is up.
+    pub fn give_up(&mut self, context: &Context, endpoints: &[Arc<Endpoint>]) {
+        let names = missing(&self.plugins, context, endpoints);
+        self.overdue = names
+            .map(|name| (name.clone(), self.plugins[name]))
+            .collect();
+        self.forget(context);
     }
 
     /// Waits no more, but for those that a fault keeps away.
@@ -68,6 +83,18 @@ impl Awaited {
             None => pending().await,
         }
     }
+}
+
+fn missing<'a>(
+    plugins: &'a BTreeMap<Name, bool>,
+    context: &Context,
+    endpoints: &[Arc<Endpoint>],
+) -> impl Iterator<Item = &'a Name> {
+    plugins.iter().filter_map(|(name, had_slices)| {
+        let is_up = endpoints.iter().any(|it| it.name == *name && it.is_up());
+        let is_back = is_up && (!had_slices || has_slices(context, name));
+        (!is_back && !is_obstructed(context, name)).then_some(name)
+    })
 }
 
 fn is_obstructed(context: &Context, name: &Name) -> bool {

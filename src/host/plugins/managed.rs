@@ -29,7 +29,7 @@ const COMMAND_REST: Duration = Duration::from_secs(1);
 const STABLE_AFTER: Duration = Duration::from_secs(60);
 
 /// How long a node's start waits for a command that neither registers nor ends.
-const TRIAL: Duration = Duration::from_secs(5);
+const TRIAL: Duration = Duration::from_secs(15);
 
 /// After such a silence of the API server, a command's end is not held against it.
 const OUTAGE: Duration = Duration::from_secs(3);
@@ -146,18 +146,16 @@ impl Managed {
         self.state.lock().names.clone()
     }
 
-    /// A command such as `docker run` registers through a process that is not its own, so any name
-    /// that no plugin of the pool has may be this one's.
+    /// A command such as `docker run` registers through a process that is not its own, so a name
+    /// that no plugin of the pool has may be this one's, if there are enough for all that have none.
     fn has_registered(&self, context: &Context) -> bool {
         if !self.state.lock().names.is_empty() {
             return true;
         }
-        let owned: Vec<_> = context.managed.iter().flat_map(Self::names).collect();
-        context
-            .known
-            .lock()
-            .keys()
-            .any(|name| !owned.contains(name))
+        let names: Vec<_> = context.managed.iter().map(Self::names).collect();
+        let nameless = names.iter().filter(|names| names.is_empty()).count();
+        let is_unowned = |name: &&Name| !names.iter().any(|names| names.contains(name));
+        context.known.lock().keys().filter(is_unowned).count() >= nameless
     }
 
     /// Whether it has registered, or been given its time to fail.
@@ -220,6 +218,12 @@ impl Managed {
             let began = Instant::now();
             let trial = async {
                 sleep(TRIAL).await;
+                if !this.is_past_trial(&context) {
+                    let (label, node) = (this.label(), &context.setup.node);
+                    tracing::warn!(
+                        "{label} of {node} has run for {TRIAL:?} and has not registered"
+                    );
+                }
                 this.end_trial(&context);
                 std::future::pending().await
             };

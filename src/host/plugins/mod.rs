@@ -263,7 +263,7 @@ impl Plugins {
         endpoints.iter().all(|it| it.shows_faults(context))
             && !context.managed.iter().any(is_doomed)
             && context.managed.iter().all(|it| it.is_past_trial(context))
-            && self.awaited.missing(context, &endpoints).next().is_none()
+            && self.awaited.are_back(context, &endpoints)
             && self.built_ins_are_published()
     }
 
@@ -276,12 +276,13 @@ impl Plugins {
         self.awaited.overdue().await;
     }
 
-    /// Those of them that are not back, as `the DRA driver gpu.example.com`.
+    /// Waits for them no longer, and counts them as [`Self::missing`].
+    pub fn give_up(&mut self) {
+        self.awaited.give_up(&self.context, &self.endpoints());
+    }
+
     pub fn missing(&self) -> Option<Arc<str>> {
-        let endpoints = self.endpoints();
-        let missing = self.awaited.missing(&self.context, &endpoints);
-        let missing: Vec<_> = missing.map(|name| format!("the {name}")).collect();
-        (!missing.is_empty()).then(|| missing.join(" and ").into())
+        self.awaited.given_up(&self.context, &self.endpoints())
     }
 
     /// Lets [`Self::is_published`] do without them from now on.

@@ -3,7 +3,6 @@
 mod action;
 mod case;
 mod check;
-mod commas;
 mod find;
 mod manifest;
 mod nodes;
@@ -24,14 +23,14 @@ pub use case::Case;
 pub use check::{Calls, Check, Events, Span, Subject};
 pub use find::find;
 pub use manifest::{Manifest, read_manifests};
-pub use script::{EXPORTED, script_index};
+pub use script::EXPORTED;
 pub use step::Step;
 pub use target::Target;
 pub use values::Values;
 
 use self::values::value_name;
 use crate::config::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_VARS};
-use crate::config::{Field, Object, Problem, Problems, Tree, read_text};
+use crate::config::{Field, Object, Problem, Problems, Tree};
 
 const FIELDS: [&str; 7] = [
     "name",
@@ -64,13 +63,7 @@ impl Scenario {
     }
 
     pub fn load(path: &Path) -> Result<Self, Problems> {
-        Self::of_file(Self::read(path)?, path)
-    }
-
-    /// Loads a file that may be a scenario.
-    pub fn read(path: &Path) -> Result<Tree, Problems> {
-        let tree = read_text(path).and_then(|text| parse(&text));
-        tree.map_err(|problems| problems.in_file(path))
+        Self::of_file(Tree::read(path)?, path)
     }
 
     /// Checks what has been read from `path`.
@@ -152,26 +145,6 @@ impl Scenario {
             None => self.name.clone(),
         }
     }
-}
-
-/// Loads a document. Where a path's brackets have been taken for YAML's, the error says so.
-fn parse(text: &str) -> Result<Tree, Problems> {
-    Tree::parse(text.as_bytes()).map_err(|mut problems| {
-        for problem in &mut problems.list {
-            let line = text.lines().nth(problem.line.saturating_sub(1) as usize);
-            let path = line.and_then(|line| line.split_once("path: ")?.1.split_whitespace().next());
-            if let Some(path) =
-                path.filter(|path| path.contains('[') && !path.starts_with(['"', '\'']))
-                && let Some((cause, _)) = problem.message.rsplit_once("; ")
-                && cause.starts_with("not valid YAML")
-            {
-                let path = path.trim_end_matches(',');
-                problem.message =
-                    format!("{cause}; put quotes around a path that has brackets: {path}");
-            }
-        }
-        problems
-    })
 }
 
 /// Gives the value of a part that was decoded by itself, or adds its problems to the file's.

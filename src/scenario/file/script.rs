@@ -8,12 +8,11 @@ use std::collections::BTreeMap;
 
 use super::quoting::{Context, Quoting};
 use super::values::{Piece, Values, pieces};
+use crate::config::arguments::{is_shell, script_index};
 use crate::config::{Content, Entry, Problem, Scalar, Tree};
 
 /// Begins the names of those variables.
 pub const EXPORTED: &str = "FAUXLET_VALUE_";
-
-const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 
 /// Rewrites the script of a `run` or `start` step, if it has one.
 pub fn protect(step: &mut Tree, values: &Values) -> Result<(), Problem> {
@@ -31,31 +30,6 @@ pub fn protect(step: &mut Tree, values: &Values) -> Result<(), Problem> {
         }
     }
     Ok(())
-}
-
-/// The index of the script that a shell among these words gets with `-c`.
-pub fn script_index<'w>(words: impl Iterator<Item = &'w str>) -> Option<usize> {
-    let (mut in_options, mut has_c, mut is_operand) = (false, false, false);
-    for (index, word) in words.enumerate() {
-        if std::mem::take(&mut is_operand) {
-            continue;
-        }
-        if in_options && word.starts_with(['-', '+']) {
-            let is_short = !word.starts_with("--");
-            has_c |= is_short && word.contains('c');
-            is_operand = is_short && word.contains(['o', 'O'])
-                || ["--rcfile", "--init-file"].contains(&word);
-        } else if has_c {
-            return Some(index);
-        } else {
-            in_options = is_shell(word);
-        }
-    }
-    None
-}
-
-fn is_shell(word: &str) -> bool {
-    SHELLS.contains(&word.rsplit('/').next().unwrap_or(word))
 }
 
 /// A command that is one text, or the script among its arguments, and whether another program

@@ -5,10 +5,10 @@ use std::fmt;
 use std::path::Path;
 
 use super::action::{Action, VERBS, one_of};
-use super::commas::report_splits;
 use super::nodes::Nodes;
 use super::values::Values;
 use super::{Scenario, bounded_items, script};
+use crate::config::arguments::{Takes, report_splits};
 use crate::config::limits::MAX_STEPS;
 use crate::config::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
 
@@ -45,7 +45,10 @@ impl Step {
             if let Some(verb @ ("apply" | "patch" | "run" | "start")) = verb
                 && let Some(field) = object.get(verb)
             {
-                report_splits(field, ["run", "start"].contains(&verb));
+                report_splits(
+                    field,
+                    ["run", "start"].contains(&verb).then_some(Takes::Command),
+                );
             }
             Some(Self {
                 index,

@@ -8,7 +8,7 @@ const FLEET: &str =
 fn load(text: &str) -> Result<Scenario, Problems> {
     let environment = |name: &str| (name == "SET").then(|| "7".to_owned());
     Scenario::decode(
-        parse(text).map_err(|all| all.in_file(Path::new("s.yaml")))?,
+        Tree::parse(text.as_bytes()).map_err(|all| all.in_file(Path::new("s.yaml")))?,
         Path::new("s.yaml"),
         &environment,
     )
@@ -98,7 +98,7 @@ fn each_mistake_in_a_step_is_one_problem_on_its_line() {
         ),
         (
             "wait: {get: pod/a, path: .a[0].b, exists: true}",
-            "path that has brackets: .a[0].b",
+            "quotes around text that has brackets",
         ),
         ("start: [app, --zones=a,b]", "as \"--zones=a,b\""),
         ("run: {command: [app, --zones=a,b]}", "at the comma"),
@@ -187,6 +187,13 @@ fn dra_drivers_need_a_control_plane_that_has_dra() {
 }
 
 #[test]
+fn a_value_that_is_text_stays_so_in_a_manifest() {
+    let apply = "apply: {apiVersion: v1, kind: Pod, metadata: {name: '${name}'}}";
+    let file = format!("fleet: {{}}\nvars: {{name: y}}\nsteps: [{apply}]");
+    assert_eq!(load(&file).err(), None);
+}
+
+#[test]
 fn delete_tells_a_path_from_an_object() {
     let dir = tempfile::tempdir().unwrap();
     let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, name: b, namespace: ''}}";
@@ -208,7 +215,11 @@ fn delete_tells_a_path_from_an_object() {
     ] {
         let decode =
             |field: &Field| Action::decode("delete", field, dir.path(), &Values::default());
-        let Action::Delete { what, .. } = parse(written).unwrap().decode(decode).unwrap() else {
+        let Action::Delete { what, .. } = Tree::parse(written.as_bytes())
+            .unwrap()
+            .decode(decode)
+            .unwrap()
+        else {
             panic!("{written}");
         };
         let name = |manifest: &Manifest| match manifest {

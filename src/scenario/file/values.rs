@@ -253,6 +253,7 @@ impl<'v> Filler<'v> {
                 [Piece::Name(name)] => {
                     if let Some(value) = self.value(name, tree.place) {
                         tree.content = value.content.clone();
+                        keep_text(tree);
                     }
                 }
                 _ => {
@@ -344,6 +345,16 @@ fn size(tree: &Tree) -> usize {
             Content::List(items) => items.iter().map(size).sum(),
             Content::Map(entries) => entries.iter().map(|e| e.key.len() + size(&e.value)).sum(),
         }
+}
+
+/// A value that is text stays so in a manifest, where a bare `off` would be a boolean.
+fn keep_text(tree: &mut Tree) {
+    match &mut tree.content {
+        Content::Null => {}
+        Content::Scalar(scalar) => scalar.quoted |= scalar.json().is_string(),
+        Content::List(items) => items.iter_mut().for_each(keep_text),
+        Content::Map(entries) => entries.iter_mut().for_each(|it| keep_text(&mut it.value)),
+    }
 }
 
 #[cfg(test)]

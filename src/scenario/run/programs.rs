@@ -11,9 +11,10 @@ use tokio::time::{sleep, timeout};
 use super::lines::Lines;
 use super::observe::POLL;
 use super::stage::Stage;
+use crate::config::arguments::script_index;
 use crate::config::format_duration;
 use crate::process::{Process, log_tail};
-use crate::scenario::file::{EXPORTED, Program, Run, Step, Values, script_index};
+use crate::scenario::file::{EXPORTED, Program, Run, Step, Values};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// How long a program has between SIGTERM and SIGKILL.

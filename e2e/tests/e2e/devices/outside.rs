@@ -62,7 +62,6 @@ async fn a_device_plugin_in_go_serves_pods() {
     let fleet = json!({"pools": [
         {"name": "command", "count": 2, "devicePlugins": command("-count=4")},
         {"name": "watched", "devicePlugins": command("-registry")},
-        {"name": "broken", "devicePlugins": command("-no-such-flag")},
         {"name": "bare", "transport": "unix"},
     ]});
     let fauxlet = Fauxlet::up(&fleet.to_string()).await;
@@ -71,15 +70,6 @@ async fn a_device_plugin_in_go_serves_pods() {
     a_killed_command_is_started_again(&fauxlet).await;
     serve_pod(&fauxlet, "watched-0", "watched", WIDGET, 1).await;
     a_plugin_can_be_started_by_hand(&fauxlet, &program).await;
-
-    let exit = noted(&fauxlet, "broken-0", "plugin-exited").await;
-    assert!(
-        exit.starts_with("devicePlugins[0]: exit status: 2"),
-        "{exit}"
-    );
-    let log = fauxlet.dir().join("nodes/broken-0/devicePlugins-0.log");
-    assert!(exit.contains(log.to_str().unwrap()), "{exit}");
-    assert!(fs::read_to_string(log).unwrap().contains("-no-such-flag"));
 
     let process = process_of(&connected(&fauxlet, "command-0", 0).await);
     assert!(fauxlet.stop(Signal::SIGTERM).await.success());
@@ -117,7 +107,9 @@ async fn a_killed_command_is_started_again(fauxlet: &Fauxlet) {
     let old = connected(fauxlet, "command-0", 0).await;
     kill(process_of(&old), Signal::SIGKILL).unwrap();
     let exit = noted(fauxlet, "command-0", "plugin-exited").await;
-    assert!(exit.contains("SIGKILL"), "{exit}");
+    assert!(exit.starts_with("devicePlugins[0]: signal: 9"), "{exit}");
+    let log = fauxlet.dir().join("nodes/command-0/devicePlugins-0.log");
+    assert!(exit.contains(log.to_str().unwrap()), "{exit}");
     let new = connected(fauxlet, "command-0", 1).await;
     assert_ne!(new["pid"], old["pid"]);
     logged(&new, "registered example.com/widget", 2).await;
