@@ -16,11 +16,14 @@ const APIS: [(&str, &str); 6] = [
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=api");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let has_grpc = env::var_os("CARGO_FEATURE_GRPC").is_some();
     for (name, file) in APIS {
         let folder = out.join(name);
         fs::create_dir_all(&folder)?;
         tonic_prost_build::configure()
             .out_dir(folder)
+            .build_client(has_grpc)
+            .build_server(has_grpc)
             .build_transport(false)
             .codec_path("crate::codec::Codec")
             .btree_map(".")

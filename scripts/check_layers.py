@@ -1,5 +1,4 @@
-"""Holds the source to docs/architecture.md: imports point one way, the model has no I/O or clock,
-and every dependency is used."""
+"""Checks what Cargo does not: the modules in src/ import one way, and every dependency is used."""
 
 import re
 import sys
@@ -11,9 +10,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A module may import only from earlier lines.
 LAYERS = [
-    {"config", "durable", "process", "temporary"},
-    {"api", "control_plane"},
-    {"cluster", "kubelet"},
+    {"durable"},
+    {"process", "temporary"},
+    {"cluster", "control_plane"},
     {"host"},
     {"kubelet_api"},
     {"fleet"},
@@ -22,20 +21,6 @@ LAYERS = [
     {"testing"},
     {"cli"},
 ]
-
-# The model, and the types that it is made of.
-PURE = {"api", "kubelet"}
-PURE_IMPORTS = {"api", "config"}
-IMPURE = re.compile(
-    r"""\b(?:
-        (?:tokio|tokio_\w+|tonic|hyper|kube|nix|notify|futures|tracing|fauxlet_plugins|transport)::
-      | std::(?:\{[^;]*\b)?(?:fs|io|env|os|process|thread)\b
-      | (?:Instant|SystemTime|TcpStream|TcpListener|UdpSocket|ToSocketAddrs|HashMap|HashSet|RandomState)\b
-      | (?:Timestamp|Zoned)::now | Rng::(?:new|default) | fastrand::[a-z]
-      | e?println! | async\b | read_text\b | Tree::read | Fleet::load
-    )""",
-    re.VERBOSE,
-)
 
 
 def code_of(path: Path) -> str:
@@ -67,19 +52,10 @@ def source_problems(path: Path) -> Iterator[str]:
         return
     allowed = {name for name in rank if rank[name] < rank[module]}
     code = code_of(path)
-    found = []
-    if module in PURE:
-        allowed &= PURE_IMPORTS
-        found = [
-            (use.start(), f"the model must not use {use[0]}")
-            for use in IMPURE.finditer(code)
-        ]
     for at, name in imports(code, len(parts) - (parts[-1] == "mod")):
         if name in rank and name != module and name not in allowed:
-            found.append((at, f"{module} must not import {name}"))
-    for at, message in found:
-        line = code.count("\n", 0, at) + 1
-        yield f"{path.relative_to(ROOT)}:{line}: {message}"
+            line = code.count("\n", 0, at) + 1
+            yield f"{path.relative_to(ROOT)}:{line}: {module} must not import {name}"
 
 
 def unused_dependencies() -> Iterator[str]:
@@ -94,7 +70,7 @@ def unused_dependencies() -> Iterator[str]:
             *folder.glob("tests/**/*.rs"),
         ]
         if member == "fuzz":
-            files += [*ROOT.glob("src/**/*.rs"), *ROOT.glob("proto/src/**/*.rs")]
+            files += ROOT.glob("proto/src/transport/authority/*.rs")
         used = set(re.findall(r"(\w+)::", "".join(file.read_text() for file in files)))
         for table in ["dependencies", "dev-dependencies", "build-dependencies"]:
             for name in manifest.get(table, {}):

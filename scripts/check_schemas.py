@@ -48,7 +48,7 @@ def examples() -> Iterator[tuple[str, str]]:
     for pattern in [
         "scenarios/**/*.yaml",
         "e2e/scenarios/*.yaml",
-        "src/config/tests/*.yaml",
+        "formats/src/tests/*.yaml",
     ]:
         for path in ROOT.glob(pattern):
             yield str(path.relative_to(ROOT)), path.read_text()

@@ -1,15 +1,12 @@
 //! A kubelet without the containers.
 
-mod api;
 mod cli;
 mod cluster;
-mod config;
 mod control_plane;
 mod durable;
 mod fleet;
 mod host;
 mod http;
-mod kubelet;
 mod kubelet_api;
 mod process;
 mod scenario;

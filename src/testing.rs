@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use fauxlet_formats::{Fault, Fleet, Problems, Tree};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::config::{Fault, Fleet, Problems, Tree};
 use crate::fleet::{self, FaultState, Refusal, Running, Target};
 
 /// The longest wait for nodes to be Ready, or for a fault to reach a state.

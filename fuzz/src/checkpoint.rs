@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use fauxlet_formats::Checkpoint;
+use fauxlet_model::api::{Request, Time, Update};
+use fauxlet_model::sim::bench::config;
+use fauxlet_model::{Config, Effect, Input, Model, Origin};
 use serde_json::json;
-
-use crate::api::{Request, Time, Update};
-use crate::config::{Checkpoint, Pool, Quirks, Version};
-use crate::kubelet::{Config, Effect, Input, Model, Origin};
 
 /// Enough for the kubelet to register, admit its pod and reach its first deadlines.
 const STEPS: usize = 8;
@@ -24,7 +24,10 @@ pub fn start_from(bytes: &[u8]) {
 }
 
 fn run(devices: &[u8], claims: &[u8]) {
-    let mut model = Model::new(config());
+    let mut model = Model::new(Config {
+        origin: Origin::Resumed,
+        ..config(|_| {})
+    });
     model.disk().set(Checkpoint::Devices, Some(devices.into()));
     model.disk().set(Checkpoint::Dra, Some(claims.into()));
     let pod = r#"{"metadata": {"name": "p", "namespace": "default", "uid": "p"},
@@ -53,31 +56,5 @@ fn run(devices: &[u8], claims: &[u8]) {
             }
             (None, None) => break,
         }
-    }
-}
-
-fn config() -> Config {
-    let version = Version {
-        minor: 34,
-        patch: Some(3),
-    };
-    Config {
-        name: "node-0".into(),
-        index: 0,
-        fleet: "default".into(),
-        player: Arc::default(),
-        provider_prefix: None,
-        pool: Arc::new(Pool::named("node")),
-        behaviors: Arc::new([]),
-        version,
-        quirks: Quirks::select(None, version, &Default::default(), &Default::default()),
-        taint: false,
-        internal_ip: false,
-        endpoint: None,
-        origin: Origin::Resumed,
-        adopted: None,
-        addresses: Arc::default(),
-        seed: 1,
-        name_prefix: Arc::default(),
     }
 }

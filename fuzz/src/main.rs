@@ -1,7 +1,6 @@
 //! Feeds one of fauxlet's parsers, named in `FUZZ_TARGET`. `make fuzz` builds and runs it.
 //!
-//! The parsers are private, so their sources are included by path. That also lets this one crate be
-//! instrumented, with no rebuild of its dependencies.
+//! Parsers that their crates keep private are included by path.
 
 #![cfg_attr(feature = "libfuzzer", no_main)]
 #![allow(
@@ -10,19 +9,10 @@
     reason = "the included sources have more than the parsers"
 )]
 
-#[path = "../../src/api/mod.rs"]
-mod api;
 #[path = "../../proto/src/transport/authority/mod.rs"]
 mod authority;
-#[path = "../../src/kubelet/machine/command.rs"]
-#[allow(clippy::duplicate_mod, reason = "`kubelet` keeps it private")]
-mod command;
-#[path = "../../src/config/mod.rs"]
-mod config;
 #[path = "../../src/scenario/jsonpath/mod.rs"]
 mod jsonpath;
-#[path = "../../src/kubelet/mod.rs"]
-mod kubelet;
 #[path = "../../src/scenario/file/quoting.rs"]
 mod quoting;
 

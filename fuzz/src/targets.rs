@@ -4,12 +4,12 @@ use std::path::Path;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
+use fauxlet_formats::{DurationRange, Fleet, MAX_DURATION, Quantity, Tree};
+use fauxlet_model::sim::Outcome;
 use serde_json::json;
 use tokio::io::{AsyncRead, ReadBuf};
 
 use crate::authority::FixAuthority;
-use crate::command::Outcome;
-use crate::config::{DurationRange, Fleet, MAX_DURATION, Quantity, Tree};
 use crate::jsonpath::JsonPath;
 use crate::quoting::Quoting;
 

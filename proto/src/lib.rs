@@ -1,7 +1,9 @@
 //! The kubelet's gRPC APIs for devices.
 
+#[cfg(feature = "grpc")]
 mod codec;
 pub mod paths;
+#[cfg(feature = "grpc")]
 pub mod transport;
 
 /// Brings in the code generated for one protobuf package.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use clap::Args;
+use fauxlet_formats::read_text;
 use http::{Method, Request, Response, StatusCode, Uri, header};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -14,7 +15,6 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{DEFAULT_ADDRESS, Failure};
-use crate::config::read_text;
 use crate::fleet::{URL_FILE, is_in_use};
 use crate::http::Token;
 

@@ -8,6 +8,7 @@ use clap::parser::ValueSource;
 use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum, value_parser,
 };
+use fauxlet_formats::{Fault, FaultField, FaultKind, FieldType};
 use http::Method;
 use serde_json::{Value, json};
 
@@ -16,7 +17,6 @@ use super::client::ServerArgs;
 use super::faults::summary;
 use super::output::{Format, print, print_json};
 use super::wait::Timeout;
-use crate::config::{Fault, FaultField, FaultKind, FieldType};
 use crate::fleet::FaultState;
 
 pub const EXAMPLES: &str = "\

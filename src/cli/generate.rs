@@ -2,10 +2,10 @@
 
 use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::Shell;
+use fauxlet_formats::schema;
 
 use super::output::{print, print_json};
 use super::{Cli, Failure};
-use crate::config::schema;
 use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]

@@ -22,9 +22,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+use fauxlet_formats::Problems;
 use tracing_subscriber::EnvFilter;
 
-use crate::config::Problems;
 use crate::fleet;
 
 /// Where the API listens, and where clients look for it.

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
+use fauxlet_formats::limits::MAX_NODES;
+use fauxlet_formats::{Dump, Fleet, Imported, Pool, Tree, names};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::Failure;
 use super::output::{one_line, print};
-use crate::config::limits::MAX_NODES;
-use crate::config::{Dump, Fleet, Imported, Pool, Tree, names};
 
 /// The fields that are printed, in this order.
 const FIELDS: [&str; 10] = [

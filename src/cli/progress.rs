@@ -3,11 +3,11 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use fauxlet_formats::Pool;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::DEFAULT_ADDRESS;
 use super::output::{one_line, print, remark, shell_word};
-use crate::config::Pool;
 use crate::fleet::{KUBECONFIG_FILE, Running};
 
 const NAMED_POOLS: usize = 10;
@@ -179,7 +179,7 @@ fn program() -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Fleet;
+    use fauxlet_formats::Fleet;
 
     #[test]
     fn a_pool_is_told_with_its_devices_or_their_lack() {

@@ -7,6 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
+use fauxlet_formats::limits::{MAX_DEVICES, MAX_NODES};
+use fauxlet_formats::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
+use fauxlet_model::KUBELET_PORT;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -14,11 +17,8 @@ use super::client::TokenArgs;
 use super::output::remark;
 use super::signals::Signals;
 use super::{DEFAULT_ADDRESS, Failure, progress};
-use crate::config::limits::{MAX_DEVICES, MAX_NODES};
-use crate::config::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
 use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
 use crate::http::{Api, Token};
-use crate::kubelet::KUBELET_PORT;
 
 /// The fleet of a start with no arguments.
 const DEFAULT_NODES: u32 = 3;

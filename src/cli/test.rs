@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use fauxlet_formats::{Version, quoted, suggestion};
 use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use super::Failure;
 use super::output::{self, one_line, shell_word};
 use super::signals::Signals;
-use crate::config::{Version, quoted, suggestion};
 use crate::scenario::{self, Case, Cause, Narration, Outcome, Scenario, Settings, Verdict};
 
 #[derive(Args, Debug)]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use fauxlet_formats::{Fleet, Problems, Tree};
 
 use super::Failure;
 use super::output::print_json;
-use crate::config::{Fleet, Problems, Tree};
 use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]

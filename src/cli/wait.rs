@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use clap::Args;
+use fauxlet_formats::{format_duration, parse_duration};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::Failure;
 use super::client::{Client, items};
 use super::output::cell;
-use crate::config::{format_duration, parse_duration};
 use crate::fleet::FaultState;
 
 const POLL: Duration = Duration::from_millis(200);

@@ -1,12 +1,12 @@
 //! Taking a Node that somebody else created, by way of its Lease.
 
+use fauxlet_model::api::{ApiError, FLEET_LABEL, Node, Player};
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 
 use super::call::{found, parse};
 use super::{Class, Cluster, Error, lease};
-use crate::api::{ApiError, FLEET_LABEL, Node, Player};
 
 /// Who plays a Node, by its Lease.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ mod tests {
             let owner = super::super::call::node_owner("a", "1");
             let metadata = json!({
                 "labels": {FLEET_LABEL: "ours"},
-                "annotations": {crate::api::OWNER_ANNOTATION: "id"},
+                "annotations": {fauxlet_model::api::OWNER_ANNOTATION: "id"},
                 "ownerReferences": [owner],
             });
             let spec =

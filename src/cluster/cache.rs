@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use fauxlet_model::api::{ApiError, Meta, Node, Phase, Pod, Uid};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -15,7 +16,6 @@ use super::gate::Port;
 use super::inbox::News;
 use super::slices::Slice;
 use super::table::{Change, Row, Table};
-use crate::api::{ApiError, Meta, Node, Phase, Pod, Uid};
 
 #[derive(Default)]
 pub struct Cache(Mutex<State>);

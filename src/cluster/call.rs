@@ -4,13 +4,12 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use bytes::Bytes;
+use fauxlet_model::api::ApiError;
 use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use kube::client::Body;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::api::ApiError;
 
 /// A kind of object, in the version that every supported server has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use fauxlet_model::api::{ApiError, Node, Uid};
 use tokio_util::sync::CancellationToken;
 
 use super::call::{self, Call, NODES, unanswered};
 use super::gate::{Direction, Port, Ticket};
 use super::writer::unless;
 use super::{Class, Shared};
-use crate::api::{ApiError, Node, Uid};
 
 #[derive(Clone)]
 pub struct Caller {

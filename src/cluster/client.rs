@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use fauxlet_model::api::ApiError;
 use http::header::RETRY_AFTER;
 use http::{Request, Response, StatusCode};
 use k8s_openapi::jiff::Timestamp;
@@ -16,7 +17,6 @@ use tracing::instrument::WithSubscriber;
 
 use super::Error;
 use super::call::{Call, timed_out, unanswered};
-use crate::api::ApiError;
 
 /// The API server gives up on most requests after 34 s.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(35);

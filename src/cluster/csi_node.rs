@@ -1,12 +1,12 @@
 //! A node's CSINode. See `nodeinfomanager.go` in the kubelet.
 
+use fauxlet_model::api::{ApiError, Object, Uid};
 use serde_json::json;
 
 use super::Class;
 use super::call::{CSI_NODES, node_owner, parse};
 use super::caller::Caller;
 use super::writer::Backoff;
-use crate::api::{ApiError, Object, Uid};
 
 const MIGRATED_PLUGINS: &str = "kubernetes.io/aws-ebs,kubernetes.io/azure-disk,\
     kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,\

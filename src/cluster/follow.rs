@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_model::api::Node;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-
-use crate::api::Node;
 
 /// Reports Nodes that appear, change or go. A slow reader gets only the latest state of each name,
 /// so a Node that was replaced shows as a change of UID.

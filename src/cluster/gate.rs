@@ -3,13 +3,13 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use fauxlet_formats::DurationRange;
+use fauxlet_model::api::Seed;
 use parking_lot::Mutex;
 use tokio::sync::{RwLock, watch};
 use tokio::time::{Instant, timeout_at};
 
 use super::inbox::{Inbox, News};
-use crate::api::Seed;
-use crate::config::DurationRange;
 
 /// Keeps deadlines within what a clock can hold.
 const LONGEST_DELAY: Duration = Duration::from_secs(365 * 24 * 3600);

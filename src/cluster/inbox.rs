@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::take;
 use std::sync::Arc;
 
+use fauxlet_model::api::{Node, Pod, Uid, Update};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
-
-use crate::api::{Node, Pod, Uid, Update};
 
 /// With more news than this under a delay, the oldest arrives early.
 const MOST_DELAYED: usize = 4096;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use fauxlet_model::api::{ApiError, FLEET_LABEL, OWNER_ANNOTATION, Player, Uid, Update};
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
@@ -17,7 +18,6 @@ use super::inbox::Inbox;
 use super::watch::{Page, list};
 use super::writer::{Backoff, jittered};
 use super::{Class, Cluster, Error};
-use crate::api::{ApiError, FLEET_LABEL, OWNER_ANNOTATION, Player, Uid, Update};
 
 pub const NAMESPACE: &str = "kube-node-lease";
 pub const SHORTEST_DURATION: Duration = Duration::from_secs(40);

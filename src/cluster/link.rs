@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fauxlet_formats::DurationRange;
+use fauxlet_model::api::ApiError;
 use serde_json::Value;
 use tokio::sync::watch;
 
@@ -10,8 +12,6 @@ use super::caller::Caller;
 use super::events::Outbox;
 use super::gate::{Gate, Port};
 use super::{Class, Cluster, Session};
-use crate::api::ApiError;
-use crate::config::DurationRange;
 
 /// One node's way to the API server, for as long as the node exists. Clones share the gate.
 #[derive(Clone)]

@@ -37,9 +37,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::Version;
+use fauxlet_model::api::{ApiError, Node, Pod};
 use kube::config::Kubeconfig;
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
+
+use cache::Cache;
+use call::{Call, parse};
+use writer::Writer;
 
 pub use adoption::LeaseHolder;
 pub use follow::NodeFollower;
@@ -52,12 +58,6 @@ pub use reviews::{NodeAccess, User};
 pub use session::Session;
 pub use slices::Slice;
 pub use stats::{Class, Stats};
-
-use crate::api::{ApiError, Node, Pod};
-use crate::config::Version;
-use cache::Cache;
-use call::{Call, parse};
-use writer::Writer;
 
 /// How long a cluster has to give its first answer.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

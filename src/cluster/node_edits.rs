@@ -1,10 +1,10 @@
 //! Changes to a Node that are the fleet's, and not its kubelet's.
 
+use fauxlet_model::api::{ApiError, Node};
 use serde_json::{Value, json};
 
 use super::call::{NODES, found, parse};
 use super::{Class, Cluster, Error};
-use crate::api::{ApiError, Node};
 
 /// How often a change is tried while others keep changing the Node.
 const TRIES: u32 = 10;

@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use fauxlet_model::api::{Draft, Pod, PodRef, Uid, Update};
 use parking_lot::Mutex;
 
 use super::Class;
@@ -12,7 +13,6 @@ use super::call::{PODS, Target};
 use super::gate::Ticket;
 use super::removal::left_nothing;
 use super::session::Outlet;
-use crate::api::{Draft, Pod, PodRef, Uid, Update};
 
 /// The unsent writes of each pod that has a task to send them.
 #[derive(Default)]

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::Shard;
+use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, OWNER_ANNOTATION, Player};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
@@ -17,8 +19,6 @@ use super::call::{LEASES, Target, found, parse, peek_version};
 use super::watch::{Page, list};
 use super::writer::Writer;
 use super::{Cluster, Error, lease};
-use crate::api::{ApiError, FLEET_LABEL, Meta, OWNER_ANNOTATION, Player};
-use crate::config::Shard;
 
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
 /// A fauxlet is gone if its Lease is the same at so many looks, a second apart. That needs no two

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use fauxlet_model::api::{ApiError, Object, ObjectKind, ObjectRef};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
@@ -12,7 +13,6 @@ use tokio::time::Instant;
 
 use super::call::{self, parse};
 use super::{Class, Shared};
-use crate::api::{ApiError, Object, ObjectKind, ObjectRef};
 
 const FRESH: Duration = Duration::from_secs(1);
 /// For what every pod mounts and nobody edits.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use bytes::Bytes;
+use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -12,7 +13,6 @@ use super::call::{CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Targ
 use super::slices::{Slice, Wipe};
 use super::watch::{Page, list};
 use super::{Class, Cluster, Error, lease, pod_writes};
-use crate::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 
 /// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
 #[derive(Clone, Debug, PartialEq, Eq)]

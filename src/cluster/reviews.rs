@@ -68,7 +68,7 @@ impl Cluster {
         Ok(pem.unwrap_or_default().to_owned())
     }
 
-    async fn ask(&self, call: call::Call) -> Result<Value, crate::api::ApiError> {
+    async fn ask(&self, call: call::Call) -> Result<Value, fauxlet_model::api::ApiError> {
         parse(&self.shared.writer.send(Class::Pod, call).await?)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fauxlet_model::api::{Node, Pod, Request, Uid, Update};
 use tokio_util::sync::DropGuard;
 
 use super::call::{Call, NODES};
@@ -10,7 +11,6 @@ use super::events::Correlator;
 use super::inbox::Inbox;
 use super::pod_writes::PodWrites;
 use super::{Link, csi_node, lease, reads, slices};
-use crate::api::{Node, Pod, Request, Uid, Update};
 
 /// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
 /// lease.

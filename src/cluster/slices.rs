@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Named};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,7 +17,6 @@ use super::gate::Ticket;
 use super::removal::left_nothing;
 use super::watch::Page;
 use super::{Class, Link, Shared};
-use crate::api::{ApiError, FLEET_LABEL, Meta, Named};
 
 /// What a driver needs of a ResourceSlice to tell whether to publish again.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

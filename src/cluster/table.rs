@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::api::{Meta, Uid};
+use fauxlet_model::api::{Meta, Uid};
 
 pub trait Row {
     fn meta(&self) -> &Meta;

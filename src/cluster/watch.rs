@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_model::api::{ApiError, Node, Pod};
 use futures::TryStreamExt;
 use http_body_util::BodyExt;
 use serde::Deserialize;
@@ -18,7 +19,6 @@ use super::call::{Target, parse, peek_version};
 use super::table::Table;
 use super::writer::{Backoff, Writer};
 use super::{Class, Cluster, Error, Shared, Slice};
-use crate::api::{ApiError, Node, Pod};
 
 const PAGE_SIZE: &str = "500";
 /// How often the first list is tried while the server fails.

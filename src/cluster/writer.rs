@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use fauxlet_model::api::ApiError;
 use kube::Config;
 use kube::client::Body;
 use parking_lot::Mutex;
@@ -15,7 +16,6 @@ use super::call::Call;
 use super::client::{Client, Failure};
 use super::stats::Outcome;
 use super::{Class, Error, Stats};
-use crate::api::ApiError;
 
 /// Requests in flight. A busy server shares its time by connection, so leases get the larger part.
 const LEASE_TURNS: usize = 32;

@@ -5,8 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fauxlet_formats::{Component, Version};
+
 use super::binaries::{self, program};
-use crate::config::{Component, Version};
 use crate::process;
 
 /// Each message is whole: it includes its cause, and says what to do where that is known.

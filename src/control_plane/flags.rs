@@ -5,10 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
+use fauxlet_formats::ComponentSettings;
+
 use super::folder::{ETCD_DATA, Folder};
 use super::pki::{self, Pki};
 use super::{Options, egress, etcd};
-use crate::config::ComponentSettings;
 
 /// Requests a second, for the scheduler and each controller. Their defaults of 50 and 20 would cap
 /// any large run; this is more than an API server on one machine answers.

@@ -5,11 +5,11 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::{Component, Version};
 use serde::{Deserialize, Serialize};
 
 use super::binaries::program;
 use super::{Error, retry_briefly};
-use crate::config::{Component, Version};
 use crate::durable;
 
 /// The kubeconfig that `up` writes.

@@ -4,8 +4,9 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use fauxlet_formats::{ComponentSettings, ControlPlane};
+
 use super::flags;
-use crate::config::{ComponentSettings, ControlPlane};
 
 /// A gate, the minor versions in which it needs an API that is off by default, and that API. They
 /// are those of the informers that each release starts, and of its `pkg/registry/*/rest`.

@@ -23,19 +23,20 @@ mod working;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use fauxlet_formats::{Component, Version};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::net::UnixListener;
 
-pub use self::binaries::Binaries;
-pub use self::error::Error;
 use self::folder::Folder;
-pub use self::folder::KUBECONFIG_FILE;
 use self::plan::{Addresses, Plan};
 use self::probe::Probe;
 use self::supervisor::Supervisor;
+
+pub use self::binaries::Binaries;
+pub use self::error::Error;
+pub use self::folder::KUBECONFIG_FILE;
 pub use self::supervisor::needs;
-use crate::config::{self, Component, Version};
 
 const POLL: Duration = Duration::from_millis(25);
 
@@ -52,7 +53,7 @@ pub struct Options {
     /// Whether the folder must outlast a power cut of the host, at the price of slower writes.
     pub durable: bool,
     pub binaries: Binaries,
-    pub settings: config::ControlPlane,
+    pub settings: fauxlet_formats::ControlPlane,
     /// How many nodes the fleet starts with.
     pub nodes: u32,
     /// The longest time between two renewals of a node's lease.
@@ -200,7 +201,7 @@ impl ControlPlane {
         let given = flags::value_of(args, flags::GRACE_PERIOD);
         let stock = Duration::from_secs(if self.version.minor < 32 { 40 } else { 50 });
         given
-            .and_then(|text| config::parse_duration(text).ok())
+            .and_then(|text| fauxlet_formats::parse_duration(text).ok())
             .or(flags::grace_period(self.options.lease_interval))
             .unwrap_or(stock)
     }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use fauxlet_formats::{Component, ComponentSettings};
 use tokio::net::UnixListener;
 
 use super::flags::{self, Flags};
@@ -15,7 +16,6 @@ use super::pki::{self, Identity, Pki};
 use super::ports::Port;
 use super::probe::{Health, Probe};
 use super::{Error, Options, egress, etcd, gates, retry_briefly, scheduler_config};
-use crate::config::{Component, ComponentSettings};
 
 /// The minor versions whose API server may have `WatchList` on by default, and lets it be turned off.
 const WATCH_LIST_BY_DEFAULT: RangeInclusive<u32> = 32..=37;

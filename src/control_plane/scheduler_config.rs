@@ -3,11 +3,11 @@
 
 use std::path::Path;
 
+use fauxlet_formats::read_text;
 use serde_json::{Map, Value};
 
 use super::Error;
 use super::flags::CLIENT_QPS;
-use crate::config::read_text;
 
 /// Returns the file at `path` as JSON, with the connection filled in. An old scheduler also ignores
 /// `--port=0`, and cannot be made to close its HTTP port, so that is moved to `plain_port`.

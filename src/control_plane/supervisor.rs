@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use fauxlet_formats::Component;
 use tokio::sync::{Mutex, oneshot, watch};
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
@@ -11,7 +12,6 @@ use super::error::{Death, quote_log};
 use super::plan::Launch;
 use super::probe::{Health, Probe};
 use super::{Error, POLL, STORE};
-use crate::config::Component;
 use crate::process::Process;
 
 /// Long, because a loaded machine is slow, and a component that cannot start exits by itself.

@@ -42,7 +42,7 @@ impl TestPlane {
             plane.stop_component(component).await;
         }
         let exists = || async { plane.api.get("/api/v1/namespaces/default").await.map(drop) };
-        let api_server = crate::config::Component::ApiServer;
+        let api_server = fauxlet_formats::Component::ApiServer;
         let waited = plane.supervisor.until(api_server, "create default", exists);
         waited.await.unwrap();
         Self { plane, _dir: dir }

@@ -340,7 +340,7 @@ async fn a_mistaken_setting_ends_in_advice() {
     for version in ["1.18.8", "1.34.3"] {
         let dir = TempDir::new().unwrap();
         let stock = options(dir.path(), Some(version)).await;
-        let error_with = async |change: fn(&mut config::ControlPlane)| {
+        let error_with = async |change: fn(&mut fauxlet_formats::ControlPlane)| {
             let mut options = stock.clone();
             change(&mut options.settings);
             start_error(options).await

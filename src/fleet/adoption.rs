@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{AdoptSelector, Fleet, Pool};
+use fauxlet_model::api::{FLEET_LABEL, Node};
 use futures::FutureExt;
 use futures::future::join_all;
 use serde_json::{Map, Value, json};
@@ -13,9 +15,7 @@ use super::journal::Entry;
 use super::nodes::Member;
 use super::ownership::Liveness;
 use super::running::Core;
-use crate::api::{FLEET_LABEL, Node};
 use crate::cluster::NodeFollower;
-use crate::config::{AdoptSelector, Fleet, Pool};
 use crate::host;
 
 /// The pause before another look at the Nodes that could not be adopted.

@@ -1,9 +1,10 @@
 //! Whether this cluster and this machine can carry more nodes, and over which transport.
 
+use fauxlet_formats::{Fleet, PluginSource, Pool, Transport, format_duration};
+
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
 use super::{Refusal, open_files};
-use crate::config::{Fleet, PluginSource, Pool, Transport, format_duration};
 use crate::host::plugins::check_mount_namespace;
 
 /// Nodes that are about to join a pool.

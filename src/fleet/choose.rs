@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use fauxlet_formats::{Action, Fault};
 use ring::digest::{Context, SHA256};
 
 use super::Refusal;
 use super::RefusalKind::Unfit;
-use crate::config::{Action, Fault};
 
 /// The nodes that a fault takes from those that meet its conditions. There is at least one.
 /// A `prefix` of their names has no part in the choice.

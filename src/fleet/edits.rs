@@ -6,15 +6,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_formats::{Pool, Taint};
+use fauxlet_model::api::Node;
+use fauxlet_model::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 use futures::future::try_join_all;
 use serde_json::{Map, Value, json};
 
 use super::removal::BATCH;
-use crate::api::Node;
 use crate::cluster::Error;
-use crate::config::{Pool, Taint};
 use crate::host::Settings;
-use crate::kubelet::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 
 /// A pool as the last start had it, and as it is now.
 pub struct Edit<'a> {

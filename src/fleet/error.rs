@@ -1,9 +1,9 @@
 //! Why a fleet did not start or went down, and why it refused a request.
 
+use fauxlet_formats::{nearest, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::folder;
-use crate::config::{nearest, quoted};
 use crate::{cluster, control_plane};
 
 /// Why a fleet did not start, or cannot go on. Each message includes its cause.

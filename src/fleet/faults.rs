@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_formats::{Action, Fault};
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
-
-use crate::config::{Action, Fault};
 
 /// How many faults may be under way at once.
 pub const MAX_LIVE: usize = 1000;

@@ -7,11 +7,11 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fauxlet_formats::Fleet;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::saved::{FORMAT, Saved};
-use crate::config::Fleet;
 use crate::durable;
 use crate::temporary::{self, TemporaryFolder};
 

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_formats::{Action, Fault, PluginMatch};
+
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
 use super::journal::Entry;
 use super::nodes::{Member, join_nodes};
 use super::runner::{self, Victim};
 use super::{Refusal, Running, choose};
-use crate::config::{Action, Fault, PluginMatch};
 
 impl Running {
     /// Chooses a fault's nodes and sets it going. It has not taken hold yet when this returns.

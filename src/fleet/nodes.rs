@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use fauxlet_formats::Pool;
+use fauxlet_model::api::Uid;
 use futures::future::{JoinAll, join_all};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -12,8 +14,6 @@ use utoipa::ToSchema;
 
 use super::overview::DraDevice;
 use super::{Refusal, open_files};
-use crate::api::Uid;
-use crate::config::Pool;
 use crate::host;
 
 pub fn node_name(pool: &str, index: u32) -> String {

@@ -1,8 +1,8 @@
 //! The open-file limit, which decides how many nodes can have real sockets.
 
+use fauxlet_formats::Pool;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-use crate::config::Pool;
 use crate::host::plugins::open_files_per_node;
 
 /// Kept for all that is not a node: the cluster's connections, the API's, logs and checkpoints.

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::Fault;
+use fauxlet_model::api::Labels;
+use fauxlet_model::{DeviceUse, Holdings};
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 use tokio::time::timeout;
@@ -12,9 +15,6 @@ use utoipa::ToSchema;
 use super::faults::{FaultState, FaultView, Times};
 use super::nodes::{Member, NodeView, join_nodes};
 use super::running::{Core, Running};
-use crate::api::Labels;
-use crate::config::Fault;
-use crate::kubelet::{DeviceUse, Holdings};
 
 /// How many of a fault's targets its summary names.
 const NAMED: usize = 3;

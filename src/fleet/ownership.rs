@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_model::api::{Node, OWNER_ANNOTATION, Player};
 use futures::future::try_join_all;
 use serde_json::json;
 
@@ -17,7 +18,6 @@ use super::RefusalKind::{Conflict, Unavailable};
 use super::folder::Folder;
 use super::nodes::node_name;
 use super::removal::BATCH;
-use crate::api::{Node, OWNER_ANNOTATION, Player};
 use crate::cluster::{self, Cluster, FleetLease, LeaseHolder, Presence};
 use crate::process::shell_word;
 

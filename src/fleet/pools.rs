@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Pool, Transport};
+
 use super::RefusalKind::{Conflict, Unavailable};
 use super::checks::Growth;
 use super::journal::Entry;
@@ -10,7 +12,6 @@ use super::nodes::{Member, join_nodes};
 use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Refusal, Running, removal};
-use crate::config::{Pool, Transport};
 use crate::host;
 
 /// The pause between attempts to remove nodes from a cluster that does not answer.

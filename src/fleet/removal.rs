@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
+use fauxlet_model::api::Player;
 use futures::future::try_join_all;
 
 use super::Error;
 use super::nodes::Member;
-use crate::api::Player;
 use crate::cluster::{self, Cluster, FleetLease, Owned};
 
 /// How many objects are changed or removed at once.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Action, Component};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use tokio::task::coop::unconstrained;
@@ -14,7 +15,6 @@ use super::journal::Entry;
 use super::nodes::Member;
 use super::running::Core;
 use super::{choose, removal};
-use crate::config::{Action, Component};
 use crate::control_plane::needs;
 use crate::host::ActiveFault;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Shard, Version};
 use futures::future::{OptionFuture, try_join_all};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
@@ -22,7 +23,6 @@ use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, outage, removal};
 use crate::cluster::{self, Cluster};
-use crate::config::{Shard, Version};
 use crate::control_plane::ControlPlane;
 use crate::host;
 

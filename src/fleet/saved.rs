@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use fauxlet_formats::{Fleet, Pool, Problems, Tree};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::nodes::node_name;
-use crate::config::{Fleet, Pool, Problems, Tree};
 
 /// Raised with every change that an older fauxlet would misread.
 pub const FORMAT: u64 = 1;

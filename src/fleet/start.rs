@@ -4,6 +4,8 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use fauxlet_formats::{Pool, Shard, Version};
+use fauxlet_model::api::Player;
 use futures::StreamExt;
 use futures::future::OptionFuture;
 use futures::stream::FuturesUnordered;
@@ -21,9 +23,7 @@ use super::ownership::Ownership;
 use super::running::{Core, Readiness, fail};
 use super::saved::Saved;
 use super::{Error, Membership, Peers, Running, open_files, outage};
-use crate::api::Player;
 use crate::cluster::{Cluster, Needs, Presence};
-use crate::config::{self, Pool, Shard, Version};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
 
@@ -31,7 +31,7 @@ use crate::host;
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The pools and their behaviours.
-    pub fleet: config::Fleet,
+    pub fleet: fauxlet_formats::Fleet,
     /// The cluster.
     pub target: Target,
     /// The folder, from which a second start resumes. Without one, a temporary folder is used.
@@ -346,7 +346,7 @@ async fn reach_cluster(
                 nodes: pools.iter().map(|pool| pool.count).sum(),
                 lease_interval: leases
                     .max()
-                    .unwrap_or(config::Kubelet::default().lease_interval),
+                    .unwrap_or(fauxlet_formats::Kubelet::default().lease_interval),
             })
             .await?;
             let cluster = Cluster::connect(Some(plane.kubeconfig()), None).await?;

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use fauxlet_formats::Checkpoint;
+use fauxlet_model::Disk;
+use fauxlet_model::api::Time;
 use fauxlet_proto::paths;
 
-use crate::api::Time;
-use crate::config::Checkpoint;
 use crate::durable;
-use crate::kubelet::Disk;
 
 const FILES: [Checkpoint; 2] = [Checkpoint::Devices, Checkpoint::Dra];
 const RETRY_PAUSE: Duration = Duration::from_secs(1);

@@ -1,10 +1,11 @@
 //! The time of day, as the nodes' timers need it.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use crate::api::Time;
+use fauxlet_model::api::Time;
 
 /// The system's clock, which it follows forward, as after a suspend. When that steps back, this one
 /// runs on, so that no timer stands still.

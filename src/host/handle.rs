@@ -2,74 +2,14 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use fauxlet_formats::Action;
+use fauxlet_model::{DeviceUse, LogName, NoLog, Usage};
 use tokio::sync::{mpsc, oneshot, watch};
-use utoipa::ToSchema;
 
-use super::plugins::{ActiveFault, PluginsReport};
-use super::questions::{Answer, LiveLog, Question, Silence};
+use super::messages::{Answer, Command, LiveLog, NodeReport, NodeState, Question, Silence};
+use super::plugins::ActiveFault;
 use super::task::Host;
 use super::{Error, NodeSpec, Shared};
-use crate::config::Action;
-use crate::kubelet::{DeviceUse, Holdings, LogName, NoLog, Usage};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Power {
-    On,
-    Off,
-    #[default]
-    Booting,
-    ShuttingDown,
-}
-
-/// A node at a glance.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct NodeState {
-    pub power: Power,
-    pub kubelet_running: bool,
-    /// Whether its kubelet is in touch with the API server and has posted Ready.
-    pub ready: bool,
-    /// Whether it is Ready, has published its devices, and has nothing more to tell.
-    pub settled: bool,
-    /// Empty until it has booted.
-    pub boot_id: String,
-    /// The pods that are admitted and have not ended.
-    pub pod_count: usize,
-    /// What [`NodeHandle::device_use`] last counted, unless the node has woken since.
-    #[serde(skip)]
-    pub device_use: Option<DeviceUse>,
-    /// Whether somebody else has its Node.
-    #[serde(skip)]
-    pub is_lost: bool,
-    /// The plugins that it has waited for in vain, and still lacks.
-    #[serde(skip)]
-    pub missing_plugins: Option<Arc<str>>,
-    /// What keeps it from working.
-    pub problem: Option<String>,
-}
-
-/// A node in full.
-#[derive(Serialize, ToSchema)]
-pub struct NodeReport {
-    #[serde(flatten)]
-    pub holdings: Holdings,
-    #[serde(flatten)]
-    pub plugins: PluginsReport,
-}
-
-pub(super) enum Command {
-    Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
-    CountHits(Arc<Action>, oneshot::Sender<usize>),
-    Strike(Arc<Action>, oneshot::Sender<usize>),
-    Apply(u64, ActiveFault, oneshot::Sender<()>),
-    Heal(u64, oneshot::Sender<()>),
-    Report(oneshot::Sender<NodeReport>),
-    Question(Box<Question>),
-    CountDevices(oneshot::Sender<DeviceUse>),
-    Stop(oneshot::Sender<()>),
-}
 
 /// The node runs until it is stopped or its last handle is dropped.
 #[derive(Clone)]

@@ -3,9 +3,8 @@
 mod checkpoints;
 mod clock;
 mod handle;
-mod life;
+mod messages;
 pub mod plugins;
-mod questions;
 mod task;
 
 use std::collections::BTreeMap;
@@ -13,15 +12,16 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use clock::time_of_day;
-pub use handle::{NodeHandle, NodeReport, NodeState, Power};
-pub use plugins::{ActiveFault, Error};
-pub use questions::{LiveLog, Silence};
+use fauxlet_formats::{BehaviorRule, Pool, Quirks, Shard};
+use fauxlet_model::api::{Player, Uid};
+use fauxlet_model::{Addresses, Config, Origin};
 
-use crate::api::{Player, Uid};
 use crate::cluster::Cluster;
-use crate::config::{BehaviorRule, Pool, Quirks, Shard};
-use crate::kubelet::{Addresses, Config, Origin};
+
+pub use clock::time_of_day;
+pub use handle::NodeHandle;
+pub use messages::{LiveLog, NodeReport, NodeState, Silence};
+pub use plugins::{ActiveFault, Error};
 
 /// What all nodes of a fleet have in common.
 pub struct Settings {

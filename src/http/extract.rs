@@ -7,6 +7,7 @@ use std::sync::Arc;
 use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use bytes::Bytes;
+use fauxlet_formats::{quoted, suggestion, text_of};
 use http::request::Parts;
 use http::{StatusCode, Uri, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -14,7 +15,6 @@ use serde_json::Value;
 
 use super::problem::Problem;
 use super::{Api, limits};
-use crate::config::{quoted, suggestion, text_of};
 use crate::fleet::Running;
 
 /// The fleet, once it has started.

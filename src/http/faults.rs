@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::response::IntoResponse;
+use fauxlet_formats::{Action, Fault};
 use http::{StatusCode, header};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -10,7 +11,6 @@ use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
 use super::problem::Problem;
 use super::shards::Shards;
 use super::{limits, schema};
-use crate::config::{Action, Fault};
 use crate::fleet::FaultView;
 
 /// Faults.

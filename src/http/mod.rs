@@ -24,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 use axum::Router;
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
+use fauxlet_formats::{nearest, quoted};
 use futures::{Stream, StreamExt};
 use http::{Method, StatusCode, Uri, header};
 use serde::Serialize;
@@ -32,10 +33,10 @@ use tokio::sync::Semaphore;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-pub use self::guard::Token;
 use self::problem::Problem;
-use crate::config::{nearest, quoted};
 use crate::fleet::{PEER_PATH, Running};
+
+pub use self::guard::Token;
 
 /// The API of one fleet. It serves before the fleet has started, to say so.
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
+use fauxlet_formats::names;
 use http::Uri;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -9,7 +10,6 @@ use utoipa::ToSchema;
 use super::extract::{Fleet, NoParams, Params, Segment};
 use super::problem::Problem;
 use super::shards::Shards;
-use crate::config::names;
 use crate::fleet::{NodeDetail, NodeView, Running, node_order};
 
 const PARAMS: [&str; 3] = ["pool", "after", "limit"];

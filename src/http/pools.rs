@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
+use fauxlet_formats::Pool;
 use http::StatusCode;
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use super::extract::{Fleet, JsonBody, NoParams, Segment};
 use super::problem::Problem;
 use super::schema;
 use super::shards::{Change, Shards};
-use crate::config::Pool;
 
 /// Lists the pools.
 #[utoipa::path(

@@ -1,11 +1,11 @@
 //! Errors as RFC 9457 describes them.
 
 use axum::response::{IntoResponse, Response};
+use fauxlet_formats::Problems;
 use http::{HeaderValue, StatusCode, header};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::config::Problems;
 use crate::fleet::{Refusal, RefusalKind};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
@@ -57,7 +57,7 @@ impl Problem {
             .iter_mut()
             .for_each(|problem| problem.line = 0);
         let first = problems.list.first().map(|problem| problem.field.clone());
-        let mistake = |problem: crate::config::Problem| Mistake {
+        let mistake = |problem: fauxlet_formats::Problem| Mistake {
             field: problem.field,
             message: problem.message,
         };

@@ -3,12 +3,13 @@
 //! `config` reads YAML, where `5` and `"5"` are the same text. JSON has types and the API's
 //! description states them, so [`check_types`] holds a body to them once `config` has accepted it.
 
+use fauxlet_formats::Fault;
+use fauxlet_formats::schema::{list, object, pool_fields};
 use serde_json::{Map, Value, json};
 
 use super::problem::Problem;
-use crate::config::Fault;
-pub use crate::config::schema::{fault_of_kind, pool};
-use crate::config::schema::{list, object, pool_fields};
+
+pub use fauxlet_formats::schema::{fault_of_kind, pool};
 
 /// The schemas that routes refer to by name.
 pub fn components() -> Vec<(String, Value)> {
@@ -151,7 +152,7 @@ fn is_of_type(value: &Value, name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Fleet, Pool};
+    use fauxlet_formats::{Fleet, Pool};
 
     fn refused(schema: &Value, body: Value) -> Option<String> {
         let problem = json!(check_types(schema, &body).err()?);

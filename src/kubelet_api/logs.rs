@@ -7,6 +7,8 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::Query;
 use axum::response::{IntoResponse, Response};
+use fauxlet_model::api::Time;
+use fauxlet_model::{LogName, NoLog, WhichRun};
 use futures::StreamExt;
 use futures::future::ready;
 use futures::stream::{once, unfold};
@@ -19,9 +21,7 @@ use tokio::time::timeout;
 
 use super::FOLLOWERS;
 use super::routes::Failure;
-use crate::api::Time;
 use crate::host::{LiveLog, NodeHandle, time_of_day};
-use crate::kubelet::{LogName, NoLog, WhichRun};
 
 /// PodLogOptions.
 #[derive(Default, Deserialize)]

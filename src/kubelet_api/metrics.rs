@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use axum::response::{IntoResponse, Response};
+use fauxlet_model::{ContainerUsage, Usage};
 use http::header::CONTENT_TYPE;
-
-use crate::kubelet::{ContainerUsage, Usage};
 
 const MEDIA_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 

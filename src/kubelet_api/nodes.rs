@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use fauxlet_model::KUBELET_PORT;
 use parking_lot::Mutex;
 
 use super::FindNode;
 use crate::cluster::Cluster;
 use crate::host::NodeHandle;
-use crate::kubelet::KUBELET_PORT;
 
 /// How long the index is believed about an address that it has.
 const FRESH: Duration = Duration::from_secs(1);

@@ -1,6 +1,7 @@
 //! Answers one request. See `server/server.go`.
 
 use axum::response::{IntoResponse, Response};
+use fauxlet_model::{LogName, WhichRun};
 use http::request::Parts;
 use http::{Method, StatusCode};
 
@@ -8,7 +9,6 @@ use super::nodes::Node;
 use super::{Server, logs, metrics};
 use crate::cluster::{self, NodeAccess, User};
 use crate::host::Silence;
-use crate::kubelet::{LogName, WhichRun};
 
 /// Why a request does not get what it asks for.
 pub enum Failure {

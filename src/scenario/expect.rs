@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use fauxlet_formats::Quantity;
 use regex::Regex;
 use serde_json::Value;
 
 use super::typing;
-use crate::config::Quantity;
 
 /// With no `sequence` or `count`, there must be values, and all must pass the tests.
 #[derive(Debug, Default)]
@@ -184,8 +184,8 @@ impl fmt::Display for Expectation {
 mod tests {
     use serde_json::json;
 
-    use crate::config::Tree;
     use crate::scenario::file::Check;
+    use fauxlet_formats::Tree;
 
     /// `items` lists the values of each object.
     fn meets(expectation: &str, items: serde_json::Value) -> bool {

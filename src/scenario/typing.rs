@@ -1,8 +1,7 @@
 //! Gives the scalars of a manifest or a patch the types that kubectl does, which reads YAML 1.1.
 
+use fauxlet_formats::{Content, Field, Scalar};
 use serde_json::Value;
-
-use crate::config::{Content, Field, Scalar};
 
 /// The JSON that kubectl would send for this value.
 pub fn json(field: &Field) -> Option<Value> {
@@ -52,7 +51,7 @@ fn number(text: &str) -> Option<Value> {
 
 #[cfg(test)]
 mod tests {
-    use crate::config::Tree;
+    use fauxlet_formats::Tree;
 
     /// The JSON is what `kubectl label --local -o json` 1.32 prints for the YAML.
     #[test]

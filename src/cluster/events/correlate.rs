@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use crate::api::{Event, Time, Uid};
+use fauxlet_model::api::{Event, Time, Uid};
 
 /// Events about one object that pass at once, and the time in which one more is earned.
 const SPAM_BURST: u32 = 25;

@@ -8,19 +8,21 @@ mod write;
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use fauxlet_model::api::Event;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-pub use self::correlate::Correlator;
 use self::correlate::Series;
 use self::write::{Unsent, Wording};
 use super::gate::{Direction, Gate, Port};
 use super::writer::{Backoff, Writer};
-use crate::api::Event;
+
+pub use self::correlate::Correlator;
 
 const WORKERS: usize = 8;
 /// How many events of one node may wait, as in client-go's `maxQueuedEvents`.

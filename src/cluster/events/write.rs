@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use fauxlet_model::api::{ApiError, PodRef, Time};
 use serde_json::{Value, json};
 
 use super::correlate::Series;
-use crate::api::{ApiError, PodRef, Time};
 use crate::cluster::Class;
 use crate::cluster::call::{Call, EVENTS};
 use crate::cluster::caller::partition;

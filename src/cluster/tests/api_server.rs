@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_model::api::{FLEET_LABEL, Node, PodRef, Request, Uid, Update};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{until, update, write_kubeconfig};
-use crate::api::{FLEET_LABEL, Node, PodRef, Request, Uid, Update};
 use crate::cluster::call::{CSI_NODES, Call, NODES, PODS, Resource, Target, found, parse};
 use crate::cluster::permissions::rbac_rules;
 use crate::cluster::{Class, Cluster, Link, Needs, Session, lease};

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::DurationRange;
+use fauxlet_model::api::Update;
 use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::table::pod;
-use crate::api::Update;
 use crate::cluster::gate::Port;
 use crate::cluster::inbox::{Inbox, News};
-use crate::config::DurationRange;
 
 async fn synced() -> (Port, Arc<Inbox>) {
     let (port, inbox) = (Port::new("node"), Arc::default());

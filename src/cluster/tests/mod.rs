@@ -12,11 +12,11 @@ mod table;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use fauxlet_model::api::{Event, PodRef, Time, Update};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Class, Cluster, Session};
-use crate::api::{Event, PodRef, Time, Update};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);

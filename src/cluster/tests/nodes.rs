@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::Component;
+use fauxlet_model::api::{Event, ObjectKind, ObjectRef, Phase, PodRef, Request, Update};
 use futures::FutureExt;
 use serde_json::{Value, json};
 
 use super::api_server::{FLEET, HOURLY, Kubelet, Rig, node_body};
 use super::{next, node_event, sent, until, update, within};
-use crate::api::{Event, ObjectKind, ObjectRef, Phase, PodRef, Request, Update};
 use crate::cluster::call::{CSI_NODES, EVENTS, NODES, SECRETS};
 use crate::cluster::{Class, lease, pod_writes};
-use crate::config::Component;
 use crate::control_plane::testing::TestPlane;
 
 const OFTEN: Duration = Duration::from_millis(200);
@@ -96,7 +96,7 @@ async fn write_pod(rig: &Rig, Kubelet { session, .. }: &mut Kubelet) -> PodRef {
     session.submit(Request::PatchPod {
         pod: pod.clone(),
         serial: 7,
-        patch: crate::api::Draft::new(move || patch.clone()),
+        patch: fauxlet_model::api::Draft::new(move || patch.clone()),
     });
     update!(session, Update::PodPatched { serial: 7, result, .. } => result.unwrap());
     assert_eq!(rig.cluster.pods()[0].status.phase, Phase::Running);

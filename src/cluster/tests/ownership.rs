@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use fauxlet_model::api::{FLEET_LABEL, Request, Update};
 use serde_json::{Value, json};
 
 use super::api_server::{EVERY_NEED, FLEET, HOURLY, Kubelet, Rig, connect_as};
 use super::{sent, until, update};
-use crate::api::{FLEET_LABEL, Request, Update};
 use crate::cluster::call::{CSI_NODES, DEVICE_CLASSES, NODES, SLICES};
 use crate::cluster::permissions::rbac_rules;
 use crate::cluster::{Class, Error, Needs, lease, pod_writes};

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::DurationRange;
+use fauxlet_model::api::{Event, ObjectKind, ObjectRef, PodRef, Request, Update};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::server::{Exchange, Feed, Server};
 use super::{next, node_event, pod_event, sent, until, update, within};
-use crate::api::{Event, ObjectKind, ObjectRef, PodRef, Request, Update};
 use crate::cluster::events::MOST_WAITING;
 use crate::cluster::{Class, Cluster, Session};
-use crate::config::DurationRange;
 
 fn pod(name: &str, version: u64) -> Value {
     let metadata = json!({"name": name, "uid": name, "resourceVersion": version.to_string()});
@@ -26,7 +26,7 @@ fn patch(name: &str, serial: u64) -> Request {
             uid,
         },
         serial,
-        patch: crate::api::Draft::new(move || serial.to_string()),
+        patch: fauxlet_model::api::Draft::new(move || serial.to_string()),
     }
 }
 
@@ -105,7 +105,7 @@ async fn an_unreadable_pod_does_not_stop_the_watch() {
     feed(&pods, "ADDED", odd.clone());
     let seen = update!(session, Update::Pods { changed, .. } => changed[0].clone());
     assert!(seen.unreadable.as_ref().unwrap().contains("Sometimes"));
-    assert_eq!(seen.status.phase, crate::api::Phase::Running);
+    assert_eq!(seen.status.phase, fauxlet_model::api::Phase::Running);
     feed(&pods, "DELETED", odd);
     assert_eq!(
         update!(session, Update::Pods { gone, .. } => gone),

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use crate::api::Pod;
+use fauxlet_model::api::Pod;
+
 use crate::cluster::table::{Change, Table};
 
 pub fn pod(uid: impl ToString, version: u64) -> Arc<Pod> {

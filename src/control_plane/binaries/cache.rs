@@ -8,8 +8,9 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::Version;
+
 use super::{Binaries, ETCD, Error, KUBECTL, SERVERS, is_executable, satisfies};
-use crate::config::Version;
 use crate::control_plane::POLL;
 
 pub(super) const STAGING: &str = ".fauxlet-staging";

@@ -5,10 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
+use fauxlet_formats::Version;
 use indicatif::ProgressBar;
 
 use super::{ETCD, KUBECTL, Package, SERVERS, is_executable, version_in};
-use crate::config::Version;
 use crate::process::{self, Process};
 
 #[derive(Debug, thiserror::Error)]

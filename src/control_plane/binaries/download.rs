@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::Version;
 use indicatif::{ProgressBar, ProgressStyle};
 use ring::digest::{Context, SHA256};
 
 use super::fetch::{self, Response};
 use super::{ETCD, KUBECTL, Package, SERVERS};
-use crate::config::Version;
 
 /// Serves every Kubernetes version from 1.18 on.
 pub(super) const ETCD_VERSION: &str = "v3.5.21";

@@ -10,12 +10,12 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::{Component, Version};
 use nix::unistd::{AccessFlags, access};
 
 use self::cache::Cache;
 use self::conda::Conda;
 use self::download::Downloads;
-use crate::config::{Component, Version};
 
 const DEFAULT_VERSION: Version = Version {
     minor: 34,

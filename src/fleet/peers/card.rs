@@ -7,9 +7,8 @@
 use std::net::SocketAddr;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use fauxlet_formats::Shard;
 use ring::hmac;
-
-use crate::config::Shard;
 
 /// One process of a shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use fauxlet_formats::Shard;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -14,11 +15,11 @@ use tokio::time::timeout;
 
 use self::card::{Card, Seal};
 use self::wire::Failure;
-pub use self::wire::{PEER_BODY_BYTES, PEER_PATH};
 use super::RefusalKind::Unavailable;
 use super::{Error, Refusal};
 use crate::cluster::Cluster;
-use crate::config::Shard;
+
+pub use self::wire::{PEER_BODY_BYTES, PEER_PATH};
 
 /// How long a shard has to answer a call that makes it wait for nothing.
 pub const PROMPT: Duration = Duration::from_secs(20);

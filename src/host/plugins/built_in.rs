@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use fauxlet_formats::Attribute;
+use fauxlet_model::api::FLEET_LABEL;
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
 use fauxlet_plugins::{DevicePlugin, DraDriver, device_plugin};
 use fauxlet_proto::paths;
@@ -13,11 +15,9 @@ use super::Setup;
 use super::context::Context;
 use super::faults::Name;
 use super::managed::{Managed, Program};
-use crate::api::FLEET_LABEL;
 use crate::cluster::{Link, Slice};
-use crate::config::{self, Attribute};
 
-pub fn device_plugin(settings: &config::DevicePlugin) -> DevicePlugin {
+pub fn device_plugin(settings: &fauxlet_formats::DevicePlugin) -> DevicePlugin {
     DevicePlugin::new(device_plugin::Config {
         resource: settings.resource.clone(),
         count: settings.count,
@@ -27,7 +27,7 @@ pub fn device_plugin(settings: &config::DevicePlugin) -> DevicePlugin {
     })
 }
 
-pub fn driver(setup: &Setup, settings: &config::DraDriver) -> DraDriver {
+pub fn driver(setup: &Setup, settings: &fauxlet_formats::DraDriver) -> DraDriver {
     let cdi = setup.root.join(paths::CDI);
     let base = dra::Config::new(&settings.name, &setup.node, settings.count, cdi);
     let attribute = |attribute: &Attribute| match attribute.clone() {

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use fauxlet_model::CdiEdits;
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::kubelet::CdiEdits;
 
 const MAX_SPEC_BYTES: u64 = 4 << 20;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use fauxlet_formats::PluginCommand;
 use fauxlet_proto::paths;
 use tokio::time::timeout;
 
@@ -12,7 +13,6 @@ use super::api_gate::ApiGate;
 use super::context::Context;
 use super::managed::{Managed, PLUGIN_FAILED};
 use super::{Error, namespace, output};
-use crate::config::PluginCommand;
 use crate::process::{Process, log_tail};
 
 const KUBECONFIG: &str = "{kubeconfig}";

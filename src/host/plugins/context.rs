@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Quirk, Rpc};
 use fauxlet_proto::transport::Sockets;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -15,7 +16,6 @@ use super::call_log::{CallLog, Loggable};
 use super::faults::{Faults, Name};
 use super::managed::Managed;
 use super::{Setup, status};
-use crate::config::{Quirk, Rpc};
 
 /// How many different resources and drivers may ever register on a node.
 const MAX_NAMES: usize = 256;

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Rpc, names};
+use fauxlet_model::{ListedDevice, PluginEvent, Reply};
 use fauxlet_proto::device_plugin::device_plugin_client::DevicePluginClient;
 use fauxlet_proto::device_plugin::registration_server::{Registration, RegistrationServer};
 use fauxlet_proto::device_plugin::{self as api, Empty, RegisterRequest};
@@ -19,8 +21,6 @@ use super::faults::{Name, Overlay};
 use super::managed::Run;
 use super::session::Session;
 use super::{Error, status};
-use crate::config::{Rpc, names};
-use crate::kubelet::{ListedDevice, PluginEvent, Reply};
 
 const PRE_START_TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -5,21 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Quirk, Rpc};
+use fauxlet_model::{ClaimRef, DriverState, PluginEvent, PreparedDevice, Reply};
 use fauxlet_proto::dra::{v1, v1beta1};
 use fauxlet_proto::transport::{self, Connection};
 use tokio::time::timeout;
 use tonic::Status;
+use v1::dra_plugin_client::DraPluginClient as V1Client;
+use v1beta1::dra_plugin_client::DraPluginClient as V1beta1Client;
 
 use super::context::{BackOff, Context};
 use super::endpoint::{DIAL_TIMEOUT, Endpoint};
 use super::faults::Name;
 use super::session::{Registry, Session};
 use super::{health, status};
-use crate::config::{Quirk, Rpc};
-use crate::kubelet::{ClaimRef, DriverState, PluginEvent, PreparedDevice, Reply};
-
-use v1::dra_plugin_client::DraPluginClient as V1Client;
-use v1beta1::dra_plugin_client::DraPluginClient as V1beta1Client;
 
 const V1: &str = "v1";
 const V1BETA1: &str = "v1beta1";

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use fauxlet_formats::Rpc;
 use fauxlet_proto::paths;
 use fauxlet_proto::transport::{self, Connection};
 use parking_lot::Mutex;
@@ -22,7 +23,6 @@ use super::faults::{Name, Overlay, Verdict};
 use super::managed::{self, Run};
 use super::session::{MAX_ENDPOINTS, Session};
 use super::status;
-use crate::config::Rpc;
 
 /// How long a kubelet waits for a socket to answer.
 pub const DIAL_TIMEOUT: Duration = Duration::from_secs(10);

@@ -5,13 +5,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Action, CallMatch, DeviceRef, Devices, PluginMatch, Rpc};
+use fauxlet_model::api::Seed;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tonic::{Code, Status};
-
-use crate::api::Seed;
-use crate::config::{Action, CallMatch, DeviceRef, Devices, PluginMatch, Rpc};
 
 /// What a plugin registers as.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -327,7 +326,7 @@ pub fn refers_to(device: &DeviceRef, index: usize, id: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Fault;
+    use fauxlet_formats::Fault;
 
     #[test]
     fn delays_follow_from_the_seed_alone() {

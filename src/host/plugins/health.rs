@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use fauxlet_formats::Rpc;
+use fauxlet_model::{DeviceHealth, PluginEvent};
 use fauxlet_proto::dra::health::dra_resource_health_client::DraResourceHealthClient;
 use fauxlet_proto::dra::health::{self as api, HealthStatus, NodeWatchResourcesRequest};
 use tonic::{Code, Status};
@@ -12,8 +14,6 @@ use super::endpoint::{Endpoint, Subscription, Update};
 use super::faults::{Name, Overlay};
 use super::session::Session;
 use super::status;
-use crate::config::Rpc;
-use crate::kubelet::{DeviceHealth, PluginEvent};
 
 const REOPEN_AFTER: Duration = Duration::from_secs(5);
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Plugin, PluginCommand, PluginSource};
 use fauxlet_plugins::{DevicePlugin, Devices, DraDriver};
 use nix::unistd::{Pid, getpgid};
 use parking_lot::Mutex;
@@ -17,7 +18,6 @@ use super::context::{BackOff, Context, Places, Shared, places};
 use super::faults::Name;
 use super::report::PluginKind;
 use super::{Setup, Which, built_in, command};
-use crate::config::{Plugin, PluginCommand, PluginSource};
 
 const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
 

@@ -33,14 +33,14 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
+use fauxlet_formats::{Action, Plugin, PluginSource, Pool, Quirks};
+use fauxlet_model::{Call, PluginEvent, Reply};
 use fauxlet_proto::device_plugin::ContainerPreferredAllocationRequest;
 use fauxlet_proto::{paths, transport};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 use crate::cluster::{Cluster, Link};
-use crate::config::{Action, Plugin, PluginSource, Pool, Quirks};
-use crate::kubelet::{Call, PluginEvent, Reply};
 use crate::process;
 use awaited::Awaited;
 use context::{Context, Shared};
@@ -98,9 +98,9 @@ pub type Note = Arc<dyn Fn(&'static str, String) + Send + Sync>;
 pub struct Setup {
     pub node: String,
     pub fleet: String,
-    pub player: Arc<crate::api::Player>,
+    pub player: Arc<fauxlet_model::api::Player>,
     /// The UID of its Node, if somebody else created that.
-    pub adopted: Option<crate::api::Uid>,
+    pub adopted: Option<fauxlet_model::api::Uid>,
     /// The node's kubelet root, as an absolute path.
     pub root: PathBuf,
     /// Whether pipes stand in for Unix sockets.

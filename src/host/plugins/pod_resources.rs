@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::Quirk;
 use fauxlet_proto::paths;
 use fauxlet_proto::pod_resources::{v1, v1alpha1};
 use fauxlet_proto::transport::Routes;
@@ -14,7 +15,6 @@ use tonic::{Request, Response, Status};
 use super::call_log::Loggable;
 use super::session::Session;
 use super::{Error, Signal, status};
-use crate::config::Quirk;
 
 /// The limit is 100 calls a second, with a burst of 10.
 const CALL_INTERVAL: Duration = Duration::from_millis(10);

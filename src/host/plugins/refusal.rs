@@ -1,10 +1,11 @@
 //! Why a fault cannot work on a node. The answer holds whether or not the node is running.
 
+use fauxlet_formats::{Action, DeviceRef, Devices, PluginMatch, PluginSource, Rpc};
+
 use super::context::{Context, Places};
 use super::faults::{Name, refers_to};
 use super::managed::{Managed, Program};
 use super::report::PluginKind;
-use crate::config::{Action, DeviceRef, Devices, PluginMatch, PluginSource, Rpc};
 
 /// A plugin that a fault chooses.
 struct Candidate<'a> {

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{fs, io};
 
+use fauxlet_formats::Quirk;
+use fauxlet_model::PluginEvent;
 use fauxlet_proto::paths;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, mpsc};
@@ -13,8 +15,6 @@ use super::context::Shared;
 use super::endpoint::Endpoint;
 use super::faults::Name;
 use super::{Error, Signal, device_plugin, pod_resources, watcher};
-use crate::config::Quirk;
-use crate::kubelet::PluginEvent;
 
 /// A plugin that talks faster than the node listens is made to wait.
 const QUEUE: usize = 16;

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
+use fauxlet_formats::grpc_code_name;
 use tonic::{Code, Status};
-
-use crate::config::grpc_code_name;
 
 /// How much is kept of a text that a plugin chose.
 const MAX_TEXT_BYTES: usize = 4096;

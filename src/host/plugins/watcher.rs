@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Quirk, Rpc};
 use fauxlet_proto::device_plugin::VERSION;
 use fauxlet_proto::paths;
 use fauxlet_proto::registration::registration_client::RegistrationClient;
@@ -18,7 +19,6 @@ use super::endpoint::{dial, locate};
 use super::faults::Name;
 use super::session::Session;
 use super::{Error, device_plugin, dra, status};
-use crate::config::{Quirk, Rpc};
 
 const GET_INFO_TIMEOUT: Duration = Duration::from_secs(1);
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(5);

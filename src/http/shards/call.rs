@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::Request;
+use fauxlet_formats::Fault;
 use http::{StatusCode, header};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Change, unavailable};
-use crate::config::Fault;
 use crate::fleet::{PEER_BODY_BYTES, PROMPT, Refusal, Running};
 use crate::http::extract::{Fleet, read_body};
 use crate::http::problem::Problem;

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_formats::{Fault, Shard};
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -14,7 +15,6 @@ use serde_json::Value;
 use super::call::read_fault;
 use super::nodes::by_name;
 use super::{Answers, Call, Shards, to_its_end, unanimous, unavailable};
-use crate::config::{Fault, Shard};
 use crate::fleet::{FaultState, FaultView, Progress, Refusal, choose_nodes};
 
 /// A fault as one shard sees it. Only the progress of that shard's own nodes is true.

@@ -8,15 +8,16 @@ mod pools;
 
 use std::sync::Arc;
 
+use fauxlet_formats::Shard;
 use futures::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use self::call::Call;
+use crate::fleet::{Peers, Refusal, RefusalKind, Running};
+
 pub use self::call::serve_peer;
 pub use self::pools::Change;
-use crate::config::Shard;
-use crate::fleet::{Peers, Refusal, RefusalKind, Running};
 
 /// All shards of a fleet, this one among them.
 pub struct Shards {

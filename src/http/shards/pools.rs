@@ -1,11 +1,11 @@
 //! Changes a pool on all shards.
 
+use fauxlet_formats::{Pool, Tree};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Shards, to_its_end, unanimous, unavailable};
-use crate::config::{Pool, Tree};
 use crate::fleet::{Refusal, RefusalKind, Running};
 
 #[derive(Clone, Serialize, Deserialize)]

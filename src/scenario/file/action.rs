@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fauxlet_formats::{Content, Fault, Field, Object, Scalar, Tree, limits, names};
 use serde_json::Value;
 
 use super::check::{Check, Span};
 use super::manifest::{self, Manifest};
 use super::target::Target;
 use super::values::{Values, value_name};
-use crate::config::{Content, Fault, Field, Object, Scalar, Tree, limits, names};
 use crate::scenario::typing;
 
 /// The keys of which a step has one.

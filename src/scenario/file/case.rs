@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use fauxlet_formats::limits::{MAX_CASE_STEPS, MAX_CASES};
+use fauxlet_formats::{
+    Content, Entry, Field, Fleet, Object, Problem, Problems, Tree, Version, quoted, suggestion,
+};
+
 use super::action::Action;
 use super::nodes::Nodes;
 use super::step::Step;
 use super::values::{Values, value_name};
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
-use crate::config::limits::{MAX_CASE_STEPS, MAX_CASES};
-use crate::config::{
-    Content, Entry, Field, Fleet, Object, Problem, Problems, Tree, Version, quoted, suggestion,
-};
 
 const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
 /// The values that each run supplies, unless the file has its own of that name.

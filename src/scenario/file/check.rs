@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use fauxlet_formats::{Content, Field, Object, Rpc, format_duration};
 use regex::Regex;
 use serde_json::Value;
 
 use super::action::{WITHIN, one_of};
 use super::target::Target;
 use super::values::value_name;
-use crate::config::{Content, Field, Object, Rpc, format_duration};
 use crate::fleet::FaultState;
 use crate::scenario::expect::{Expectation, Test};
 use crate::scenario::jsonpath::JsonPath;

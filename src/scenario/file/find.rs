@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::limits::MAX_DOCUMENT_BYTES;
+use fauxlet_formats::{Problems, Tree};
+
 use super::{Scenario, manifest};
-use crate::config::limits::MAX_DOCUMENT_BYTES;
-use crate::config::{Problems, Tree};
 
 /// The scenarios in a folder and below it, or else `path` itself.
 pub fn find(path: &Path) -> Result<Vec<PathBuf>, Problems> {

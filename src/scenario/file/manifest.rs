@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::{Content, Field, Problems, Tree, names};
 use serde_json::Value;
 
 use super::target::path_segment;
 use super::values::Values;
-use crate::config::{Content, Field, Problems, Tree, names};
 use crate::scenario::typing;
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];

@@ -18,6 +18,11 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
+use fauxlet_formats::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_VARS};
+use fauxlet_formats::{Field, Object, Problem, Problems, Tree};
+
+use self::values::value_name;
+
 pub use action::{Action, Deletion, Evict, Patch, Program, Run};
 pub use case::Case;
 pub use check::{Calls, Check, Events, Span, Subject};
@@ -27,10 +32,6 @@ pub use script::EXPORTED;
 pub use step::Step;
 pub use target::Target;
 pub use values::Values;
-
-use self::values::value_name;
-use crate::config::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_VARS};
-use crate::config::{Field, Object, Problem, Problems, Tree};
 
 const FIELDS: [&str; 7] = [
     "name",

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{Field, Fleet, quoted};
+use fauxlet_formats::{Field, Fleet, quoted};
+
 use crate::fleet::split_node_name;
 
 pub struct Nodes {

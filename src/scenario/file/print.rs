@@ -1,11 +1,11 @@
 //! A scenario as JSON, for `fauxlet validate`.
 
+use fauxlet_formats::{Content, Entry, Fleet, Tree, format_duration};
 use serde_json::{Value, json};
 
 use super::Scenario;
 use super::action::{RUN_WITHIN, WITHIN};
 use super::values::Values;
-use crate::config::{Content, Entry, Fleet, Tree, format_duration};
 use crate::scenario::typing;
 
 impl Scenario {

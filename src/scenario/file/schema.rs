@@ -1,14 +1,14 @@
 //! The JSON Schema of a scenario file.
 
+use fauxlet_formats::Rpc;
+use fauxlet_formats::limits::{MAX_CASES, MAX_NODES, MAX_STEPS};
+use fauxlet_formats::schema::*;
 use serde_json::{Value, json};
 
 use super::Scenario;
 use super::action::VERBS;
 use super::check::{COMMON, SUBJECTS};
 use super::target::Target;
-use crate::config::Rpc;
-use crate::config::limits::{MAX_CASES, MAX_NODES, MAX_STEPS};
-use crate::config::schema::*;
 use crate::fleet::FaultState;
 
 impl Scenario {

@@ -6,10 +6,11 @@
 
 use std::collections::BTreeMap;
 
+use fauxlet_formats::arguments::{is_shell, script_index};
+use fauxlet_formats::{Content, Entry, Problem, Scalar, Tree};
+
 use super::quoting::{Context, Quoting};
 use super::values::{Piece, Values, pieces};
-use crate::config::arguments::{is_shell, script_index};
-use crate::config::{Content, Entry, Problem, Scalar, Tree};
 
 /// Begins the names of those variables.
 pub const EXPORTED: &str = "FAUXLET_VALUE_";

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
+use fauxlet_formats::arguments::{Takes, report_splits};
+use fauxlet_formats::limits::MAX_STEPS;
+use fauxlet_formats::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
+
 use super::action::{Action, VERBS, one_of};
 use super::nodes::Nodes;
 use super::values::Values;
 use super::{Scenario, bounded_items, script};
-use crate::config::arguments::{Takes, report_splits};
-use crate::config::limits::MAX_STEPS;
-use crate::config::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
 
 #[derive(Debug)]
 pub struct Step {

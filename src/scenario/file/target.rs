@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::config::{Field, Object, Selector, names};
+use fauxlet_formats::{Field, Object, Selector, names};
 
 /// One object, as `pod/web`, or those of a kind that selectors choose.
 #[derive(Clone, Debug, Default, PartialEq)]

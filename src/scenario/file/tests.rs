@@ -308,9 +308,12 @@ fn the_catalog_loads_prints_as_itself_and_is_in_the_manual() {
 fn the_scenario_schema_is_the_decoders() {
     // The fields of the first three come from the decoders' own tables, and the rest are the fleet's.
     let excused = ["wait", "hold", "fault", "pools", "adopt", "kubelet"];
-    crate::config::assert_schema("scenario", &Scenario::schema(), &excused, |text| {
-        load(text).err()
-    });
+    fauxlet_formats::schema_check::assert_schema(
+        "scenario",
+        &Scenario::schema(),
+        &excused,
+        |text| load(text).err(),
+    );
 }
 
 #[test]

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use fauxlet_formats::limits::{MAX_DOCUMENT_BYTES, MAX_PROBLEMS, MAX_SCENARIO_BYTES};
+use fauxlet_formats::{Content, Place, Problem, Problems, Scalar, Tree, suggestion};
 use parking_lot::Mutex;
 use serde_json::Value;
-
-use crate::config::limits::{MAX_DOCUMENT_BYTES, MAX_PROBLEMS, MAX_SCENARIO_BYTES};
-use crate::config::{Content, Place, Problem, Problems, Scalar, Tree, suggestion};
 
 /// The names that a step may use. One without a value gets it later, from `save` or from the run.
 #[derive(Clone, Debug, Default)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::nearest;
 use http::header::CONTENT_TYPE;
 use http::{Method, Request};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
@@ -13,7 +14,6 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::openapi::Schema;
-use crate::config::nearest;
 use crate::scenario::outcome::{Cause, Failure};
 
 pub const JSON: &str = "application/json";

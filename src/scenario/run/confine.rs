@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use std::pin::pin;
 use std::time::Duration;
 
+use fauxlet_model::api::FLEET_LABEL;
 use futures::{StreamExt, stream};
 use http::Method;
 use kube::api::DynamicObject;
@@ -22,7 +23,6 @@ use tokio::time::{Instant, sleep};
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
 use super::fence::{tolerate, tolerates};
 use super::stage::{Stage, name_of};
-use crate::api::FLEET_LABEL;
 use crate::scenario::outcome::{Cause, Failure};
 
 const ADMISSION: &str = "admissionregistration.k8s.io/v1";

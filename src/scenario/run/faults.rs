@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::{Action, Fault};
 use tokio::time::{Instant, sleep};
 
 use super::stage::Stage;
-use crate::config::{Action, Fault};
 use crate::fleet::{FaultState, FaultView};
 use crate::scenario::outcome::{Cause, Failure};
 

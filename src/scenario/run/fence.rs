@@ -3,10 +3,10 @@
 //! Its nodes get a prefix that steps need not write. Every node's name in a step gets it, whether
 //! or not the case has such a node, so no step can name a real one.
 
+use fauxlet_formats::{Fleet, Quantity};
+use fauxlet_model::api::FLEET_LABEL;
 use serde_json::{Value, json};
 
-use crate::api::FLEET_LABEL;
-use crate::config::{Fleet, Quantity};
 use crate::fleet::split_node_name;
 
 const TAINT_KEY: &str = "fauxlet.dev/node";

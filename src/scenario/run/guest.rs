@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use fauxlet_model::api::FLEET_LABEL;
 use http::Method;
 use kube::config::Kubeconfig;
 use serde_json::{Value, json};
@@ -13,7 +14,6 @@ use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
 use super::stage::{Stage, name_of};
-use crate::api::FLEET_LABEL;
 use crate::process::Secret;
 use crate::scenario::outcome::{Cause, Failure};
 

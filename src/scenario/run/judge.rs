@@ -136,7 +136,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::config::Tree;
+    use fauxlet_formats::Tree;
 
     #[test]
     fn among_many_pods_the_one_at_fault_is_shown_with_its_phase() {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fauxlet_formats::Selector;
 use serde_json::Value;
 
 use super::api::Kind;
 use super::stage::{Query, name_of};
-use crate::config::Selector;
 use crate::scenario::jsonpath::JsonPath;
 use crate::scenario::words;
 

@@ -24,20 +24,21 @@ mod watch;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fauxlet_formats::{ControlPlane, Fleet, Version};
 use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use self::fence::Fence;
-pub use self::play::Narration;
 use self::play::{Narrator, Play, StepFailure};
 use self::programs::{Started, stop_all};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
-use crate::config::{ControlPlane, Fleet, Version};
 use crate::fleet::{self, Running, Target};
 use crate::temporary::TemporaryFolder;
+
+pub use self::play::Narration;
 
 /// How long the nodes of a started fleet may take to be Ready.
 const READY_WITHIN: Duration = Duration::from_secs(600);

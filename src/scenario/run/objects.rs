@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::format_duration;
 use futures::{StreamExt, TryStreamExt, stream};
 use http::Method;
 use serde_json::{Value, json};
@@ -10,7 +11,6 @@ use tokio::time::{Instant, sleep};
 use super::api::{JSON, RETRY_PAUSE, Refused, found};
 use super::fence::visit;
 use super::stage::{Query, Stage, name_of};
-use crate::config::format_duration;
 use crate::scenario::file::{Evict, Patch, Target};
 use crate::scenario::outcome::{Cause, Failure};
 

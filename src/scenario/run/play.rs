@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use fauxlet_formats::{Problems, format_duration};
 use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -15,7 +16,6 @@ use super::checks::Checker;
 use super::judge::Seen;
 use super::programs::{Started, first_to_end};
 use super::stage::Stage;
-use crate::config::{Problems, format_duration};
 use crate::fleet::FaultState;
 use crate::scenario::Scenario;
 use crate::scenario::file::{

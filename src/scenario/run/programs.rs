@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use fauxlet_formats::arguments::script_index;
+use fauxlet_formats::format_duration;
 use futures::future::{join_all, select_all};
 use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
@@ -11,8 +13,6 @@ use tokio::time::{sleep, timeout};
 use super::lines::Lines;
 use super::observe::POLL;
 use super::stage::Stage;
-use crate::config::arguments::script_index;
-use crate::config::format_duration;
 use crate::process::{Process, log_tail};
 use crate::scenario::file::{EXPORTED, Program, Run, Step, Values};
 use crate::scenario::outcome::{Cause, Failure};

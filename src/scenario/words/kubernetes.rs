@@ -1,6 +1,7 @@
 //! The words that a kubelet and the control plane write, by field. Their schema lists few of them.
 
-use crate::config::Rpc;
+use fauxlet_formats::Rpc;
+
 use crate::fleet::FaultState;
 
 const PHASES: &str = "Pending Running Succeeded Failed Unknown Active Terminating Terminated Available Bound \

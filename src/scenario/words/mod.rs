@@ -226,7 +226,7 @@ pub fn shown_in(value: &Value, found: &mut impl FnMut(&str, &str)) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Tree;
+    use fauxlet_formats::Tree;
 
     /// The words of Kubernetes that a check has slips of.
     fn slips(check: &str) -> String {

@@ -2,8 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use fauxlet_model::api::OWNER_ANNOTATION;
+
 use super::*;
-use crate::api::OWNER_ANNOTATION;
 use crate::control_plane::testing::TestPlane;
 use crate::host::plugins::Which;
 

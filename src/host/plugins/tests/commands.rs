@@ -2,12 +2,12 @@
 
 use std::fs;
 
+use fauxlet_formats::{Plugin, PluginCommand, PluginSource};
 use fauxlet_plugins::device_plugin::{Config, DevicePlugin};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
 
 use super::*;
-use crate::config::{Plugin, PluginCommand, PluginSource};
 use crate::host::plugins::Which;
 
 #[tokio::test]
@@ -25,7 +25,7 @@ async fn plugin_program() {
 }
 
 /// A shell script, in which `plugin RESOURCE ROOT` serves a device.
-pub fn script(text: &str, mount_namespace: bool) -> Plugin<crate::config::DevicePlugin> {
+pub fn script(text: &str, mount_namespace: bool) -> Plugin<fauxlet_formats::DevicePlugin> {
     let program = "--ignored --exact host::plugins::tests::commands::plugin_program";
     let text = format!("plugin() {{ RESOURCE=$1 PLUGIN_ROOT=$2 \"$TESTS\" {program}; }}\n{text}");
     let tests = std::env::current_exe().unwrap().display().to_string();
@@ -39,7 +39,7 @@ pub fn script(text: &str, mount_namespace: bool) -> Plugin<crate::config::Device
     }
 }
 
-async fn start(plugins: Vec<Plugin<crate::config::DevicePlugin>>) -> Rig {
+async fn start(plugins: Vec<Plugin<fauxlet_formats::DevicePlugin>>) -> Rig {
     let mut pool = Pool::named("node");
     pool.device_plugins = plugins;
     pool.kubelet.time_scale = 100.0;

@@ -13,6 +13,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::{Action, Fault, Pool, Quirks};
+use fauxlet_model::{Call, ClaimRef, DriverState, PluginEvent, Reply};
 use fauxlet_proto::transport::Sockets;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -22,8 +24,6 @@ use tokio::sync::mpsc;
 use super::report::PluginReport;
 use super::{ActiveFault, Plugins, Setup, Signal};
 use crate::cluster::{Cluster, Link};
-use crate::config::{Action, Fault, Pool, Quirks};
-use crate::kubelet::{Call, ClaimRef, DriverState, PluginEvent, Reply};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -94,10 +94,10 @@ impl Rig {
         let mut plugins = Plugins::new(Setup {
             node: NODE.into(),
             fleet: "test".into(),
-            player: Arc::new(crate::api::Player::read("test")),
+            player: Arc::new(fauxlet_model::api::Player::read("test")),
             adopted: None,
             root: root.clone(),
-            in_memory: pool.transport == crate::config::Transport::Memory,
+            in_memory: pool.transport == fauxlet_formats::Transport::Memory,
             persistent: true,
             quirks: Quirks::select(kubelet.version, version, gates, &kubelet.quirks),
             pool: Arc::new(pool),

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use fauxlet_formats::Tree;
 use futures::future::join_all;
 use serde_json::json;
 
@@ -16,7 +17,6 @@ use super::checks::Checker;
 use super::judge::Reading;
 use super::observe::Sight;
 use super::*;
-use crate::config::Tree;
 use crate::scenario::file::Check;
 
 fn check(get: Get, claim: &Claim) -> Check {

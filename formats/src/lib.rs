@@ -1,0 +1,50 @@
+//! What users write, as checked types.
+
+#![expect(
+    missing_docs,
+    reason = "only fauxlet uses it, and a comment must say more than a name"
+)]
+
+mod adopt;
+pub mod arguments;
+mod behavior;
+mod defaults;
+mod document;
+mod duration;
+mod fault;
+mod fleet;
+mod import;
+mod keywords;
+pub mod limits;
+pub mod names;
+mod print;
+mod problem;
+mod quantity;
+mod quirks;
+mod read;
+pub mod schema;
+#[cfg(any(test, feature = "schema-check"))]
+pub mod schema_check;
+mod selector;
+mod shard;
+mod shared_map;
+mod version;
+
+pub use adopt::*;
+pub use behavior::*;
+pub use document::*;
+pub use duration::*;
+pub use fault::*;
+pub use fleet::*;
+pub use import::*;
+pub use problem::*;
+pub use quantity::*;
+pub use quirks::*;
+pub use read::*;
+pub use selector::*;
+pub use shard::*;
+pub use shared_map::*;
+pub use version::*;
+
+#[cfg(test)]
+mod tests;

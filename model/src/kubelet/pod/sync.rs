@@ -1,0 +1,119 @@
+//! One pass over a pod, and what all its steps share.
+
+use std::sync::Arc;
+use std::task::Poll;
+
+use fauxlet_formats::Behavior;
+
+use super::{Managers, Stage, Tracker, Worker};
+use crate::api::{Node, Pod, Time};
+use crate::machine::{Run, Sandbox, behavior_of};
+use crate::world::{Severity, World, earliest};
+
+/// One sync of one pod.
+pub(super) struct PodSync<'a> {
+    pub pod: Arc<Pod>,
+    pub worker: &'a mut Worker,
+    pub world: &'a mut World,
+    pub managers: &'a mut Managers,
+    pub node: &'a Node,
+}
+
+impl PodSync<'_> {
+    pub fn run(&mut self) {
+        if matches!(self.worker.stage, Stage::Running) {
+            let _waiting = self.keep_running();
+        }
+        if self.worker.starting.is_none() {
+            self.worker.before_starts = None;
+        }
+        if matches!(self.worker.stage, Stage::Terminating { .. }) && self.wind_down().is_ready() {
+            self.worker.stage = Stage::Terminated;
+        }
+        if self.sandbox().is_some() {
+            self.worker.follow_up_rejection();
+        }
+        let now = self.world.now;
+        let exits = self
+            .sandbox()
+            .into_iter()
+            .flat_map(|sandbox| sandbox.running(now));
+        let next_exit = earliest(exits.map(|run| run.exit.as_ref().map(|exit| exit.at)));
+        self.worker.wake = earliest([self.worker.wake, next_exit]);
+        if !self.worker.is_gone {
+            self.report();
+        } else if matches!(self.worker.stage, Stage::Terminated) {
+            self.world.machine.pods.remove(self.worker.uid());
+            self.world.disk.granted.remove(self.worker.uid());
+        }
+    }
+
+    /// Ready once `at` has come; until then, asks for a sync at that time.
+    pub fn until(&mut self, at: Time) -> Poll<()> {
+        if self.world.is_past(at) {
+            return Poll::Ready(());
+        }
+        self.worker.wake = earliest([self.worker.wake, Some(at)]);
+        Poll::Pending
+    }
+
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.world.machine.pods.get(self.worker.uid())
+    }
+
+    pub fn run_of(&self, container: &str) -> Option<&Run> {
+        self.sandbox()?.run(container)
+    }
+
+    pub fn is_running(&self, container: &str) -> bool {
+        self.run_of(container)
+            .is_some_and(|run| run.is_running(self.world.now))
+    }
+
+    pub fn tracked(&self, container: &str) -> Option<&Tracker> {
+        self.worker
+            .containers
+            .iter()
+            .find(|tracker| tracker.name == container)
+    }
+
+    pub fn tracker(&mut self, container: &str) -> &mut Tracker {
+        let trackers = &mut self.worker.containers;
+        let index = trackers
+            .iter()
+            .position(|tracker| tracker.name == container)
+            .unwrap_or_else(|| {
+                trackers.reserve_exact(1);
+                trackers.push(Tracker {
+                    name: container.into(),
+                    ..Tracker::default()
+                });
+                trackers.len() - 1
+            });
+        &mut trackers[index]
+    }
+
+    pub fn behavior(&self) -> Behavior {
+        behavior_of(&self.world.config, &self.pod).unwrap_or_default()
+    }
+
+    pub fn container_event(
+        &mut self,
+        container: &str,
+        severity: Severity,
+        reason: &str,
+        message: String,
+    ) {
+        self.world.event(
+            Some((&self.pod, Some(container))),
+            severity,
+            reason,
+            message,
+        );
+    }
+
+    pub fn warn(&mut self, reason: &str, message: String) {
+        self.world
+            .pod_event(&self.pod, Severity::Warning, reason, message);
+    }
+}

@@ -1,0 +1,159 @@
+//! The model of a node. It uses no runtime, socket, file, clock or unseeded randomness.
+//!
+//! Give [`Model::handle`] each input with the time, which must never go back. Then carry out what
+//! [`Model::take_effects`] returns, in order, and send [`Input::Tick`] at [`Model::deadline`].
+//!
+//! State has three owners. `Disk` survives everything, `Machine` survives the kubelet, and
+//! `Kubelet` survives nothing. A restart or a reboot only drops them; what follows comes from
+//! building a new `Kubelet` out of the rest.
+
+#![expect(
+    missing_docs,
+    reason = "only fauxlet uses it, and a comment must say more than a name"
+)]
+
+mod addresses;
+pub mod api;
+mod disk;
+mod faults;
+mod inspect;
+mod kubelet;
+mod logs;
+mod machine;
+mod plugin_io;
+mod pod_resources;
+mod power;
+mod report;
+mod resources;
+#[cfg(any(test, feature = "sim"))]
+pub mod sim;
+#[cfg(test)]
+mod tests;
+mod usage;
+mod world;
+
+use std::sync::Arc;
+
+use fauxlet_formats::{Action, Checkpoint};
+
+use crate::api::{Request, Time, Update};
+use kubelet::Kubelet;
+use world::World;
+
+pub use addresses::Addresses;
+pub use disk::Disk;
+pub use kubelet::node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
+pub use logs::{Log, LogName, NoLog, WhichRun};
+pub use plugin_io::*;
+pub use power::{Demands, KubeletStep, Life, Power};
+pub use report::*;
+pub use usage::{ContainerUsage, Usage};
+pub use world::{Config, KUBELET_PORT, Origin};
+
+/// Something that happens to a node.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// The deadline has come.
+    Tick,
+    Api(Update),
+    Plugin(PluginEvent),
+    /// The answer to an [`Effect::Call`].
+    Reply {
+        id: u64,
+        result: Result<Reply, String>,
+    },
+    StartKubelet,
+    StopKubelet,
+    /// Asks the kubelet to stop its pods; see [`Model::has_shut_down`].
+    ShutDown,
+    /// Stops the kubelet and every container. The next kubelet finds a machine that has booted.
+    CutPower,
+    /// All faults that now hold.
+    Faults(Vec<Arc<Action>>),
+    /// A one-shot fault.
+    Strike(Arc<Action>),
+}
+
+/// Something that a node does to the world.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    Api(Request),
+    Call {
+        id: u64,
+        call: Call,
+    },
+    /// This file of the [`Disk`] has changed or is gone.
+    Save(Checkpoint),
+    /// A line for the journal, about a pod (as `namespace/name`) or the node.
+    Note {
+        kind: &'static str,
+        pod: Option<String>,
+        message: String,
+    },
+}
+
+/// One node.
+pub struct Model {
+    world: World,
+    kubelet: Option<Box<Kubelet>>,
+}
+
+impl Model {
+    pub fn new(config: Config) -> Self {
+        Self {
+            world: World::new(config),
+            kubelet: None,
+        }
+    }
+
+    pub fn handle(&mut self, now: Time, input: Input) {
+        let world = &mut self.world;
+        world.now = now;
+        match (input, &mut self.kubelet) {
+            (Input::StartKubelet, kubelet) => *kubelet = Some(Box::new(Kubelet::start(world))),
+            (Input::StopKubelet, kubelet) => *kubelet = None,
+            (Input::CutPower, kubelet) => {
+                *kubelet = None;
+                world.machine.cut_power(now);
+            }
+            (Input::Faults(actions), kubelet) => {
+                world.faults.set(actions);
+                if let Some(kubelet) = kubelet {
+                    kubelet.node_changed();
+                }
+            }
+            (Input::Strike(action), kubelet) => {
+                let struck = faults::strike(world, &action);
+                if let Some(kubelet) = kubelet {
+                    kubelet.wake_pods(&struck);
+                }
+            }
+            (Input::Api(update), Some(kubelet)) => kubelet.handle_update(world, update),
+            (Input::Plugin(event), Some(kubelet)) => kubelet.handle_plugin(world, event),
+            (Input::Reply { id, result }, Some(kubelet)) => kubelet.handle_reply(id, result),
+            (Input::ShutDown, Some(kubelet)) => kubelet.shut_down(world),
+            (Input::Tick, _) | (_, None) => {}
+        }
+        if let Some(kubelet) = &mut self.kubelet {
+            kubelet.run(world);
+        }
+    }
+
+    /// How many containers or checkpoints an [`Input::Strike`] would hit.
+    pub fn hits(&self, now: Time, action: &Action) -> usize {
+        faults::hits(&self.world, now, action)
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.world.effects)
+    }
+
+    /// When the model next has something to do by itself.
+    pub fn deadline(&self) -> Option<Time> {
+        self.kubelet.as_ref()?.deadline(&self.world)
+    }
+
+    pub fn disk(&mut self) -> &mut Disk {
+        &mut self.world.disk
+    }
+}

@@ -1,0 +1,193 @@
+//! What survives a kubelet: the container runtime, with its sandboxes, containers and images.
+//!
+//! Nothing here needs to be driven. A container knows when it will exit, so it does so on time
+//! even while no kubelet is looking.
+
+pub mod command;
+mod kwok_compat;
+mod restore;
+mod script;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use command::Outcome;
+pub use script::{Role, Script, behavior_of};
+
+use super::addresses::Address;
+use super::logs::Trace;
+use super::usage::Meter;
+use super::world::{World, uuid};
+use crate::api::{Requirements, Text, Time, Uid};
+
+#[derive(Default)]
+pub(crate) struct Machine {
+    /// Empty while it has no power.
+    pub boot_id: String,
+    boots: u64,
+    /// When a kubelet last found or made its Node.
+    pub registered: Time,
+    /// When the pod network is ready.
+    pub network_ready: Time,
+    /// Unset until the first kubelet has seen what the cluster knows of this node.
+    pub address: Option<Address>,
+    pub is_known: bool,
+    pub pods: BTreeMap<Uid, Sandbox>,
+    /// The images that were pulled.
+    pub images: BTreeSet<String>,
+    pub ip_cursor: u128,
+    /// Unset until somebody has asked what the node uses.
+    pub meter: Option<Box<Meter>>,
+}
+
+/// A pod in the runtime: its latest sandbox, and the latest run of each of its containers.
+#[derive(Default)]
+pub(crate) struct Sandbox {
+    /// Counts the sandboxes that the pod has had.
+    pub attempt: u32,
+    pub is_ready: bool,
+    /// Unset on the host's network, and once the sandbox has been stopped.
+    pub address: Option<Address>,
+    /// The address that it has or last had.
+    pub last_ip: Option<std::net::IpAddr>,
+    pub containers: Vec<Run>,
+}
+
+/// One run of a container.
+#[derive(Clone)]
+pub(crate) struct Run {
+    pub name: Text,
+    /// As in a status: `containerd://` and a digest.
+    pub id: Text,
+    pub image: Text,
+    pub restart_count: i32,
+    /// The `attempt` of the sandbox that it ran in.
+    pub sandbox: u32,
+    pub started: Time,
+    /// How it has ended or is going to.
+    pub exit: Option<Exit>,
+    pub resources: Requirements,
+    pub script: Script,
+    /// The run before, for `lastState`.
+    pub previous: Option<Box<crate::api::Terminated>>,
+    pub trace: Option<Box<Trace>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Exit {
+    pub at: Time,
+    pub code: i32,
+    pub reason: String,
+    pub message: String,
+}
+
+impl Exit {
+    pub fn of_process(at: Time, code: i32, oom_killed: bool) -> Self {
+        let reason = match code {
+            _ if oom_killed => "OOMKilled",
+            0 => "Completed",
+            _ => "Error",
+        };
+        Self::with_reason(at, code, reason, "")
+    }
+
+    pub fn with_reason(at: Time, code: i32, reason: &str, message: &str) -> Self {
+        Self {
+            at,
+            code,
+            reason: reason.to_owned(),
+            message: message.to_owned(),
+        }
+    }
+
+    pub fn killed(at: Time) -> Self {
+        Self::of_process(at, 137, false)
+    }
+}
+
+impl Run {
+    /// How it ended, if it has.
+    pub fn exited(&self, now: Time) -> Option<&Exit> {
+        self.exit.as_ref().filter(|exit| exit.at <= now)
+    }
+
+    pub fn is_running(&self, now: Time) -> bool {
+        self.exited(now).is_none()
+    }
+
+    pub fn has_succeeded(&self, now: Time) -> bool {
+        self.exited(now).is_some_and(|exit| exit.code == 0)
+    }
+
+    /// Ends it this way, unless it ends earlier.
+    pub fn end_by(&mut self, exit: Exit) {
+        if self.outlasts(&exit) {
+            self.exit = Some(exit);
+        }
+    }
+
+    pub fn outlasts(&self, exit: &Exit) -> bool {
+        self.exit
+            .as_ref()
+            .is_none_or(|planned| exit.at < planned.at)
+    }
+}
+
+impl Sandbox {
+    pub fn run(&self, container: &str) -> Option<&Run> {
+        self.containers.iter().find(|run| run.name == container)
+    }
+
+    pub fn run_mut(&mut self, container: &str) -> Option<&mut Run> {
+        self.containers.iter_mut().find(|run| run.name == container)
+    }
+
+    pub fn running(&self, now: Time) -> impl Iterator<Item = &Run> {
+        self.containers
+            .iter()
+            .filter(move |run| run.is_running(now))
+    }
+}
+
+impl Machine {
+    pub fn run(&self, pod: &Uid, container: &str) -> Option<&Run> {
+        self.pods.get(pod)?.run(container)
+    }
+
+    pub fn run_mut(&mut self, pod: &Uid, container: &str) -> Option<&mut Run> {
+        self.pods.get_mut(pod)?.run_mut(container)
+    }
+
+    /// containerd keeps its records over a power cut, and finds no process behind them.
+    pub fn cut_power(&mut self, now: Time) {
+        self.boot_id.clear();
+        self.meter = None;
+        self.lose_containers(&Exit::with_reason(now, 255, "Unknown", ""));
+    }
+
+    /// Only a kubelet's memory has the address of a sandbox that has stopped.
+    pub fn forget_old_addresses(&mut self) {
+        let stopped = self.pods.values_mut().filter(|sandbox| !sandbox.is_ready);
+        stopped.for_each(|sandbox| sandbox.last_ip = None);
+    }
+
+    fn lose_containers(&mut self, exit: &Exit) {
+        for sandbox in self.pods.values_mut() {
+            sandbox.is_ready = false;
+            sandbox
+                .containers
+                .iter_mut()
+                .for_each(|run| run.end_by(exit.clone()));
+        }
+    }
+
+    /// Boots, unless it is up already.
+    pub fn ensure_booted(world: &mut World) {
+        if world.machine.boot_id.is_empty() {
+            world.machine.boot_id = uuid(world.unique());
+            world.machine.boots += 1;
+            let seed = world.config.seed_for("network").turn(world.machine.boots);
+            let wait = (world.config.pool.timing.network_ready).sample(&mut seed.rng());
+            world.machine.network_ready = world.now + wait;
+        }
+    }
+}

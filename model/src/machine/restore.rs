@@ -1,0 +1,148 @@
+//! Rebuilds a machine from what the cluster knows of it, when fauxlet itself starts again.
+
+use std::sync::Arc;
+
+use super::{Exit, Machine, Role, Run, Sandbox, Script, behavior_of};
+use crate::Origin;
+use crate::api::{Container, ContainerStatus, Node, Pod, Terminated};
+use crate::world::World;
+
+/// What the kubelet says of a running container whose record is gone. The two spaces are its own.
+const LOST: &str = "The container could not be located when the pod was deleted.  The container used to be Running";
+
+impl Machine {
+    /// Does nothing after the first time.
+    pub fn restore(world: &mut World, node: Option<&Node>, pods: &[Arc<Pod>]) {
+        if std::mem::replace(&mut world.machine.is_known, true) {
+            return;
+        }
+        let addresses = world.config.addresses.clone();
+        let of_pods = || pods.iter().find_map(|pod| pod.status.host_ip.as_deref());
+        let known = node
+            .and_then(|node| node.status.internal_ip())
+            .or_else(of_pods);
+        let known = known.and_then(|ip| ip.parse().ok());
+        world.machine.address = known
+            .map(|ip| addresses.claim(ip))
+            .or_else(|| addresses.for_node());
+
+        for pod in pods
+            .iter()
+            .filter(|pod| pod.status.containers().next().is_some())
+        {
+            let uid = &pod.metadata.uid;
+            world.disk.granted.insert(uid.clone(), granted(pod));
+            if let Some(sandbox) = sandbox(world, pod) {
+                world.machine.pods.insert(uid.clone(), sandbox);
+            }
+        }
+        let boot_id = node
+            .map(|node| &node.status.node_info.boot_id)
+            .filter(|id| !id.is_empty());
+        match (world.config.origin, boot_id) {
+            (Origin::Resumed, Some(boot_id)) => {
+                world.machine.boot_id.clone_from(boot_id);
+                world.machine.network_ready = world.now;
+            }
+            (Origin::Resumed, None) => {}
+            (Origin::New, _) => {
+                let lost = Exit::with_reason(world.now, 137, "ContainerStatusUnknown", LOST);
+                world.machine.lose_containers(&lost);
+            }
+        }
+    }
+}
+
+/// The pod at the size that its status shows, which differs while a resize is pending.
+fn granted(pod: &Arc<Pod>) -> Arc<Pod> {
+    let mut granted = pod.clone();
+    if pod.status.condition("PodResizePending").is_some() {
+        let spec = &mut Arc::make_mut(&mut granted).spec;
+        for container in spec.init_containers.iter_mut().chain(&mut spec.containers) {
+            let status = pod.status.container(&container.name);
+            if let Some(resources) = status.and_then(|status| status.resources.clone()) {
+                container.resources = resources;
+            }
+        }
+    }
+    granted
+}
+
+fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
+    let ip = pod.status.pod_ip.as_ref().and_then(|ip| ip.parse().ok());
+    let behavior = behavior_of(&world.config, pod).unwrap_or_default();
+    let containers: Vec<Run> = (pod.status.containers())
+        .filter_map(|status| {
+            let container = pod.container(&status.name)?;
+            let role = Role::of(pod, container, world.config.quirks);
+            let script = Script::new(
+                &world.config,
+                pod,
+                &behavior,
+                container,
+                role,
+                status.restart_count,
+            );
+            run(container, status, script)
+        })
+        .collect();
+    if ip.is_none() && containers.is_empty() {
+        return None;
+    }
+    let is_live = !pod.status.phase.is_terminal();
+    let is_ready = pod
+        .status
+        .condition("PodReadyToStartContainers")
+        .is_none_or(|ready| ready.is_true());
+    let own_ip = ip.filter(|_| is_live && !pod.spec.host_network);
+    let address = own_ip.map(|ip| world.config.addresses.claim(ip));
+    Some(Sandbox {
+        attempt: 0,
+        is_ready: is_live && is_ready,
+        address,
+        last_ip: ip,
+        containers,
+    })
+}
+
+fn run(container: &Container, status: &ContainerStatus, script: Script) -> Option<Run> {
+    let ended = |end: &Terminated| {
+        let at = end.finished_at.unwrap_or_default();
+        let exit = Exit::with_reason(at, end.exit_code, &end.reason, &end.message);
+        (end.started_at.unwrap_or_default(), Some(exit), None)
+    };
+    let last = &status.last_state.terminated;
+    let (started, exit, previous) = match (&status.state.running, &status.state.terminated) {
+        _ if status.container_id.is_empty() => return None,
+        (Some(running), _) => {
+            let started = running.started_at.unwrap_or_default();
+            (started, script.exit(started), last.clone())
+        }
+        (None, Some(end)) => ended(end),
+        (None, None) => ended(last.as_ref()?),
+    };
+    // A status spells the image out in full, so only a real change of image counts as one.
+    let is_same_image = crate::kubelet::pod::full_image_name(&container.image) == status.image;
+    Some(Run {
+        name: status.name.clone(),
+        id: status.container_id.clone(),
+        image: if is_same_image {
+            &container.image
+        } else {
+            &status.image
+        }
+        .clone(),
+        restart_count: status.restart_count,
+        sandbox: 0,
+        started,
+        exit,
+        resources: status
+            .resources
+            .as_ref()
+            .unwrap_or(&container.resources)
+            .clone(),
+        script,
+        previous,
+        trace: None,
+    })
+}

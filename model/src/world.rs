@@ -1,0 +1,226 @@
+//! Everything around a kubelet that outlives it, and its way of acting on the world.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fauxlet_formats::{
+    BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version,
+};
+
+use super::faults::Faults;
+use super::machine::Machine;
+use super::{Addresses, Disk, Effect};
+use crate::api::{Event, Player, Pod, Request, Seed, Time, Uid};
+
+/// The port that a Node shows, unless it has an `endpoint`.
+pub const KUBELET_PORT: u16 = 10250;
+
+/// What makes one node the node it is.
+#[derive(Clone)]
+pub struct Config {
+    pub name: String,
+    /// Its place in the pool, by which labels are dealt out.
+    pub index: u32,
+    pub fleet: String,
+    /// The fauxlet whose node it is.
+    pub player: Arc<Player>,
+    pub pool: Arc<Pool>,
+    pub behaviors: Arc<[BehaviorRule]>,
+    /// The version that the kubelet reports.
+    pub version: Version,
+    pub quirks: Quirks,
+    /// Whether the Node gets the taint that keeps real workloads off it.
+    pub taint: bool,
+    /// On a cluster that may be a cloud's: the provider ID, less the name, unless the pool has one.
+    pub provider_prefix: Option<&'static str>,
+    /// Whether the Node has an InternalIP.
+    pub internal_ip: bool,
+    /// Where it sends the callers of its API, if not to its own address. Nodes share it.
+    pub endpoint: Option<Arc<SocketAddr>>,
+    pub origin: Origin,
+    /// The UID of its Node, if somebody else created that.
+    pub adopted: Option<Uid>,
+    pub addresses: Arc<Addresses>,
+    pub seed: u64,
+    /// What keeps this run's nodes apart from those of another on the same cluster. It has no part
+    /// in a draw, and neither has the namespace that is named after the fleet then.
+    pub name_prefix: Arc<str>,
+}
+
+impl Config {
+    pub fn is_adopted(&self) -> bool {
+        self.adopted.is_some()
+    }
+
+    /// The key of draws that depend only on the seed, the node and the `purpose`.
+    pub fn seed_for(&self, purpose: &str) -> Seed {
+        let name = self.name.strip_prefix(&*self.name_prefix);
+        Seed::of(self.seed)
+            .text(name.unwrap_or(&self.name))
+            .text(purpose)
+    }
+
+    /// The key of draws that depend only on the seed and the pod's name.
+    pub fn seed_of(&self, pod: &Pod) -> Seed {
+        let namespace = &*pod.metadata.namespace;
+        let is_own = !self.name_prefix.is_empty() && namespace == self.fleet;
+        let seed = Seed::of(self.seed).text(if is_own { "default" } else { namespace });
+        seed.text(&pod.metadata.name)
+    }
+}
+
+/// What a node finds when it first starts, if its Node is already in the cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Its disk is new, so the machine is too, and the containers of its pods are lost.
+    New,
+    /// Its disk is the old one, and its containers have run on.
+    Resumed,
+}
+
+pub(crate) struct World {
+    pub config: Config,
+    pub now: Time,
+    pub disk: Disk,
+    pub machine: Machine,
+    pub faults: Faults,
+    pub effects: Vec<Effect>,
+    last_id: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Normal,
+    Warning,
+}
+
+impl World {
+    pub fn new(config: Config) -> Self {
+        Self {
+            config,
+            now: Time::default(),
+            disk: Disk::default(),
+            machine: Machine::default(),
+            faults: Faults::default(),
+            effects: Vec::new(),
+            last_id: 0,
+        }
+    }
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.config.quirks.has(quirk)
+    }
+
+    /// Whether the time `at` has come.
+    pub fn is_past(&self, at: Time) -> bool {
+        at <= self.now
+    }
+
+    /// How long a wait that the kubelet makes on purpose really takes. It never shrinks to
+    /// nothing, so that no retry can spin.
+    pub fn scaled(&self, wait: Duration) -> Duration {
+        let seconds = wait.as_secs_f64() / self.config.pool.kubelet.time_scale;
+        let scaled = Duration::try_from_secs_f64(seconds).unwrap_or(MAX_DURATION);
+        scaled.clamp(wait.min(Duration::from_millis(1)), MAX_DURATION)
+    }
+
+    /// The end of such a wait that begins now.
+    pub fn after(&self, wait: Duration) -> Time {
+        self.now + self.scaled(wait)
+    }
+
+    /// The same with up to half as much again, as a pod worker's waits have.
+    pub fn after_jittered(&self, pod: &Pod, wait: Duration) -> Time {
+        let factor = 1.0 + self.config.seed_of(pod).rng().f64() / 2.0;
+        self.after(wait.mul_f64(factor))
+    }
+
+    /// A number that no other request, call or write of this node has.
+    pub fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    /// Bits for an ID. The time goes in, so that a second run with the same seed repeats none.
+    pub fn unique(&mut self) -> fastrand::Rng {
+        let seed = self.config.seed_for("ID").turn(self.next_id());
+        seed.bytes(&self.now.unix_nanos().to_le_bytes()).rng()
+    }
+
+    pub fn request(&mut self, request: Request) {
+        self.effects.push(Effect::Api(request));
+    }
+
+    pub fn save(&mut self, file: Checkpoint, content: Option<Vec<u8>>) {
+        self.disk.set(file, content);
+        self.effects.push(Effect::Save(file));
+    }
+
+    pub fn note(&mut self, kind: &'static str, pod: Option<&Pod>, message: String) {
+        self.effects.push(Effect::Note {
+            kind,
+            pod: pod.map(Pod::full_name),
+            message,
+        });
+    }
+
+    pub fn node_event(&mut self, severity: Severity, reason: &str, message: String) {
+        self.event(None, severity, reason, message);
+    }
+
+    pub fn pod_event(&mut self, pod: &Pod, severity: Severity, reason: &str, message: String) {
+        self.event(Some((pod, None)), severity, reason, message);
+    }
+
+    /// Posts an event about the node, a pod, or one container of a pod.
+    pub fn event(
+        &mut self,
+        about: Option<(&Pod, Option<&str>)>,
+        severity: Severity,
+        reason: &str,
+        message: String,
+    ) {
+        let warning = severity == Severity::Warning;
+        match self.config.pool.kubelet.events {
+            Events::None => {}
+            Events::Warnings if !warning => {}
+            _ => self.request(Request::Event(Event {
+                pod: about.map(|(pod, _)| pod.into()),
+                field_path: about.and_then(|(pod, container)| pod.field_path(container?)),
+                warning,
+                reason: reason.to_owned(),
+                message,
+                time: self.now,
+            })),
+        }
+    }
+}
+
+/// 64 hexadecimal digits, as in the ID of a container or an image.
+pub(crate) fn digest(mut rng: fastrand::Rng) -> String {
+    format!("{:032x}{:032x}", rng.u128(..), rng.u128(..))
+}
+
+pub(crate) fn uuid(mut rng: fastrand::Rng) -> String {
+    let (a, b, c, d) = (
+        rng.u32(..),
+        rng.u16(..),
+        rng.u16(..0x1000),
+        rng.u16(0x8000..0xc000),
+    );
+    format!(
+        "{a:08x}-{b:04x}-4{c:03x}-{d:04x}-{:012x}",
+        rng.u64(..1 << 48)
+    )
+}
+
+/// A number of seconds from an API object, where it may be anything.
+pub(crate) fn seconds(count: i64) -> Duration {
+    Duration::from_secs(count.try_into().unwrap_or(0)).min(MAX_DURATION)
+}
+
+/// The earliest of some optional times.
+pub(crate) fn earliest(times: impl IntoIterator<Item = Option<Time>>) -> Option<Time> {
+    times.into_iter().flatten().min()
+}

@@ -1,0 +1,83 @@
+//! What passes between a node's handle and its task.
+
+use std::sync::Arc;
+
+use fauxlet_formats::Action;
+use fauxlet_model::{DeviceUse, Holdings, Log, LogName, NoLog, Power, Usage};
+use serde::Serialize;
+use tokio::sync::{oneshot, watch};
+use utoipa::ToSchema;
+
+use super::plugins::{ActiveFault, PluginsReport};
+
+/// A node at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeState {
+    pub power: Power,
+    pub kubelet_running: bool,
+    /// Whether its kubelet is in touch with the API server and has posted Ready.
+    pub ready: bool,
+    /// Whether it is Ready, has published its devices, and has nothing more to tell.
+    pub settled: bool,
+    /// Empty until it has booted.
+    pub boot_id: String,
+    /// The pods that are admitted and have not ended.
+    pub pod_count: usize,
+    /// What [`super::NodeHandle::device_use`] last counted, unless the node has woken since.
+    #[serde(skip)]
+    pub device_use: Option<DeviceUse>,
+    /// Whether somebody else has its Node.
+    #[serde(skip)]
+    pub is_lost: bool,
+    /// The plugins that it has waited for in vain, and still lacks.
+    #[serde(skip)]
+    pub missing_plugins: Option<Arc<str>>,
+    /// What keeps it from working.
+    pub problem: Option<String>,
+}
+
+/// A node in full.
+#[derive(Serialize, ToSchema)]
+pub struct NodeReport {
+    #[serde(flatten)]
+    pub holdings: Holdings,
+    #[serde(flatten)]
+    pub plugins: PluginsReport,
+}
+
+pub(super) enum Command {
+    Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
+    CountHits(Arc<Action>, oneshot::Sender<usize>),
+    Strike(Arc<Action>, oneshot::Sender<usize>),
+    Apply(u64, ActiveFault, oneshot::Sender<()>),
+    Heal(u64, oneshot::Sender<()>),
+    Report(oneshot::Sender<NodeReport>),
+    Question(Box<Question>),
+    CountDevices(oneshot::Sender<DeviceUse>),
+    Stop(oneshot::Sender<()>),
+}
+
+/// Why a node does not answer.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Silence {
+    #[error("is off")]
+    Off,
+    #[error("is cut off")]
+    CutOff,
+    #[error("has no kubelet running")]
+    NoKubelet,
+    #[error("has left the fleet")]
+    Gone,
+}
+
+pub type Answer<T> = oneshot::Sender<Result<T, Silence>>;
+
+/// A log that the node keeps up to date for as long as it answers and has that container.
+pub type LiveLog = watch::Receiver<Log>;
+
+pub enum Question {
+    Presence(Answer<()>),
+    Usage(Answer<Usage>),
+    Log(LogName, Answer<Result<LiveLog, NoLog>>),
+}
