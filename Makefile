@@ -64,6 +64,7 @@ check: $(PYTHON)/installed dashboard/node_modules ## check formatting and run th
 	$(PYTHON)/bin/ruff check --no-cache $(PYTHON_SOURCES)
 	$(PYTHON)/bin/mypy --strict --cache-dir $(PYTHON)/mypy $(PYTHON_SOURCES)
 	$(PYTHON)/bin/python scripts/check_layers.py
+	$(PYTHON)/bin/python -B scripts/check_circles.py
 	$(PYTHON)/bin/python scripts/check_schemas.py
 	npm --prefix dashboard run --silent check
 	$(TOOL) helm lint --strict --quiet deploy/chart

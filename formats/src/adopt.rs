@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::{Fleet, Pool, Selector};
+use super::Selector;
 
 /// The pool that lends its settings where a rule names none.
 pub const ADOPTED_POOL: &str = "adopted";
@@ -72,18 +72,5 @@ impl fmt::Display for AdoptSelector {
             (true, false) => write!(f, "kwok,{}", self.labels),
             (false, _) => self.labels.fmt(f),
         }
-    }
-}
-
-impl Fleet {
-    /// Adds a rule after the others, and its pool, with no nodes, if there is none of that name.
-    pub fn add_adoption(&mut self, rule: AdoptRule) {
-        if self.pools.iter().all(|pool| pool.name != rule.pool) {
-            self.pools.push(Pool {
-                count: 0,
-                ..Pool::named(&rule.pool)
-            });
-        }
-        self.adopt.push(rule);
     }
 }

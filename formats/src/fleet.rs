@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
-use super::{AdoptRule, BehaviorRule, DurationRange, Quantity, Quirk, SharedMap, Version, print};
-
-/// Amounts by resource name.
-pub type Resources = SharedMap<Quantity>;
+use super::{AdoptRule, BehaviorRule, DurationRange, Quirk, Resources, Version, format_duration};
 
 /// A set of pools under one name.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,7 +35,7 @@ pub struct Pool {
     /// What allocatable lacks of capacity.
     pub reserved: Resources,
     /// The values of a label are dealt out to the nodes in turn. No list is empty.
-    #[serde(serialize_with = "print::labels")]
+    #[serde(serialize_with = "print_labels")]
     pub labels: BTreeMap<String, Vec<String>>,
     pub annotations: BTreeMap<String, String>,
     pub taints: Vec<Taint>,
@@ -100,9 +98,9 @@ pub struct Kubelet {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<Version>,
     pub feature_gates: BTreeMap<String, bool>,
-    #[serde(serialize_with = "print::quirks")]
+    #[serde(serialize_with = "print_quirks")]
     pub quirks: BTreeMap<Quirk, bool>,
-    #[serde(serialize_with = "print::duration")]
+    #[serde(serialize_with = "print_duration")]
     pub lease_interval: Duration,
     /// Divides every wait that a kubelet makes on purpose. Finite and above zero.
     pub time_scale: f64,
@@ -110,13 +108,13 @@ pub struct Kubelet {
     pub topology_policy: TopologyPolicy,
     pub topology_scope: TopologyScope,
     /// The whole time that a graceful shutdown gives to pods.
-    #[serde(serialize_with = "print::duration")]
+    #[serde(serialize_with = "print_duration")]
     pub shutdown_grace_period: Duration,
     /// The last part of that time, which is kept for critical pods.
-    #[serde(serialize_with = "print::duration")]
+    #[serde(serialize_with = "print_duration")]
     pub shutdown_grace_period_critical_pods: Duration,
     /// The cap of the restart back-off.
-    #[serde(serialize_with = "print::duration")]
+    #[serde(serialize_with = "print_duration")]
     pub max_container_restart_period: Duration,
     /// Names, or prefixes that end in `*`.
     pub allowed_unsafe_sysctls: Vec<String>,
@@ -280,4 +278,54 @@ impl<B> Plugin<B> {
             PluginSource::Command(_) => None,
         }
     }
+}
+
+impl Fleet {
+    /// Adds a rule after the others, and its pool, with no nodes, if there is none of that name.
+    pub fn add_adoption(&mut self, rule: AdoptRule) {
+        if self.pools.iter().all(|pool| pool.name != rule.pool) {
+            self.pools.push(Pool {
+                count: 0,
+                ..Pool::named(&rule.pool)
+            });
+        }
+        self.adopt.push(rule);
+    }
+}
+
+impl Serialize for Attribute {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Int(value) => value.serialize(serializer),
+            Self::String(value) => value.serialize(serializer),
+            Self::Version(value) => serializer.collect_map([("version", value)]),
+        }
+    }
+}
+
+fn print_duration<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&format_duration(*duration))
+}
+
+fn print_quirks<S: Serializer>(
+    quirks: &BTreeMap<Quirk, bool>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(quirks.iter().map(|(quirk, on)| (quirk.name(), on)))
+}
+
+/// A label that every node has alike is text, and not a list of one.
+fn print_labels<S: Serializer>(
+    labels: &BTreeMap<String, Vec<String>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(Some(labels.len()))?;
+    for (key, values) in labels {
+        match &values[..] {
+            [value] => map.serialize_entry(key, value)?,
+            _ => map.serialize_entry(key, values)?,
+        }
+    }
+    map.end()
 }

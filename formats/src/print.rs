@@ -2,15 +2,14 @@
 //!
 //! Types whose fields are those of the file derive `Serialize` where they are declared.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Action, AdoptSelector, Attribute, CallMatch, DurationRange, Fault, PluginMatch, Quirk,
-    Selector, Version, format_duration, grpc_code_name,
+    Action, AdoptSelector, CallMatch, DurationRange, Fault, PluginMatch, Selector, Version,
+    format_duration, grpc_code_name,
 };
 
 macro_rules! serialize_as_displayed {
@@ -24,43 +23,6 @@ macro_rules! serialize_as_displayed {
 }
 
 serialize_as_displayed!(AdoptSelector DurationRange Selector Version);
-
-pub fn duration<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&format_duration(*duration))
-}
-
-pub fn quirks<S: Serializer>(
-    quirks: &BTreeMap<Quirk, bool>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(quirks.iter().map(|(quirk, on)| (quirk.name(), on)))
-}
-
-/// A label that every node has alike is text, and not a list of one.
-pub fn labels<S: Serializer>(
-    labels: &BTreeMap<String, Vec<String>>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let mut map = serializer.serialize_map(Some(labels.len()))?;
-    for (key, values) in labels {
-        match &values[..] {
-            [value] => map.serialize_entry(key, value)?,
-            _ => map.serialize_entry(key, values)?,
-        }
-    }
-    map.end()
-}
-
-impl Serialize for Attribute {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Bool(value) => value.serialize(serializer),
-            Self::Int(value) => value.serialize(serializer),
-            Self::String(value) => value.serialize(serializer),
-            Self::Version(value) => serializer.collect_map([("version", value)]),
-        }
-    }
-}
 
 impl Serialize for Fault {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::problem::quoted;
+use crate::SharedMap;
 
 const NANOS_PER_UNIT: i128 = 1_000_000_000;
 const NANOS_PER_MILLI: i128 = 1_000_000;
@@ -329,3 +330,6 @@ impl de::Visitor<'_> for QuantityVisitor {
         self.visit_str(&units.to_string())
     }
 }
+
+/// Amounts by resource name.
+pub type Resources = SharedMap<Quantity>;

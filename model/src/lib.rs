@@ -14,8 +14,10 @@
 
 mod addresses;
 pub mod api;
+mod config;
 mod disk;
 mod faults;
+mod image_name;
 mod inspect;
 mod kubelet;
 mod logs;
@@ -27,6 +29,7 @@ mod report;
 mod resources;
 #[cfg(any(test, feature = "sim"))]
 pub mod sim;
+mod strikes;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -41,6 +44,7 @@ use kubelet::Kubelet;
 use world::World;
 
 pub use addresses::Addresses;
+pub use config::{Config, KUBELET_PORT, Origin};
 pub use disk::Disk;
 pub use kubelet::node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use logs::{Log, LogName, NoLog, WhichRun};
@@ -48,7 +52,6 @@ pub use plugin_io::*;
 pub use power::{Demands, KubeletStep, Life, Power};
 pub use report::*;
 pub use usage::{ContainerUsage, Usage};
-pub use world::{Config, KUBELET_PORT, Origin};
 
 /// Something that happens to a node.
 #[derive(Clone, Debug)]
@@ -123,7 +126,7 @@ impl Model {
                 }
             }
             (Input::Strike(action), kubelet) => {
-                let struck = faults::strike(world, &action);
+                let struck = strikes::strike(world, &action);
                 if let Some(kubelet) = kubelet {
                     kubelet.wake_pods(&struck);
                 }
@@ -141,7 +144,7 @@ impl Model {
 
     /// How many containers or checkpoints an [`Input::Strike`] would hit.
     pub fn hits(&self, now: Time, action: &Action) -> usize {
-        faults::hits(&self.world, now, action)
+        strikes::hits(&self.world, now, action)
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

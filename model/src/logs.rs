@@ -48,36 +48,6 @@ pub enum NoLog {
     NotYet(String),
 }
 
-/// What a log needs of a run and cannot find out later. Most runs have none.
-#[derive(Clone, Default)]
-pub(crate) struct Trace {
-    /// Claims are unprepared and CDI specs deleted while a log can still be read.
-    edits: Box<str>,
-    before: Option<Box<Past>>,
-}
-
-/// The run before, with times that are not cut to whole seconds.
-#[derive(Clone)]
-struct Past {
-    edits: Box<str>,
-    started: Time,
-    ended: Time,
-}
-
-impl Trace {
-    pub fn of(edits: String, before: Option<&Run>) -> Option<Box<Self>> {
-        let before = before.and_then(|run| {
-            Some(Box::new(Past {
-                edits: run.trace.clone().unwrap_or_default().edits,
-                started: run.started,
-                ended: run.exit.as_ref()?.at,
-            }))
-        });
-        let edits = edits.into_boxed_str();
-        (!edits.is_empty() || before.is_some()).then(|| Box::new(Self { edits, before }))
-    }
-}
-
 /// What one run's log is made from.
 struct Story<'a> {
     edits: &'a str,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::api::Time;
-use crate::world::Config;
+use crate::config::Config;
 
 /// How long systemd waits before it starts a failed kubelet again.
 const RESTART_WAIT: Duration = Duration::from_secs(10);

@@ -8,6 +8,7 @@ use super::Model;
 use super::machine::{Role, behavior_of};
 use super::resources::MEMORY;
 use crate::api::{Seed, Time};
+use crate::machine::Meter;
 
 /// What a container uses unless its behaviour says.
 const CONTAINER_CORES: f64 = 0.001;
@@ -37,15 +38,6 @@ pub struct ContainerUsage {
     pub name: String,
     pub started: Time,
     pub amounts: Amounts,
-}
-
-/// The CPU counters at the last reading. They go on from there, so that they neither jump nor
-/// fall when a behaviour is edited or a pod leaves.
-pub(crate) struct Meter {
-    at: Time,
-    node: f64,
-    /// By a hash of the container's ID.
-    containers: BTreeMap<u64, f64>,
 }
 
 impl Model {

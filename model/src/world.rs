@@ -1,83 +1,14 @@
 //! Everything around a kubelet that outlives it, and its way of acting on the world.
 
-use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{
-    BehaviorRule, Checkpoint, Events, MAX_DURATION, Pool, Quirk, Quirks, Version,
-};
+use fauxlet_formats::{Checkpoint, Events, MAX_DURATION, Quirk};
 
 use super::faults::Faults;
 use super::machine::Machine;
-use super::{Addresses, Disk, Effect};
-use crate::api::{Event, Player, Pod, Request, Seed, Time, Uid};
-
-/// The port that a Node shows, unless it has an `endpoint`.
-pub const KUBELET_PORT: u16 = 10250;
-
-/// What makes one node the node it is.
-#[derive(Clone)]
-pub struct Config {
-    pub name: String,
-    /// Its place in the pool, by which labels are dealt out.
-    pub index: u32,
-    pub fleet: String,
-    /// The fauxlet whose node it is.
-    pub player: Arc<Player>,
-    pub pool: Arc<Pool>,
-    pub behaviors: Arc<[BehaviorRule]>,
-    /// The version that the kubelet reports.
-    pub version: Version,
-    pub quirks: Quirks,
-    /// Whether the Node gets the taint that keeps real workloads off it.
-    pub taint: bool,
-    /// On a cluster that may be a cloud's: the provider ID, less the name, unless the pool has one.
-    pub provider_prefix: Option<&'static str>,
-    /// Whether the Node has an InternalIP.
-    pub internal_ip: bool,
-    /// Where it sends the callers of its API, if not to its own address. Nodes share it.
-    pub endpoint: Option<Arc<SocketAddr>>,
-    pub origin: Origin,
-    /// The UID of its Node, if somebody else created that.
-    pub adopted: Option<Uid>,
-    pub addresses: Arc<Addresses>,
-    pub seed: u64,
-    /// What keeps this run's nodes apart from those of another on the same cluster. It has no part
-    /// in a draw, and neither has the namespace that is named after the fleet then.
-    pub name_prefix: Arc<str>,
-}
-
-impl Config {
-    pub fn is_adopted(&self) -> bool {
-        self.adopted.is_some()
-    }
-
-    /// The key of draws that depend only on the seed, the node and the `purpose`.
-    pub fn seed_for(&self, purpose: &str) -> Seed {
-        let name = self.name.strip_prefix(&*self.name_prefix);
-        Seed::of(self.seed)
-            .text(name.unwrap_or(&self.name))
-            .text(purpose)
-    }
-
-    /// The key of draws that depend only on the seed and the pod's name.
-    pub fn seed_of(&self, pod: &Pod) -> Seed {
-        let namespace = &*pod.metadata.namespace;
-        let is_own = !self.name_prefix.is_empty() && namespace == self.fleet;
-        let seed = Seed::of(self.seed).text(if is_own { "default" } else { namespace });
-        seed.text(&pod.metadata.name)
-    }
-}
-
-/// What a node finds when it first starts, if its Node is already in the cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// Its disk is new, so the machine is too, and the containers of its pods are lost.
-    New,
-    /// Its disk is the old one, and its containers have run on.
-    Resumed,
-}
+use super::{Disk, Effect};
+use crate::api::{Event, Pod, Request, Time};
+use crate::config::Config;
 
 pub(crate) struct World {
     pub config: Config,
@@ -96,6 +27,17 @@ pub(crate) enum Severity {
 }
 
 impl World {
+    /// Boots, unless it is up already.
+    pub fn ensure_booted(&mut self) {
+        if self.machine.boot_id.is_empty() {
+            self.machine.boot_id = uuid(self.unique());
+            self.machine.boots += 1;
+            let seed = self.config.seed_for("network").turn(self.machine.boots);
+            let wait = (self.config.pool.timing.network_ready).sample(&mut seed.rng());
+            self.machine.network_ready = self.now + wait;
+        }
+    }
+
     pub fn new(config: Config) -> Self {
         Self {
             config,
@@ -213,11 +155,6 @@ pub(crate) fn uuid(mut rng: fastrand::Rng) -> String {
         "{a:08x}-{b:04x}-4{c:03x}-{d:04x}-{:012x}",
         rng.u64(..1 << 48)
     )
-}
-
-/// A number of seconds from an API object, where it may be anything.
-pub(crate) fn seconds(count: i64) -> Duration {
-    Duration::from_secs(count.try_into().unwrap_or(0)).min(MAX_DURATION)
 }
 
 /// The earliest of some optional times.

@@ -14,7 +14,7 @@ use super::call::{self, NODES, PODS, Resource, SLICES, Target};
 use super::follow::{NodeFollower, Unseen};
 use super::gate::Port;
 use super::inbox::News;
-use super::slices::Slice;
+use super::slice::Slice;
 use super::table::{Change, Row, Table};
 
 #[derive(Default)]

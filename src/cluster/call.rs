@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fauxlet_model::api::ApiError;
+use fauxlet_model::api::{ApiError, PodRef};
 use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use kube::client::Body;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 /// A kind of object, in the version that every supported server has.
@@ -238,6 +239,27 @@ pub fn bad_request(message: impl ToString) -> ApiError {
         code: Some(400),
         message: message.to_string(),
     }
+}
+
+/// Whether the answer to a delete with no grace period shows that the object is gone.
+pub(super) fn left_nothing(answer: &Result<Bytes, ApiError>) -> bool {
+    #[derive(Deserialize)]
+    struct Remains {
+        metadata: Finalizers,
+    }
+    #[derive(Deserialize)]
+    struct Finalizers {
+        #[serde(default)]
+        finalizers: Vec<IgnoredAny>,
+    }
+    match answer {
+        Ok(body) => parse(body).is_ok_and(|it: Remains| it.metadata.finalizers.is_empty()),
+        Err(error) => error.is_not_found(),
+    }
+}
+
+pub fn pod_target(pod: &PodRef) -> Target {
+    PODS.within(&pod.namespace).named(&pod.name)
 }
 
 #[cfg(test)]

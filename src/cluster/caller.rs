@@ -94,11 +94,11 @@ impl Caller {
 
     /// Waits until the gate is open and the Node of this UID exists. False if stopped first.
     pub async fn await_node(&self, uid: &Uid) -> bool {
-        let mut bell = self.port.bell.subscribe();
+        let mut changes = self.port.changed.subscribe();
         while self.port.is_partitioned() || self.node_uid().as_ref() != Some(uid) {
             if self
                 .stop
-                .run_until_cancelled(bell.changed())
+                .run_until_cancelled(changes.changed())
                 .await
                 .is_none()
             {

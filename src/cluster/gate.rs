@@ -47,7 +47,7 @@ pub(super) struct Port {
     pub node: Arc<str>,
     pub gate: watch::Sender<Gate>,
     /// Fires when the node's ResourceSlices or its UID change.
-    pub bell: watch::Sender<()>,
+    pub changed: watch::Sender<()>,
     /// Read-locked by each request, so that a removal can wait for those in flight.
     pub traffic: RwLock<()>,
     /// In each direction, how many messages have been delayed, and the latest deadline, which nothing
@@ -61,7 +61,7 @@ impl Port {
         Self {
             node: node.into(),
             gate: watch::Sender::default(),
-            bell: watch::Sender::default(),
+            changed: watch::Sender::default(),
             traffic: RwLock::default(),
             last_due: Mutex::default(),
             inbox: Mutex::default(),
@@ -126,7 +126,7 @@ impl Port {
 
     pub fn ring(&self) {
         if !self.is_partitioned() {
-            self.bell.send_replace(());
+            self.changed.send_replace(());
         }
     }
 

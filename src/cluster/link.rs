@@ -11,7 +11,7 @@ use super::call::{CLAIMS, parse};
 use super::caller::Caller;
 use super::events::Outbox;
 use super::gate::{Gate, Port};
-use super::{Class, Cluster, Session};
+use super::{Class, Cluster};
 
 /// One node's way to the API server, for as long as the node exists. Clones share the gate.
 #[derive(Clone)]
@@ -39,17 +39,6 @@ impl Cluster {
 }
 
 impl Link {
-    /// Starts a kubelet's lifetime. An earlier session on this link hears no more news.
-    pub fn session(&self) -> Session {
-        Session::new(self.clone(), false)
-    }
-
-    /// The same after a restart. The watch may lag behind an edit that was made while the kubelet
-    /// was down, so the Node is read again first, as a real kubelet does.
-    pub fn next_session(&self) -> Session {
-        Session::new(self.clone(), true)
-    }
-
     /// Cuts the node off, both ways, or heals it.
     pub fn set_partitioned(&self, partitioned: bool) {
         self.set_gate(|gate| gate.partitioned = partitioned);
@@ -66,7 +55,7 @@ impl Link {
 
     /// Fires when the node's ResourceSlices or its UID change, and when a partition heals.
     pub fn changes(&self) -> watch::Receiver<()> {
-        self.caller.port.bell.subscribe()
+        self.caller.port.changed.subscribe()
     }
 
     pub async fn read_claim(&self, namespace: &str, name: &str) -> Result<Value, ApiError> {

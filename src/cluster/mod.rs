@@ -18,13 +18,14 @@ mod kubeconfig;
 mod lease;
 mod link;
 mod node_edits;
+mod outlet;
 mod permissions;
-mod pod_writes;
 mod presence;
 mod reads;
 mod removal;
 mod reviews;
 mod session;
+mod slice;
 mod slices;
 mod stats;
 mod table;
@@ -56,7 +57,7 @@ pub use presence::{FleetLease, Presence};
 pub use removal::Owned;
 pub use reviews::{NodeAccess, User};
 pub use session::Session;
-pub use slices::Slice;
+pub use slice::Slice;
 pub use stats::{Class, Stats};
 
 /// How long a cluster has to give its first answer.

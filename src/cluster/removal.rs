@@ -7,12 +7,15 @@ use bytes::Bytes;
 use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 use futures::future::try_join_all;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::call::{CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, parse};
-use super::slices::{Slice, Wipe};
+use super::call::pod_target;
+use super::call::{
+    CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, left_nothing, parse,
+};
+use super::slice::Slice;
+use super::slices::Wipe;
 use super::watch::{Page, list};
-use super::{Class, Cluster, Error, lease, pod_writes};
+use super::{Class, Cluster, Error, lease};
 
 /// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -165,7 +168,7 @@ impl Cluster {
             list(&self.shared.writer, bound, take).await?;
         }
         let deletions = pods.iter().map(|pod| async {
-            let target = pod_writes::target(pod);
+            let target = pod_target(pod);
             if self.delete(Class::Pod, target, &pod.uid).await? == Deleted::Gone {
                 self.shared.cache.bury::<Pod>(node, &pod.uid);
             }
@@ -217,21 +220,4 @@ enum Deleted {
     Finalizing,
     /// An object of another UID has the name.
     Replaced,
-}
-
-/// Whether the answer to a delete with no grace period shows that the object is gone.
-pub(super) fn left_nothing(answer: &Result<Bytes, ApiError>) -> bool {
-    #[derive(Deserialize)]
-    struct Remains {
-        metadata: Finalizers,
-    }
-    #[derive(Deserialize)]
-    struct Finalizers {
-        #[serde(default)]
-        finalizers: Vec<IgnoredAny>,
-    }
-    match answer {
-        Ok(body) => parse(body).is_ok_and(|it: Remains| it.metadata.finalizers.is_empty()),
-        Err(error) => error.is_not_found(),
-    }
 }

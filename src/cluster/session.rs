@@ -9,7 +9,7 @@ use super::call::{Call, NODES};
 use super::caller::Caller;
 use super::events::Correlator;
 use super::inbox::Inbox;
-use super::pod_writes::PodWrites;
+use super::outlet::{Outlet, PodWrites};
 use super::{Link, csi_node, lease, reads, slices};
 
 /// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
@@ -23,16 +23,22 @@ pub struct Session {
     link: Link,
 }
 
-/// What a session shares with its requests' tasks.
-pub(super) struct Outlet {
-    pub caller: Caller,
-    pub inbox: Arc<Inbox>,
-    pub pods: PodWrites,
+impl Link {
+    /// Starts a kubelet's lifetime. An earlier session on this link hears no more news.
+    pub fn session(&self) -> Session {
+        Session::new(self.clone(), false)
+    }
+
+    /// The same after a restart. The watch may lag behind an edit that was made while the kubelet
+    /// was down, so the Node is read again first, as a real kubelet does.
+    pub fn next_session(&self) -> Session {
+        Session::new(self.clone(), true)
+    }
 }
 
 impl Session {
     /// With `rereads_node`, the first `Synced` waits until the server has been asked for the Node.
-    pub(super) fn new(link: Link, rereads_node: bool) -> Self {
+    fn new(link: Link, rereads_node: bool) -> Self {
         let (caller, stop) = branch(&link.caller);
         let inbox = Arc::default();
         match caller.node_uid().filter(|_| rereads_node) {

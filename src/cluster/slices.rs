@@ -4,71 +4,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Named};
+use fauxlet_model::api::{ApiError, FLEET_LABEL};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::cache::Kind;
-use super::call::{Call, DEVICE_CLASSES, SLICES, bad_request, found, parse};
+use super::call::{Call, DEVICE_CLASSES, SLICES, bad_request, found, left_nothing, parse};
 use super::caller::{Caller, partition};
 use super::gate::Ticket;
-use super::removal::left_nothing;
+use super::slice::Slice;
 use super::watch::Page;
 use super::{Class, Link, Shared};
-
-/// What a driver needs of a ResourceSlice to tell whether to publish again.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(from = "Wire")]
-pub struct Slice {
-    pub metadata: Meta,
-    pub node: String,
-    pub driver: String,
-    pub pool_generation: i64,
-    /// The devices' names.
-    pub devices: Vec<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Wire {
-    metadata: Meta,
-    spec: Spec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Spec {
-    node_name: String,
-    driver: String,
-    pool: Pool,
-    /// The API server gives null for none.
-    devices: Option<Vec<Named>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Pool {
-    generation: i64,
-}
-
-impl From<Wire> for Slice {
-    fn from(Wire { metadata, spec }: Wire) -> Self {
-        Self {
-            metadata,
-            node: spec.node_name,
-            driver: spec.driver,
-            pool_generation: spec.pool.generation,
-            devices: spec
-                .devices
-                .into_iter()
-                .flatten()
-                .map(|it| it.name)
-                .collect(),
-        }
-    }
-}
 
 /// For each DeviceClass, when the last look that found it in place began. Looks take turns, so
 /// that one serves all the nodes that asked before it.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{AdoptSelector, Fleet, Pool};
+use fauxlet_formats::Pool;
 use fauxlet_model::api::{FLEET_LABEL, Node};
 use futures::FutureExt;
 use futures::future::join_all;
@@ -23,34 +23,6 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
 /// How many Nodes are looked at together.
 const BATCH: usize = 64;
-
-/// The fleet's `adopt`, each rule with its pool.
-pub struct Rules(Vec<(AdoptSelector, Arc<Pool>)>);
-
-impl Rules {
-    pub fn of(fleet: &Fleet) -> Self {
-        let rules = fleet.adopt.iter().filter_map(|rule| {
-            let pool = fleet.pools.iter().find(|pool| pool.name == rule.pool)?;
-            Some((rule.selector.clone(), Arc::new(pool.clone())))
-        });
-        Self(rules.collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn borrow_from(&self, pool: &str) -> bool {
-        self.0.iter().any(|(_, lender)| lender.name == pool)
-    }
-
-    fn pool_for(&self, node: &Node) -> Option<&Arc<Pool>> {
-        let (labels, annotations) = (&node.metadata.labels, &node.metadata.annotations);
-        let mut rules = self.0.iter();
-        let rule = rules.find(|(selector, _)| selector.matches(labels, annotations));
-        rule.map(|(_, pool)| pool)
-    }
-}
 
 /// Keeps the fleet's adopted nodes in line with the cluster.
 pub struct Adopter<'a> {

@@ -3,7 +3,6 @@
 use fauxlet_formats::{nearest, quoted};
 use serde::{Deserialize, Serialize};
 
-use super::folder;
 use crate::{cluster, control_plane};
 
 /// Why a fleet did not start, or cannot go on. Each message includes its cause.
@@ -15,17 +14,6 @@ pub enum Error {
     /// The machine or the cluster failed, or lacks something.
     #[error("{0}")]
     Environment(String),
-}
-
-impl From<folder::Error> for Error {
-    fn from(error: folder::Error) -> Self {
-        match error {
-            folder::Error::Io { .. } | folder::Error::Locked(_) | folder::Error::Damaged { .. } => {
-                Self::Environment(error.to_string())
-            }
-            _ => Self::Input(error.to_string()),
-        }
-    }
 }
 
 impl From<control_plane::Error> for Error {
@@ -113,11 +101,5 @@ impl Refusal {
     /// Names the field that held the cause.
     pub(crate) fn in_field(self, field: impl Into<String>) -> Self {
         Self::new(self.kind, field, self.message)
-    }
-}
-
-impl From<folder::Error> for Refusal {
-    fn from(error: folder::Error) -> Self {
-        Self::new(RefusalKind::Unavailable, "", error)
     }
 }

@@ -51,6 +51,23 @@ pub enum Error {
     Damaged { path: PathBuf, cause: String },
 }
 
+impl From<Error> for super::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Io { .. } | Error::Locked(_) | Error::Damaged { .. } => {
+                Self::Environment(error.to_string())
+            }
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}
+
+impl From<Error> for super::Refusal {
+    fn from(error: Error) -> Self {
+        Self::new(super::RefusalKind::Unavailable, "", error)
+    }
+}
+
 fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     |source| Error::Io {
         path: path.to_owned(),

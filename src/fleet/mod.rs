@@ -4,6 +4,7 @@
 //! A process may hold several fleets, so nothing here is global, prints, or handles signals.
 
 mod adoption;
+mod adoption_rules;
 mod checks;
 mod choose;
 mod edits;
@@ -15,6 +16,7 @@ mod journal;
 mod kubelet_api;
 mod nodes;
 mod open_files;
+mod options;
 mod outage;
 mod overview;
 mod ownership;
@@ -32,10 +34,10 @@ pub use faults::{FaultState, FaultView, Progress};
 pub use folder::{KUBECTL_FILE, URL_FILE, is_in_use, last_fleet};
 pub use journal::{Entry, Filter};
 pub use nodes::{NodeDetail, NodeView, node_order, split_node_name};
+pub use options::{Options, Target};
 pub use overview::{FaultSummary, NodeSummary};
 pub use peers::{Membership, PEER_BODY_BYTES, PEER_PATH, PROMPT, Peers};
 pub use removal::Leftovers;
 pub use running::Running;
-pub use start::{Options, Target};
 
 pub use crate::control_plane::KUBECONFIG_FILE;

@@ -12,7 +12,6 @@ use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use super::overview::DraDevice;
 use super::{Refusal, open_files};
 use crate::host;
 
@@ -204,6 +203,15 @@ impl Roster {
             self.open_files -= member.open_files();
         }
     }
+}
+
+/// A device in one of a node's ResourceSlices.
+#[derive(Serialize, ToSchema)]
+pub struct DraDevice {
+    pub driver: String,
+    pub name: String,
+    /// False while its driver reports it as unhealthy.
+    pub healthy: bool,
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use utoipa::ToSchema;
 
 use super::faults::{FaultState, FaultView, Times};
-use super::nodes::{Member, NodeView, join_nodes};
+use super::nodes::{DraDevice, Member, NodeView, join_nodes};
 use super::running::{Core, Running};
 
 /// How many of a fault's targets its summary names.
@@ -41,15 +41,6 @@ pub struct NodeSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     shard: Option<String>,
-}
-
-/// A device in one of a node's ResourceSlices.
-#[derive(Serialize, ToSchema)]
-pub struct DraDevice {
-    driver: String,
-    name: String,
-    /// False while its driver reports it as unhealthy.
-    healthy: bool,
 }
 
 /// A fault, with counts in place of each target's progress.

@@ -1,6 +1,5 @@
 //! Carries a fault through its states, on each of its targets.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,9 +34,6 @@ impl Victim {
         }
     }
 }
-
-/// How many faults hold each component of the control plane down.
-pub type Holds = tokio::sync::Mutex<BTreeMap<Component, usize>>;
 
 /// Runs a fault until all its victims have recovered.
 pub async fn run(core: Arc<Core>, record: Arc<Record>, victims: Vec<Victim>) {

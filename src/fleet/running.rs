@@ -1,11 +1,11 @@
 //! A started fleet: what it is made of, and its life from ready to stopped.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Shard, Version};
+use fauxlet_formats::{Component, Shard, Version};
 use futures::future::{OptionFuture, try_join_all};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, watch};
@@ -13,13 +13,12 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::adoption::Rules;
+use super::adoption_rules::Rules;
 use super::faults::Records;
 use super::folder::Folder;
 use super::journal::{Entry, Journal};
 use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order, split_node_name};
 use super::ownership::Ownership;
-use super::runner::Holds;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, outage, removal};
 use crate::cluster::{self, Cluster};
@@ -339,3 +338,6 @@ impl Drop for Running {
         self.core.folder.release();
     }
 }
+
+/// How many faults hold each component of the control plane down.
+pub type Holds = tokio::sync::Mutex<BTreeMap<Component, usize>>;

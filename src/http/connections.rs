@@ -68,7 +68,7 @@ pub async fn serve(listener: TcpListener, router: Router, is_private: bool) -> !
 async fn converse(mut stream: TcpStream, router: Router) {
     // A follower of the journal should get each line as it is written.
     let _ = stream.set_nodelay(true);
-    let io = TokioIo::new(Impatient {
+    let io = TokioIo::new(WriteTimeout {
         stream: &mut stream,
         stalled: None,
     });
@@ -122,12 +122,12 @@ async fn close(mut stream: TcpStream) {
 }
 
 /// A stream whose writes fail once the client has read nothing for [`limits::WRITE_TIME`].
-struct Impatient<S> {
+struct WriteTimeout<S> {
     stream: S,
     stalled: Option<Pin<Box<Sleep>>>,
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for WriteTimeout<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -137,7 +137,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for WriteTimeout<S> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -173,7 +173,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_client_may_read_slowly_but_not_stop() {
         let (stream, mut client) = tokio::io::duplex(1);
-        let mut server = Impatient {
+        let mut server = WriteTimeout {
             stream,
             stalled: None,
         };

@@ -20,7 +20,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::FOLLOWERS;
-use super::routes::Failure;
+use super::failure::Failure;
 use crate::host::{LiveLog, NodeHandle, time_of_day};
 
 /// PodLogOptions.

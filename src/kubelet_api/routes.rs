@@ -5,36 +5,11 @@ use fauxlet_model::{LogName, WhichRun};
 use http::request::Parts;
 use http::{Method, StatusCode};
 
+use super::failure::Failure;
 use super::nodes::Node;
 use super::{Server, logs, metrics};
-use crate::cluster::{self, NodeAccess, User};
+use crate::cluster::{NodeAccess, User};
 use crate::host::Silence;
-
-/// Why a request does not get what it asks for.
-pub enum Failure {
-    Refused(StatusCode, String),
-    Silent(Silence),
-}
-
-impl From<Silence> for Failure {
-    fn from(silence: Silence) -> Self {
-        Self::Silent(silence)
-    }
-}
-
-impl From<cluster::Error> for Failure {
-    fn from(error: cluster::Error) -> Self {
-        tracing::warn!("the kubelet API {error}");
-        let message = "cannot check the caller with the API server";
-        Self::refused(StatusCode::INTERNAL_SERVER_ERROR, message)
-    }
-}
-
-impl Failure {
-    pub fn refused(status: StatusCode, message: impl Into<String>) -> Self {
-        Self::Refused(status, message.into())
-    }
-}
 
 impl Server {
     /// An error closes the connection with no answer.

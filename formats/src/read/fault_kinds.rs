@@ -2,7 +2,7 @@
 //! and API descriptions.
 
 use super::behavior::MAX_EXIT_CODE;
-use super::fault::{self, ERROR_CODES, STATUSES};
+use super::fault_fields::{self, ERROR_CODES, STATUSES};
 use crate::limits::MAX_NODES;
 use crate::{Action, Checkpoint, Component, Fault, Object, Rpc};
 
@@ -260,28 +260,28 @@ impl Fault {
                 optional("message", FieldType::Text, "Its message."),
             ],
             without: &[],
-            build: fault::condition,
+            build: fault_fields::condition,
         },
         FaultKind {
             name: "device-unhealthy",
             description: "Reports devices as unhealthy.",
             own_fields: &[RESOURCE, DRIVER, DEVICES],
             without: &[],
-            build: |fault| Some(Action::DeviceUnhealthy(fault::devices(fault))),
+            build: |fault| Some(Action::DeviceUnhealthy(fault_fields::devices(fault))),
         },
         FaultKind {
             name: "device-removed",
             description: "Takes devices out of the node.",
             own_fields: &[RESOURCE, DRIVER, DEVICES],
             without: &[],
-            build: |fault| Some(Action::DeviceRemoved(fault::devices(fault))),
+            build: |fault| Some(Action::DeviceRemoved(fault_fields::devices(fault))),
         },
         FaultKind {
             name: "plugin-crash",
             description: "Stops a device plugin or DRA driver until the fault ends.",
             own_fields: &[RESOURCE, DRIVER],
             without: &[],
-            build: |fault| Some(Action::PluginCrash(fault::plugin(fault))),
+            build: |fault| Some(Action::PluginCrash(fault_fields::plugin(fault))),
         },
         FaultKind {
             name: "plugin-error",
@@ -300,7 +300,7 @@ impl Fault {
                 MESSAGE,
             ],
             without: &[],
-            build: fault::plugin_error,
+            build: fault_fields::plugin_error,
         },
         FaultKind {
             name: "plugin-delay",
@@ -318,7 +318,7 @@ impl Fault {
                 ),
             ],
             without: &[],
-            build: fault::plugin_delay,
+            build: fault_fields::plugin_delay,
         },
         FaultKind {
             name: "container-exit",
@@ -348,7 +348,7 @@ impl Fault {
                 ),
             ],
             without: ONE_SHOT,
-            build: fault::container_exit,
+            build: fault_fields::container_exit,
         },
         FaultKind {
             name: "image-pull-error",
@@ -358,7 +358,7 @@ impl Fault {
                 MESSAGE,
             ],
             without: &[],
-            build: fault::image_pull_error,
+            build: fault_fields::image_pull_error,
         },
         FaultKind {
             name: "sandbox-error",
@@ -366,8 +366,10 @@ impl Fault {
             own_fields: &[MESSAGE],
             without: &[],
             build: |fault| {
-                let message =
-                    fault::message(fault, "failed to setup network for sandbox: injected fault");
+                let message = fault_fields::message(
+                    fault,
+                    "failed to setup network for sandbox: injected fault",
+                );
                 Some(Action::SandboxError { message })
             },
         },
@@ -387,7 +389,7 @@ impl Fault {
                 ),
             ],
             without: ONE_SHOT,
-            build: fault::checkpoint_loss,
+            build: fault_fields::checkpoint_loss,
         },
         FaultKind {
             name: "control-plane-stop",

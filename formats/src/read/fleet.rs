@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Origin, adopt, bounded_list, kubelet, pool, resolve};
 use crate::arguments::{self, Takes};
-use crate::limits::{MAX_BEHAVIORS, MAX_FLEET_DEVICES, MAX_NODES, MAX_POOLS};
+use crate::limits::{MAX_BEHAVIORS, MAX_NODES, MAX_POOLS};
 use crate::{
     Component, ComponentSettings, Content, ControlPlane, Field, Fleet, Object, Pool, Problems,
     Scalar, Tree, Version, names, quoted,
@@ -116,30 +116,8 @@ fn pools(fleet: &Object, folder: &Path) -> Vec<Pool> {
             format!("have {nodes} nodes in all, and the limit is {MAX_NODES}"),
         );
     }
-    limit_devices(fleet, "pools", &pools);
+    pool::limit_devices(fleet, "pools", &pools);
     pools
-}
-
-/// Logs against the field `name` if the pools have too many devices in all.
-pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
-    let devices = |pool: &Pool| {
-        let plugins = pool
-            .device_plugins
-            .iter()
-            .filter_map(|plugin| Some(plugin.settings()?.count));
-        let drivers = pool
-            .dra_drivers
-            .iter()
-            .filter_map(|driver| Some(driver.settings()?.count));
-        u64::from(pool.count) * plugins.chain(drivers).map(u64::from).sum::<u64>()
-    };
-    let total: u64 = pools.iter().map(devices).sum();
-    if total > MAX_FLEET_DEVICES {
-        object.report(
-            name,
-            format!("that makes {total} devices in all, and the limit is {MAX_FLEET_DEVICES}"),
-        );
-    }
 }
 
 /// What the pools so far have claimed of the cluster's names.

@@ -3,6 +3,7 @@
 mod adopt;
 mod behavior;
 mod fault;
+mod fault_fields;
 mod fault_kinds;
 mod fleet;
 mod kubelet;

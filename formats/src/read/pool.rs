@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
-use super::{Origin, fleet, plugin, resources};
-use crate::limits::MAX_NODES;
+use super::{Origin, plugin, resources};
+use crate::limits::{MAX_FLEET_DEVICES, MAX_NODES};
 use crate::{
     Content, Decode, Field, Object, Pool, Problems, Taint, Timing, Tree, names, quoted, suggestion,
 };
@@ -58,7 +58,7 @@ impl Pool {
                 );
             }
             let pool = decode(&object, name.to_owned(), Origin::Request);
-            fleet::limit_devices(&object, "count", slice::from_ref(&pool));
+            limit_devices(&object, "count", slice::from_ref(&pool));
             Some(pool)
         })
     }
@@ -188,5 +188,27 @@ impl Decode for Timing {
             network_ready: range("networkReady"),
             plugin_start: range("pluginStart"),
         })
+    }
+}
+
+/// Logs against the field `name` if the pools have too many devices in all.
+pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
+    let devices = |pool: &Pool| {
+        let plugins = pool
+            .device_plugins
+            .iter()
+            .filter_map(|plugin| Some(plugin.settings()?.count));
+        let drivers = pool
+            .dra_drivers
+            .iter()
+            .filter_map(|driver| Some(driver.settings()?.count));
+        u64::from(pool.count) * plugins.chain(drivers).map(u64::from).sum::<u64>()
+    };
+    let total: u64 = pools.iter().map(devices).sum();
+    if total > MAX_FLEET_DEVICES {
+        object.report(
+            name,
+            format!("that makes {total} devices in all, and the limit is {MAX_FLEET_DEVICES}"),
+        );
     }
 }

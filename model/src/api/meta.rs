@@ -75,3 +75,9 @@ fn annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::
         .filter(|(key, _)| DOMAINS.iter().any(|domain| key.contains(domain)))
         .collect())
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Named {
+    pub name: String,
+}

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use fauxlet_formats::Resources;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::meta::Named;
+use super::pod_status::VolumeMount;
+use super::requirements::Requirements;
 use super::{Labels, Meta, PodStatus, Taint, Text, shared};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -57,12 +60,6 @@ pub enum RestartPolicy {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Named {
-    pub name: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: Text,
@@ -103,31 +100,6 @@ pub enum PullPolicy {
     #[default]
     IfNotPresent,
     Never,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Requirements {
-    #[serde(
-        skip_serializing_if = "Resources::is_empty",
-        deserialize_with = "shared"
-    )]
-    pub requests: Resources,
-    #[serde(
-        skip_serializing_if = "Resources::is_empty",
-        deserialize_with = "shared"
-    )]
-    pub limits: Resources,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub claims: Box<[ContainerClaim]>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default)]
-pub struct ContainerClaim {
-    pub name: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub request: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -205,19 +177,6 @@ pub struct Port {
     #[serde(rename = "hostIP")]
     pub host_ip: String,
     pub protocol: String,
-}
-
-/// A mount, as both a container's spec and its status give it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct VolumeMount {
-    pub name: Text,
-    #[serde(deserialize_with = "shared")]
-    pub mount_path: Text,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub read_only: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recursive_read_only: Option<Text>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

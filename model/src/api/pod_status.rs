@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fauxlet_formats::Resources;
 use serde::{Deserialize, Serialize};
 
-use super::{Requirements, Text, Time, VolumeMount, shared};
+use super::{Requirements, Text, Time, shared};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -193,4 +193,17 @@ pub struct RequestMapping {
     pub container_name: String,
     pub resource_name: String,
     pub request_name: String,
+}
+
+/// A mount, as both a container's spec and its status give it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeMount {
+    pub name: Text,
+    #[serde(deserialize_with = "shared")]
+    pub mount_path: Text,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recursive_read_only: Option<Text>,
 }

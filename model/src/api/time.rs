@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use fauxlet_formats::MAX_DURATION;
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -66,4 +67,9 @@ impl<'de> Deserialize<'de> for Time {
         let nanos = Timestamp::deserialize(deserializer)?.as_nanosecond();
         Ok(Self(nanos.clamp(i64::MIN.into(), i64::MAX.into()) as i64))
     }
+}
+
+/// A number of seconds from an API object, where it may be anything.
+pub(crate) fn seconds(count: i64) -> Duration {
+    Duration::from_secs(count.try_into().unwrap_or(0)).min(MAX_DURATION)
 }

@@ -9,6 +9,7 @@ pub mod devices;
 mod eviction;
 pub mod node;
 pub mod pod;
+mod rejection;
 mod shutdown;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -44,7 +45,7 @@ pub(crate) struct Kubelet {
 
 impl Kubelet {
     pub fn start(world: &mut World) -> Self {
-        Machine::ensure_booted(world);
+        world.ensure_booted();
         let (claims, failure) = match Claims::load(world) {
             Ok(claims) => (claims, None),
             Err(error) => (

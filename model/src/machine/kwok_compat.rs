@@ -7,8 +7,7 @@ use fauxlet_formats::{
 };
 
 use super::Outcome;
-use crate::api::{Container, Pod};
-use crate::world::seconds;
+use crate::api::{Container, Pod, seconds};
 
 const STAGE_LABEL: &str = "kwok.x-k8s.io/stage";
 const DELETE_DELAY: &str = "pod-delete.stage.kwok.x-k8s.io/delay";

@@ -7,23 +7,22 @@ pub mod command;
 mod kwok_compat;
 mod restore;
 mod script;
+pub mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use self::trace::Trace;
+use super::addresses::Address;
+use crate::api::{Requirements, Text, Time, Uid};
+
 pub use command::Outcome;
 pub use script::{Role, Script, behavior_of};
-
-use super::addresses::Address;
-use super::logs::Trace;
-use super::usage::Meter;
-use super::world::{World, uuid};
-use crate::api::{Requirements, Text, Time, Uid};
 
 #[derive(Default)]
 pub(crate) struct Machine {
     /// Empty while it has no power.
     pub boot_id: String,
-    boots: u64,
+    pub boots: u64,
     /// When a kubelet last found or made its Node.
     pub registered: Time,
     /// When the pod network is ready.
@@ -179,15 +178,13 @@ impl Machine {
                 .for_each(|run| run.end_by(exit.clone()));
         }
     }
+}
 
-    /// Boots, unless it is up already.
-    pub fn ensure_booted(world: &mut World) {
-        if world.machine.boot_id.is_empty() {
-            world.machine.boot_id = uuid(world.unique());
-            world.machine.boots += 1;
-            let seed = world.config.seed_for("network").turn(world.machine.boots);
-            let wait = (world.config.pool.timing.network_ready).sample(&mut seed.rng());
-            world.machine.network_ready = world.now + wait;
-        }
-    }
+/// The CPU counters at the last reading. They go on from there, so that they neither jump nor
+/// fall when a behaviour is edited or a pod leaves.
+pub(crate) struct Meter {
+    pub at: Time,
+    pub node: f64,
+    /// By a hash of the container's ID.
+    pub containers: BTreeMap<u64, f64>,
 }

@@ -122,7 +122,7 @@ fn run(container: &Container, status: &ContainerStatus, script: Script) -> Optio
         (None, None) => ended(last.as_ref()?),
     };
     // A status spells the image out in full, so only a real change of image counts as one.
-    let is_same_image = crate::kubelet::pod::full_image_name(&container.image) == status.image;
+    let is_same_image = crate::image_name::full_image_name(&container.image) == status.image;
     Some(Run {
         name: status.name.clone(),
         id: status.container_id.clone(),

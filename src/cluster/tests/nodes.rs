@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::api_server::{FLEET, HOURLY, Kubelet, Rig, node_body};
 use super::{next, node_event, sent, until, update, within};
+use crate::cluster::call::pod_target;
 use crate::cluster::call::{CSI_NODES, EVENTS, NODES, SECRETS};
-use crate::cluster::{Class, lease, pod_writes};
+use crate::cluster::{Class, lease};
 use crate::control_plane::testing::TestPlane;
 
 const OFTEN: Duration = Duration::from_millis(200);
@@ -49,7 +50,7 @@ async fn live(rig: Rig) {
         .unwrap();
     assert!(rig.cluster.nodes().is_empty() && rig.cluster.pods().is_empty());
     assert_eq!(follower.next().await, ("a".into(), None));
-    let pod = pod_writes::target(&left);
+    let pod = pod_target(&left);
     for target in [
         NODES.named("a"),
         lease::target("a"),
@@ -109,7 +110,7 @@ async fn write_pod(rig: &Rig, Kubelet { session, .. }: &mut Kubelet) -> PodRef {
     session.submit(Request::DeletePod(pod.clone()));
     update!(session, Update::PodDeleted { result, .. } => result.unwrap());
     assert!(rig.cluster.pods().is_empty());
-    assert_eq!(rig.get(pod_writes::target(&pod)).await, None);
+    assert_eq!(rig.get(pod_target(&pod)).await, None);
     pod
 }
 
@@ -257,7 +258,7 @@ async fn a_restart_of_the_api_server_is_ridden_out() {
         .start_component(Component::ApiServer)
         .await
         .unwrap();
-    rig.send(pod_writes::target(&old).delete(&old.uid)).await;
+    rig.send(pod_target(&old).delete(&old.uid)).await;
     update!(session, Update::Pods { gone, .. } if gone.contains(&old.uid));
     rig.create_pod("new", "a").await;
     assert_eq!(

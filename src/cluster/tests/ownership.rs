@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::api_server::{EVERY_NEED, FLEET, HOURLY, Kubelet, Rig, connect_as};
 use super::{sent, until, update};
+use crate::cluster::call::pod_target;
 use crate::cluster::call::{CSI_NODES, DEVICE_CLASSES, NODES, SLICES};
 use crate::cluster::permissions::rbac_rules;
-use crate::cluster::{Class, Error, Needs, lease, pod_writes};
+use crate::cluster::{Class, Error, Needs, lease};
 
 const GPU: &str = "gpu.example.com";
 
@@ -79,8 +80,8 @@ async fn removal_spares_what_is_another_s() {
     link.write_slice(slice("a-gpu", "a", GPU, 1)).await.unwrap();
     let class = json!({"metadata": {"name": GPU, "labels": {FLEET_LABEL: FLEET}}, "spec": {}});
     link.ensure_device_class(class).await.unwrap();
-    let spared = pod_writes::target(&rig.create_pod("spared", "real").await);
-    let ours = pod_writes::target(&rig.create_pod("ours", "a").await);
+    let spared = pod_target(&rig.create_pod("spared", "real").await);
+    let ours = pod_target(&rig.create_pod("ours", "a").await);
 
     // As `fauxlet clean` does it, with no watch.
     let cleaner = connect_as(&rig.plane, "fauxlet").await;
@@ -128,7 +129,7 @@ async fn removal_spares_what_is_another_s() {
     // As a clean stop does it, after the watches have ended.
     rig.create_node("last", FLEET).await;
     rig.cluster.shutdown();
-    let late = pod_writes::target(&rig.create_pod("late", "last").await);
+    let late = pod_target(&rig.create_pod("late", "last").await);
     let last = rig.cluster.owned_by(FLEET).await.unwrap();
     rig.cluster.remove(&last[0]).await.unwrap();
     assert_eq!(rig.get(late).await, None);

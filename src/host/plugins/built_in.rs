@@ -1,13 +1,10 @@
-//! Sets the built-in plugins up for a node, and gives the driver its way to the API server.
+//! A built-in driver's way to the API server.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use fauxlet_formats::Attribute;
-use fauxlet_model::api::FLEET_LABEL;
+use fauxlet_plugins::DraDriver;
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
-use fauxlet_plugins::{DevicePlugin, DraDriver, device_plugin};
-use fauxlet_proto::paths;
 use serde_json::Value;
 use tokio::sync::watch;
 
@@ -16,36 +13,6 @@ use super::context::Context;
 use super::faults::Name;
 use super::managed::{Managed, Program};
 use crate::cluster::{Link, Slice};
-
-pub fn device_plugin(settings: &fauxlet_formats::DevicePlugin) -> DevicePlugin {
-    DevicePlugin::new(device_plugin::Config {
-        resource: settings.resource.clone(),
-        count: settings.count,
-        numa_nodes: settings.numa_nodes,
-        pre_start: settings.pre_start,
-        preferred_allocation: settings.preferred_allocation,
-    })
-}
-
-pub fn driver(setup: &Setup, settings: &fauxlet_formats::DraDriver) -> DraDriver {
-    let cdi = setup.root.join(paths::CDI);
-    let base = dra::Config::new(&settings.name, &setup.node, settings.count, cdi);
-    let attribute = |attribute: &Attribute| match attribute.clone() {
-        Attribute::Bool(value) => dra::Attribute::Bool(value),
-        Attribute::Int(value) => dra::Attribute::Int(value),
-        Attribute::String(value) => dra::Attribute::String(value),
-        Attribute::Version(value) => dra::Attribute::Version(value),
-    };
-    let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
-    DraDriver::new(dra::Config {
-        attributes: attributes.map(|(k, v)| (k.clone(), attribute(v))).collect(),
-        capacity: capacity.map(|(k, v)| (k.clone(), v.to_string())).collect(),
-        extended_resource: settings.extended_resource.clone(),
-        labels: [(FLEET_LABEL.to_owned(), setup.fleet.clone())].into(),
-        rewrite_cdi: settings.rewrite_cdi,
-        ..base
-    })
-}
 
 /// Takes out of a built-in driver what `device-removed` faults name, so that its slices change.
 pub fn remove_devices(context: &Context, plugin: &Managed) {

@@ -11,8 +11,8 @@ use prost::Message;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
+use utoipa::ToSchema;
 
-use super::report::CallReport;
 use super::status;
 
 /// Past either limit the oldest calls that have ended are forgotten.
@@ -265,6 +265,28 @@ impl Drop for OpenCall {
     fn drop(&mut self) {
         self.end(Some(&status::canceled()));
     }
+}
+
+/// A gRPC call that the node made or served.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CallReport {
+    /// Counts the node's calls, from 1.
+    pub sequence: u64,
+    /// When it began, in RFC 3339.
+    pub time: String,
+    /// The method's name, such as `Allocate`.
+    pub rpc: &'static str,
+    /// The resource or driver. Calls to the pod-resources API have none.
+    pub plugin: Option<String>,
+    /// A message of more than 12 KiB shows as `{"omittedBytes": N}`.
+    pub request: Value,
+    /// For a stream, its latest message.
+    pub response: Option<Value>,
+    pub error: Option<String>,
+    /// For an open call, the time so far.
+    pub duration_seconds: f64,
+    pub open: bool,
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::api_gate::ApiGate;
 use super::context::Context;
-use super::managed::{Managed, PLUGIN_FAILED};
+use super::managed::Managed;
 use super::{Error, namespace, output};
 use crate::process::{Process, log_tail};
 
@@ -150,6 +150,9 @@ fn fill(mut text: &str, values: &[(&str, &OsStr)]) -> OsString {
         text = after;
     }
 }
+
+/// The kind of the note that a command has ended before it ever registered, with no fault to blame.
+pub const PLUGIN_FAILED: &str = "plugin-failed";
 
 #[cfg(test)]
 mod tests {

@@ -14,7 +14,7 @@ use tonic::{Request, Response, Status};
 
 use super::call_log::{CallLog, Loggable};
 use super::faults::{Faults, Name};
-use super::managed::Managed;
+use super::managed::{Managed, Places};
 use super::{Setup, status};
 
 /// How many different resources and drivers may ever register on a node.
@@ -22,9 +22,6 @@ const MAX_NAMES: usize = 256;
 
 /// How long a plugin stays away after a fault that fails only some of its calls.
 const RECOVERY_PAUSE: Duration = Duration::from_secs(1);
-
-/// The IDs of a plugin's devices, each with its place among them.
-pub type Places = BTreeMap<String, usize>;
 
 pub struct Context {
     pub setup: Setup,
@@ -206,11 +203,6 @@ impl BackOff {
         let time = context.scaled(self.step()).max(Duration::from_millis(10));
         context.faults.pause(time).await;
     }
-}
-
-/// The places of these IDs, in their order.
-pub fn places(ids: impl IntoIterator<Item = String>) -> Places {
-    ids.into_iter().zip(0..).collect()
 }
 
 /// Shared by every task of a node's plugin side.

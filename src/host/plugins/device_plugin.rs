@@ -15,10 +15,9 @@ use futures::future::BoxFuture;
 use tokio::sync::oneshot;
 use tonic::{Request, Response, Status};
 
-use super::context::places;
 use super::endpoint::{Endpoint, Subscription, Update, dial};
 use super::faults::{Name, Overlay};
-use super::managed::Run;
+use super::managed::{Run, places};
 use super::session::Session;
 use super::{Error, status};
 
@@ -86,7 +85,7 @@ pub fn connect(
 ) -> BoxFuture<'static, Result<(), String>> {
     Box::pin(async move {
         let context = &session.context;
-        let mut endpoint = Endpoint::new(&session, name, socket.clone(), api::VERSION)?;
+        let mut endpoint = session.endpoint(name, socket.clone(), api::VERSION)?;
         let undialled = |cause: &str| format!("failed to dial device plugin: {cause}");
         let connection = dial(context, &socket).await.map_err(|e| undialled(&e))?;
         endpoint.set_connection(Ok(connection));

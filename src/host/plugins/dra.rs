@@ -55,7 +55,7 @@ pub async fn register(
     api: &'static str,
 ) -> Result<(), String> {
     let context = &session.context;
-    let mut endpoint = Endpoint::new(session, name, socket, api)?;
+    let mut endpoint = session.endpoint(name, socket, api)?;
     endpoint.find_owner(context, registrar).await;
     let connection = match timeout(DIAL_TIMEOUT, context.sockets.dial(&endpoint.socket)).await {
         Ok(Err(outside @ transport::Error::Outside { .. })) => return Err(outside.to_string()),

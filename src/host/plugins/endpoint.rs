@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -20,9 +19,9 @@ use tonic::{Request, Response, Status, Streaming};
 use super::call_log::{Loggable, OpenCall};
 use super::context::{BackOff, Context};
 use super::faults::{Name, Overlay, Verdict};
-use super::managed::{self, Run};
-use super::session::{MAX_ENDPOINTS, Session};
+use super::managed::Run;
 use super::status;
+use super::supervisor;
 
 /// How long a kubelet waits for a socket to answer.
 pub const DIAL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -46,33 +45,29 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// An endpoint that is not connected yet.
     pub fn new(
-        session: &Session,
+        place: OwnedSemaphorePermit,
+        closed: CancellationToken,
         name: Name,
         socket: PathBuf,
         api: &'static str,
-    ) -> Result<Self, String> {
-        let place = Arc::clone(&session.places).try_acquire_owned();
-        let place =
-            place.map_err(|_| format!("this node has {MAX_ENDPOINTS} endpoints already"))?;
-        session.context.learn(&name)?;
-        Ok(Self {
+    ) -> Self {
+        Self {
             name,
             socket,
             api,
             owner: None,
-            closed: session.stopped.child_token(),
+            closed,
             connection: Mutex::new(Err(status::connection_lost())),
             up: AtomicBool::new(false),
             passed_on: Mutex::default(),
             _place: place,
-        })
+        }
     }
 
     /// Finds out which of the pool's plugins listens on `socket`.
     pub async fn find_owner(&mut self, context: &Context, socket: &Path) {
-        self.owner = managed::owner(context, &self.name, socket).await;
+        self.owner = supervisor::owner(context, &self.name, socket).await;
     }
 
     pub fn connection(&self) -> Result<Connection, Status> {

@@ -1,41 +1,19 @@
-//! The plugins that a pool gives each of its nodes, and how they are kept running.
+//! The plugins that a pool gives each of its nodes.
 
-use std::io;
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use fauxlet_formats::{Plugin, PluginCommand, PluginSource};
-use fauxlet_plugins::{DevicePlugin, Devices, DraDriver};
-use nix::unistd::{Pid, getpgid};
+use fauxlet_formats::{Attribute, Plugin, PluginCommand, PluginSource};
+use fauxlet_model::api::FLEET_LABEL;
+use fauxlet_plugins::{DevicePlugin, Devices, DraDriver, device_plugin, dra};
+use fauxlet_proto::paths;
 use parking_lot::Mutex;
-use tokio::net::UnixStream;
-use tokio::sync::watch;
-use tokio::time::{Instant, sleep};
+use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
 
-use super::context::{BackOff, Context, Places, Shared, places};
 use super::faults::Name;
-use super::report::PluginKind;
-use super::{Setup, Which, built_in, command};
-
-const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
-
-/// The least real time between two runs of a command, as no container restarts faster.
-/// generic-device-plugin names its socket after the second, and cannot bind a stale one.
-const COMMAND_REST: Duration = Duration::from_secs(1);
-
-/// A process that has run for this long starts with a fresh back-off.
-const STABLE_AFTER: Duration = Duration::from_secs(60);
-
-/// How long a node's start waits for a command that neither registers nor ends.
-const TRIAL: Duration = Duration::from_secs(15);
-
-/// After such a silence of the API server, a command's end is not held against it.
-const OUTAGE: Duration = Duration::from_secs(3);
-
-/// The kind of the note that a command has ended before it ever registered, with no fault to blame.
-pub const PLUGIN_FAILED: &str = "plugin-failed";
+use super::{Setup, Which};
 
 /// One plugin of the pool, on one node.
 pub struct Managed {
@@ -59,18 +37,18 @@ pub struct State {
     /// What it registers as. A command's names are learnt when it does.
     pub names: Vec<Name>,
     /// Cancelled to end the present run.
-    run: Option<CancellationToken>,
+    pub run: Option<CancellationToken>,
     pub pid: Option<u32>,
     pub starts: u32,
-    has_stood_trial: bool,
+    pub has_stood_trial: bool,
 }
 
 /// The time from one start of a managed plugin to its end.
 #[derive(Clone)]
 pub struct Run {
-    /// The plugin's place in [`Context::managed`].
+    /// The plugin's place in [`super::Context::managed`].
     pub plugin: usize,
-    ended: CancellationToken,
+    pub ended: CancellationToken,
 }
 
 impl Run {
@@ -88,12 +66,12 @@ impl Managed {
     pub fn of(setup: &Setup) -> Vec<Self> {
         let device_plugins =
             Self::list(PluginKind::DevicePlugin, &setup.pool.device_plugins, |c| {
-                let plugin = Program::DevicePlugin(built_in::device_plugin(c));
+                let plugin = Program::DevicePlugin(built_in_device_plugin(c));
                 (Name::Resource(c.resource.as_str().into()), plugin)
             });
         let drivers = Self::list(PluginKind::DraPlugin, &setup.pool.dra_drivers, |c| {
             let name: Arc<str> = c.name.as_str().into();
-            let driver = Program::Driver(built_in::driver(setup, c), Arc::clone(&name));
+            let driver = Program::Driver(built_in_driver(setup, c), Arc::clone(&name));
             (Name::Driver(name), driver)
         });
         let mut all: Vec<_> = device_plugins.chain(drivers).collect();
@@ -146,29 +124,6 @@ impl Managed {
         self.state.lock().names.clone()
     }
 
-    /// A command such as `docker run` registers through a process that is not its own, so a name
-    /// that no plugin of the pool has may be this one's, if there are enough for all that have none.
-    fn has_registered(&self, context: &Context) -> bool {
-        if !self.state.lock().names.is_empty() {
-            return true;
-        }
-        let names: Vec<_> = context.managed.iter().map(Self::names).collect();
-        let nameless = names.iter().filter(|names| names.is_empty()).count();
-        let is_unowned = |name: &&Name| !names.iter().any(|names| names.contains(name));
-        context.known.lock().keys().filter(is_unowned).count() >= nameless
-    }
-
-    /// Whether it has registered, or been given its time to fail.
-    pub fn is_past_trial(&self, context: &Context) -> bool {
-        let has_stood_trial = self.state.lock().has_stood_trial;
-        has_stood_trial || self.has_registered(context) || context.faults.crashes(&[])
-    }
-
-    fn end_trial(&self, context: &Context) {
-        self.state.lock().has_stood_trial = true;
-        context.changed.notify_one();
-    }
-
     /// The name and devices of a built-in plugin.
     pub fn inventory(&self) -> Option<(Name, Places)> {
         let devices: &Devices = match &self.program {
@@ -186,169 +141,58 @@ impl Managed {
             PluginKind::DraPlugin => format!("draDrivers[{}]", self.index),
         }
     }
+}
 
-    fn listens_on(&self, context: &Context, socket: &Path, peer: Option<Pid>) -> bool {
-        match &self.program {
-            Program::DevicePlugin(plugin) => context.path(plugin.socket()) == socket,
-            Program::Driver(driver, _) => context.path(driver.registration_socket()) == socket,
-            Program::Command(_) => {
-                let own = self
-                    .state
-                    .lock()
-                    .pid
-                    .map(|id| Pid::from_raw(id.cast_signed()));
-                let group = |pid: Option<Pid>| getpgid(Some(pid?)).ok();
-                group(own).is_some() && group(own) == group(peer)
-            }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub enum PluginKind {
+    DevicePlugin,
+    #[serde(rename = "DRAPlugin")]
+    DraPlugin,
+}
+
+impl PluginKind {
+    pub(super) fn of(name: &Name) -> Self {
+        match name {
+            Name::Resource(_) => Self::DevicePlugin,
+            Name::Driver(_) => Self::DraPlugin,
         }
-    }
-
-    /// Runs the plugin until `stop` gives the grace that it has to end in.
-    pub async fn supervise(context: Shared, plugin: usize, stop: Stop) {
-        let Some(this) = context.managed.get(plugin) else {
-            return;
-        };
-        let mut back_off = RESTART;
-        loop {
-            tokio::select! {
-                biased;
-                _ = stop.grace() => return,
-                () = context.faults.until(|faults| !faults.crashes(&this.names())) => {}
-            }
-            let began = Instant::now();
-            let trial = async {
-                sleep(TRIAL).await;
-                if !this.is_past_trial(&context) {
-                    let (label, node) = (this.label(), &context.setup.node);
-                    tracing::warn!(
-                        "{label} of {node} has run for {TRIAL:?} and has not registered"
-                    );
-                }
-                this.end_trial(&context);
-                std::future::pending().await
-            };
-            let trouble = tokio::select! {
-                trouble = this.run_once(&context, &stop) => trouble,
-                never = Box::pin(trial), if this.is_command() => never,
-            };
-            if let Some(how) = &trouble {
-                let is_excused = this.has_registered(&context)
-                    || !context.faults.are_none_since(began)
-                    || context.setup.link.gate().borrow().partitioned
-                    || context.setup.cluster.silence() > OUTAGE;
-                command::report_end(&context, this, how, !is_excused);
-                if is_excused {
-                    this.end_trial(&context);
-                }
-            }
-            if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
-                back_off.reset();
-            }
-            let wait = async {
-                let rest = sleep(COMMAND_REST);
-                if trouble.is_some() {
-                    back_off.wait(&context).await;
-                }
-                if this.is_command() {
-                    rest.await;
-                }
-            };
-            tokio::select! {
-                _ = stop.grace() => return,
-                () = Box::pin(wait) => {}
-            }
-        }
-    }
-
-    /// Says what happened, if it ended by itself.
-    async fn run_once(&self, context: &Shared, stop: &Stop) -> Option<String> {
-        let run = CancellationToken::new();
-        self.set_run(context, Some(run.clone()));
-        let end = async {
-            let grace = tokio::select! {
-                grace = stop.grace() => grace,
-                () = run.cancelled() => Duration::ZERO,
-                () = context.faults.until(|faults| faults.crashes(&self.names())) => Duration::ZERO,
-            };
-            run.cancel();
-            grace
-        };
-        let trouble = match &self.program {
-            Program::Command(spec) => Box::pin(command::run(context, self, spec, end)).await,
-            Program::DevicePlugin(plugin) => tokio::select! {
-                biased;
-                _ = end => None,
-                never = Box::pin(plugin.clone().serve(context.sockets.clone())) => match never {},
-            },
-            Program::Driver(driver, name) => tokio::select! {
-                biased;
-                _ = end => None,
-                never = Box::pin(built_in::serve_driver(context, driver, name)) => match never {},
-            },
-        };
-        run.cancel();
-        self.set_run(context, None);
-        trouble
-    }
-
-    fn set_run(&self, context: &Context, run: Option<CancellationToken>) {
-        let mut state = self.state.lock();
-        state.starts = state.starts.saturating_add(run.is_some().into());
-        (state.run, state.pid) = (run, None);
-        context.changed.notify_one();
     }
 }
 
-/// Tells supervisors that their machine stops.
-#[derive(Clone)]
-pub struct Stop(watch::Receiver<Option<Duration>>);
+/// The IDs of a plugin's devices, each with its place among them.
+pub type Places = BTreeMap<String, usize>;
 
-impl Stop {
-    /// Dropping the sender stops them at once.
-    pub fn of(sender: &watch::Sender<Option<Duration>>) -> Self {
-        Self(sender.subscribe())
-    }
-
-    async fn grace(&self) -> Duration {
-        let mut receiver = self.0.clone();
-        let given = receiver.wait_for(Option::is_some).await;
-        given.ok().and_then(|grace| *grace).unwrap_or_default()
-    }
+/// The places of these IDs, in their order.
+pub fn places(ids: impl IntoIterator<Item = String>) -> Places {
+    ids.into_iter().zip(0..).collect()
 }
 
-/// The run of the pool's plugin that listens on `socket`. That plugin learns `name` as its own.
-pub async fn owner(context: &Context, name: &Name, socket: &Path) -> Option<Run> {
-    let peer = match context.managed.iter().any(Managed::is_command) {
-        true => listener(socket).await.ok().flatten(),
-        false => None,
+fn built_in_device_plugin(settings: &fauxlet_formats::DevicePlugin) -> DevicePlugin {
+    DevicePlugin::new(device_plugin::Config {
+        resource: settings.resource.clone(),
+        count: settings.count,
+        numa_nodes: settings.numa_nodes,
+        pre_start: settings.pre_start,
+        preferred_allocation: settings.preferred_allocation,
+    })
+}
+
+fn built_in_driver(setup: &Setup, settings: &fauxlet_formats::DraDriver) -> DraDriver {
+    let cdi = setup.root.join(paths::CDI);
+    let base = dra::Config::new(&settings.name, &setup.node, settings.count, cdi);
+    let attribute = |attribute: &Attribute| match attribute.clone() {
+        Attribute::Bool(value) => dra::Attribute::Bool(value),
+        Attribute::Int(value) => dra::Attribute::Int(value),
+        Attribute::String(value) => dra::Attribute::String(value),
+        Attribute::Version(value) => dra::Attribute::Version(value),
     };
-    let mut plugins = context.managed.iter().enumerate();
-    let (plugin, found) = plugins.find(|(_, each)| each.listens_on(context, socket, peer))?;
-    let mut state = found.state.lock();
-    let ended = state.run.clone()?;
-    if !state.names.contains(name) {
-        state.names.push(name.clone());
-        // A fault on that name now applies to its process.
-        context.faults.wake();
-    }
-    Some(Run { plugin, ended })
-}
-
-/// The process that listens on a socket, as the kernel tells it to a client.
-async fn listener(socket: &Path) -> io::Result<Option<Pid>> {
-    let stream = match UnixStream::connect(socket).await {
-        #[cfg(target_os = "linux")]
-        Err(too_long) if too_long.kind() == io::ErrorKind::InvalidInput => {
-            use std::os::fd::AsRawFd;
-            use std::os::unix::fs::OpenOptionsExt;
-            let mut options = std::fs::OpenOptions::new();
-            let handle = options.read(true).custom_flags(nix::libc::O_PATH);
-            let handle = handle.open(socket)?;
-            UnixStream::connect(format!("/proc/self/fd/{}", handle.as_raw_fd())).await?
-        }
-        outcome => outcome?,
-    };
-    // A process in a PID namespace that fauxlet cannot see into shows as 0.
-    let pid = stream.peer_cred()?.pid().filter(|pid| *pid > 0);
-    Ok(pid.map(Pid::from_raw))
+    let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
+    DraDriver::new(dra::Config {
+        attributes: attributes.map(|(k, v)| (k.clone(), attribute(v))).collect(),
+        capacity: capacity.map(|(k, v)| (k.clone(), v.to_string())).collect(),
+        extended_resource: settings.extended_resource.clone(),
+        labels: [(FLEET_LABEL.to_owned(), setup.fleet.clone())].into(),
+        rewrite_cdi: settings.rewrite_cdi,
+        ..base
+    })
 }

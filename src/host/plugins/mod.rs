@@ -22,7 +22,9 @@ mod pod_resources;
 mod refusal;
 mod report;
 mod session;
+mod sockets;
 mod status;
+mod supervisor;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -45,11 +47,12 @@ use crate::process;
 use awaited::Awaited;
 use context::{Context, Shared};
 use endpoint::Endpoint;
-use managed::{Managed, Program, Stop};
+use managed::{Managed, Program};
 use session::Session;
+use supervisor::Stop;
 
+pub use command::PLUGIN_FAILED;
 pub use faults::ActiveFault;
-pub use managed::PLUGIN_FAILED;
 pub use namespace::check_mount_namespace;
 pub use pod_resources::PodResources;
 pub use report::PluginsReport;

@@ -2,10 +2,9 @@
 
 use fauxlet_formats::{Action, DeviceRef, Devices, PluginMatch, PluginSource, Rpc};
 
-use super::context::{Context, Places};
+use super::context::Context;
 use super::faults::{Name, refers_to};
-use super::managed::{Managed, Program};
-use super::report::PluginKind;
+use super::managed::{Managed, Places, PluginKind, Program};
 
 /// A plugin that a fault chooses.
 struct Candidate<'a> {

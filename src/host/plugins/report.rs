@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::call_log::CallReport;
 use super::command;
 use super::context::Context;
 use super::endpoint::Endpoint;
-use super::faults::Name;
-use super::managed::Managed;
+use super::managed::{Managed, PluginKind};
 
 /// The plugins of a node, and its gRPC calls.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
@@ -47,13 +46,6 @@ pub struct PluginReport {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-pub enum PluginKind {
-    DevicePlugin,
-    #[serde(rename = "DRAPlugin")]
-    DraPlugin,
-}
-
 /// Who started a plugin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -61,37 +53,6 @@ pub enum PluginOrigin {
     BuiltIn,
     Command,
     Outside,
-}
-
-/// A gRPC call that the node made or served.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct CallReport {
-    /// Counts the node's calls, from 1.
-    pub sequence: u64,
-    /// When it began, in RFC 3339.
-    pub time: String,
-    /// The method's name, such as `Allocate`.
-    pub rpc: &'static str,
-    /// The resource or driver. Calls to the pod-resources API have none.
-    pub plugin: Option<String>,
-    /// A message of more than 12 KiB shows as `{"omittedBytes": N}`.
-    pub request: Value,
-    /// For a stream, its latest message.
-    pub response: Option<Value>,
-    pub error: Option<String>,
-    /// For an open call, the time so far.
-    pub duration_seconds: f64,
-    pub open: bool,
-}
-
-impl PluginKind {
-    pub(super) fn of(name: &Name) -> Self {
-        match name {
-            Name::Resource(_) => Self::DevicePlugin,
-            Name::Driver(_) => Self::DraPlugin,
-        }
-    }
 }
 
 pub(super) fn report(context: &Context, endpoints: &[Arc<Endpoint>]) -> PluginsReport {

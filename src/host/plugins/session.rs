@@ -1,20 +1,18 @@
-//! One run of a kubelet: its sockets, its tasks and who has registered with it.
+//! One run of a kubelet: its tasks and who has registered with it.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::{fs, io};
 
-use fauxlet_formats::Quirk;
 use fauxlet_model::PluginEvent;
-use fauxlet_proto::paths;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
+use super::Signal;
 use super::context::Shared;
 use super::endpoint::Endpoint;
 use super::faults::Name;
-use super::{Error, Signal, device_plugin, pod_resources, watcher};
 
 /// A plugin that talks faster than the node listens is made to wait.
 const QUEUE: usize = 16;
@@ -22,13 +20,11 @@ const QUEUE: usize = 16;
 /// How many endpoints may be registered or registering at once.
 pub const MAX_ENDPOINTS: usize = 64;
 
-const DEVICE_CHECKPOINT: &str = "kubelet_internal_checkpoint";
-
 pub struct Session {
     pub context: Shared,
     pub registry: Mutex<Registry>,
     /// One for each endpoint.
-    pub places: Arc<Semaphore>,
+    places: Arc<Semaphore>,
     pub signals: mpsc::Sender<Signal>,
     pub stopped: CancellationToken,
 }
@@ -57,77 +53,36 @@ impl Registry {
 }
 
 impl Session {
-    /// Does what a starting kubelet does to its sockets.
-    pub fn start(context: Shared) -> Result<(Arc<Self>, mpsc::Receiver<Signal>), Error> {
+    pub fn new(context: Shared) -> (Arc<Self>, mpsc::Receiver<Signal>) {
         let (signals, receiver) = mpsc::channel(QUEUE);
-        let session = Arc::new(Self {
+        let session = Self {
             context,
             registry: Mutex::default(),
             places: Arc::new(Semaphore::new(MAX_ENDPOINTS)),
             signals,
             stopped: CancellationToken::new(),
-        });
-        session.open().inspect_err(|_| session.stop())?;
-        Ok((session, receiver))
+        };
+        (Arc::new(session), receiver)
     }
 
-    fn open(self: &Arc<Self>) -> Result<(), Error> {
-        let setup = &self.context.setup;
-        // Nobody else can reach a node in memory, so it serves only what its own plugins use.
-        let is_open = !setup.in_memory;
-        self.wipe()?;
-        if is_open || !setup.pool.device_plugins.is_empty() {
-            device_plugin::serve(self)?;
-        }
-        if is_open || !setup.pool.dra_drivers.is_empty() {
-            watcher::start(self)?;
-        }
-        if is_open {
-            pod_resources::serve(self)?;
-        }
-        if is_open || !self.context.managed.is_empty() {
-            self.spawn(Arc::clone(self).relay_changes());
-        }
-        Ok(())
-    }
-
-    /// Device plugins take the loss of their sockets as the sign to register again.
-    fn wipe(&self) -> Result<(), Error> {
-        let Self { context, .. } = self;
-        let folder = context.path(paths::DEVICE_PLUGINS);
-        for socket in context.sockets.list(&folder)? {
-            if socket.parent() == Some(&folder) {
-                context.sockets.remove(socket)?;
-            }
-        }
-        if !context.has(Quirk::WipeAllPluginFiles) {
-            return Ok(());
-        }
-        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if entry.file_name() != DEVICE_CHECKPOINT && !path.is_dir() {
-                match fs::remove_file(&path) {
-                    Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                        return Err(Error::file("remove", &path, cause));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    async fn relay_changes(self: Arc<Self>) {
-        let mut slices = self.context.setup.link.changes();
-        loop {
-            tokio::select! {
-                () = self.context.changed.notified() => {}
-                Ok(()) = slices.changed() => {}
-            }
-            if self.signals.send(Signal::Changed).await.is_err() {
-                return;
-            }
-        }
+    /// An endpoint that is not connected yet.
+    pub fn endpoint(
+        &self,
+        name: Name,
+        socket: PathBuf,
+        api: &'static str,
+    ) -> Result<Endpoint, String> {
+        let place = Arc::clone(&self.places).try_acquire_owned();
+        let place =
+            place.map_err(|_| format!("this node has {MAX_ENDPOINTS} endpoints already"))?;
+        self.context.learn(&name)?;
+        Ok(Endpoint::new(
+            place,
+            self.stopped.child_token(),
+            name,
+            socket,
+            api,
+        ))
     }
 
     pub fn stop(&self) {

@@ -16,8 +16,9 @@ use serde_json::{Map, Value};
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
+pub use self::patch::Texts;
 use self::sample::Sample;
-pub use self::sample::{Sampler, Texts, own_nodes};
+pub use self::sample::{Sampler, own_nodes};
 use super::Api;
 use super::extract::{Fleet, Params};
 use super::problem::Problem;

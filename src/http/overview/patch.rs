@@ -1,8 +1,8 @@
 //! Writes JSON Merge Patches, as RFC 7396 describes them.
 
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 
-use super::Texts;
+use serde_json::{Map, Value};
 
 type Object = Map<String, Value>;
 
@@ -32,6 +32,9 @@ fn between(old: &Object, new: Object) -> Object {
     }
     patch
 }
+
+/// Objects by their key. They are kept as JSON text, which is small and quick to compare.
+pub type Texts = BTreeMap<String, String>;
 
 #[cfg(test)]
 mod tests {

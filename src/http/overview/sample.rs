@@ -1,6 +1,5 @@
 //! The fleet at one moment. Samples are taken only for a reader, so nodes do nothing to be watched.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 use super::patch;
+use super::patch::Texts;
 use crate::fleet::{FaultSummary, Running};
 use crate::http::shards::Shards;
 
@@ -17,9 +17,6 @@ use crate::http::shards::Shards;
 const REST: u32 = 20;
 const SHORTEST_LIFE: Duration = Duration::from_millis(250);
 const LONGEST_LIFE: Duration = Duration::from_secs(3);
-
-/// Objects by their key. They are kept as JSON text, which is small and quick to compare.
-pub type Texts = BTreeMap<String, String>;
 
 pub struct Sample {
     nodes: Texts,

@@ -1,6 +1,7 @@
 //! Answers for a whole fleet of which this process is one shard, by asking the others.
 
 mod call;
+mod change;
 mod faults;
 mod nodes;
 mod overview;
@@ -17,7 +18,7 @@ use self::call::Call;
 use crate::fleet::{Peers, Refusal, RefusalKind, Running};
 
 pub use self::call::serve_peer;
-pub use self::pools::Change;
+pub use self::change::Change;
 
 /// All shards of a fleet, this one among them.
 pub struct Shards {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fauxlet_formats::{Content, Fault, Field, Object, Scalar, Tree, limits, names};
 use serde_json::Value;
 
-use super::check::{Check, Span};
+use super::check::{Check, Span, WITHIN, one_of};
 use super::manifest::{self, Manifest};
 use super::target::Target;
 use super::values::{Values, value_name};
@@ -19,8 +19,6 @@ pub const VERBS: [&str; 12] = [
     "start",
 ];
 
-/// How long `wait` and `evict` try, unless `within` says otherwise.
-pub const WITHIN: Duration = Duration::from_secs(60);
 /// The same for `run`.
 pub const RUN_WITHIN: Duration = Duration::from_secs(300);
 
@@ -111,18 +109,6 @@ impl Action {
             _ => Some(Self::Start(program(field, &[])?.0)),
         }
     }
-}
-
-/// The one of `names` that an object has.
-pub fn one_of<'n>(object: &Object, names: &[&'n str]) -> Option<&'n str> {
-    let mut present = names.iter().filter(|name| object.has(name));
-    let Some(first) = present.next() else {
-        return object
-            .whole()
-            .fail(format!("needs one of {}", names.join(", ")));
-    };
-    present.for_each(|other| object.report(other, format!("cannot go with `{first}`")));
-    Some(first)
 }
 
 /// Reads `kind/name`, or a map with `target` (or `get`) and these further fields.

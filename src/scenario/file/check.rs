@@ -8,7 +8,6 @@ use fauxlet_formats::{Content, Field, Object, Rpc, format_duration};
 use regex::Regex;
 use serde_json::Value;
 
-use super::action::{WITHIN, one_of};
 use super::target::Target;
 use super::values::value_name;
 use crate::fleet::FaultState;
@@ -378,4 +377,19 @@ impl fmt::Display for Subject {
             Self::Output(name) => write!(f, "the output of {name:?}"),
         }
     }
+}
+
+/// How long `wait` and `evict` try, unless `within` says otherwise.
+pub const WITHIN: Duration = Duration::from_secs(60);
+
+/// The one of `names` that an object has.
+pub fn one_of<'n>(object: &Object, names: &[&'n str]) -> Option<&'n str> {
+    let mut present = names.iter().filter(|name| object.has(name));
+    let Some(first) = present.next() else {
+        return object
+            .whole()
+            .fail(format!("needs one of {}", names.join(", ")));
+    };
+    present.for_each(|other| object.report(other, format!("cannot go with `{first}`")));
+    Some(first)
 }

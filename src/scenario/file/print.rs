@@ -4,7 +4,8 @@ use fauxlet_formats::{Content, Entry, Fleet, Tree, format_duration};
 use serde_json::{Value, json};
 
 use super::Scenario;
-use super::action::{RUN_WITHIN, WITHIN};
+use super::action::RUN_WITHIN;
+use super::check::WITHIN;
 use super::values::Values;
 use crate::scenario::typing;
 

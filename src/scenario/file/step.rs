@@ -8,7 +8,8 @@ use fauxlet_formats::arguments::{Takes, report_splits};
 use fauxlet_formats::limits::MAX_STEPS;
 use fauxlet_formats::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
 
-use super::action::{Action, VERBS, one_of};
+use super::action::{Action, VERBS};
+use super::check::one_of;
 use super::nodes::Nodes;
 use super::values::Values;
 use super::{Scenario, bounded_items, script};

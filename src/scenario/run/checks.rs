@@ -9,7 +9,8 @@ use super::api::REQUEST_TIMEOUT;
 use super::evidence::Evidence;
 use super::judge::{Reading, Seen};
 use super::observe::{Observer, Sight};
-use super::stage::{Stage, Suspects, name_of};
+use super::query::name_of;
+use super::stage::{Stage, Suspects};
 use crate::scenario::file::{Calls, Check, Events, Subject};
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -155,7 +156,7 @@ impl<'s> Checker<'s> {
 
     /// What to save, if the sight meets the expectation.
     fn judge(&mut self, sight: &Sight) -> Option<Seen> {
-        let reading = Reading::new(&self.check, sight, &self.stage.fence.prefix);
+        let reading = Reading::new(&self.check, sight, &self.stage.isolation.prefix);
         self.evidence.take_in(&self.check, sight, &reading);
         reading.verdict()
     }
@@ -168,7 +169,7 @@ impl<'s> Checker<'s> {
 
     /// A check on nothing is a failure of its step, so that it does not satisfy `failsAt`.
     async fn failure(&self, broken: Option<&str>, sight: &Sight) -> Failure {
-        let reading = Reading::new(&self.check, sight, &self.stage.fence.prefix);
+        let reading = Reading::new(&self.check, sight, &self.stage.isolation.prefix);
         let suspects = self.suspects(&reading).await;
         *self.stage.suspects.lock() = suspects;
         let broken = broken.map(|when| format!("\nbroken:    {when}"));
@@ -201,7 +202,7 @@ impl<'s> Checker<'s> {
                 return Some(Suspects {
                     kind: "Node".to_owned(),
                     namespace: String::new(),
-                    names: [self.stage.fence.name(node)].into(),
+                    names: [self.stage.isolation.name(node)].into(),
                 });
             }
             _ => return None,

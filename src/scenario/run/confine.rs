@@ -21,8 +21,9 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
-use super::fence::{tolerate, tolerates};
-use super::stage::{Stage, name_of};
+use super::isolation::{tolerate, tolerates};
+use super::query::name_of;
+use super::stage::Stage;
 use crate::scenario::outcome::{Cause, Failure};
 
 const ADMISSION: &str = "admissionregistration.k8s.io/v1";
@@ -39,7 +40,7 @@ const LOADING: Duration = Duration::from_secs(10);
 impl Stage<'_> {
     /// Sets the rules of the case's namespace, which must have no pod yet.
     pub async fn confine(&self) -> Result<(), Failure> {
-        let limits = json!([{"type": "Container", "default": {self.fence.resource(): "1"}}]);
+        let limits = json!([{"type": "Container", "default": {self.isolation.resource(): "1"}}]);
         let range = json!({"metadata": {"name": "fauxlet"}, "spec": {"limits": limits}});
         let path = format!("{}/limitranges", self.namespace_path());
         self.write(Method::POST, &path, JSON, &range).await?;
@@ -53,14 +54,14 @@ impl Stage<'_> {
     }
 
     fn namespace_path(&self) -> String {
-        format!("/api/v1/namespaces/{}", self.fence.namespace)
+        format!("/api/v1/namespaces/{}", self.isolation.namespace)
     }
 
     async fn add_policy(&self) -> Result<(), String> {
         if self.fleet.kubernetes().minor < STABLE_POLICIES {
             return Err(format!("that takes Kubernetes 1.{STABLE_POLICIES}"));
         }
-        let (name, prefix) = (&self.fence.namespace, &self.fence.prefix);
+        let (name, prefix) = (&self.isolation.namespace, &self.isolation.prefix);
         let namespace = self.api.get::<Value>(&self.namespace_path()).await;
         let uid = namespace.map_err(|refusal| refusal.message)?["metadata"]["uid"].take();
         // With this, the policy goes even if someone else has to delete the namespace.
@@ -114,7 +115,7 @@ impl Stage<'_> {
     /// For when the namespace is gone. If this fails, the garbage collector does it.
     pub async fn remove_policy(&self) {
         for kind in POLICY.into_iter().rev() {
-            let path = format!("/apis/{ADMISSION}/{kind}/{}", self.fence.namespace);
+            let path = format!("/apis/{ADMISSION}/{kind}/{}", self.isolation.namespace);
             let _ = self.api.send(Method::DELETE, &path, JSON, &json!({})).await;
         }
     }
@@ -123,7 +124,7 @@ impl Stage<'_> {
     /// nodes. Fails if a pod gets onto another.
     pub async fn ushering<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
         tokio::select! {
-            failure = self.usher(), if self.fence.is_shared() => Err(failure),
+            failure = self.usher(), if self.isolation.is_shared() => Err(failure),
             done = work => self.check_for_strays().await.map(|()| done),
         }
     }
@@ -135,7 +136,7 @@ impl Stage<'_> {
                 Ok(kind) => kind,
                 Err(failure) => return failure,
             };
-            let (client, namespace) = (self.api.client.clone(), &self.fence.namespace);
+            let (client, namespace) = (self.api.client.clone(), &self.isolation.namespace);
             let api =
                 kube::Api::<DynamicObject>::namespaced_with(client, namespace, &kind.resource);
             let objects = watcher(api, watcher::Config::default())
@@ -166,7 +167,7 @@ impl Stage<'_> {
 
     /// Finds a stray that [`Self::usher`] has not heard of yet.
     async fn check_for_strays(&self) -> Result<(), Failure> {
-        if !self.fence.is_shared() {
+        if !self.isolation.is_shared() {
             return Ok(());
         }
         let collection = format!("{}/pods", self.namespace_path());
@@ -180,7 +181,7 @@ impl Stage<'_> {
 
     async fn usher_pod(&self, path: &str, pod: &Value) -> Result<(), Failure> {
         match pod["spec"]["nodeName"].as_str() {
-            Some(node) if !node.starts_with(&self.fence.prefix) => {
+            Some(node) if !node.starts_with(&self.isolation.prefix) => {
                 found(self.write(Method::DELETE, path, JSON, &json!({})).await)?;
                 Err(Cause::Step.because(format!(
                     "pod/{} was put on {node}, which is not one of the case's nodes, and has been deleted",
@@ -210,7 +211,7 @@ impl Stage<'_> {
         );
         if !tolerates(pod) && !tied.contains(&uid) {
             let mut spec = json!({"tolerations": pod["tolerations"]});
-            self.fence.tie(&mut spec);
+            self.isolation.tie(&mut spec);
             let done = self
                 .amend(path, set, json!({"template": {"spec": spec}}))
                 .await?;

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::judge::Reading;
 use super::observe::{Sight, event_query};
 use super::openapi::Schema;
-use super::stage::{Query, Stage};
+use super::query::Query;
+use super::stage::Stage;
 use crate::scenario::file::{Check, Events, Subject, Target};
 use crate::scenario::jsonpath::{JsonPath, Segment};
 use crate::scenario::outcome::Failure;
@@ -40,18 +41,18 @@ impl<'s> Evidence<'s> {
 
     pub fn take_in(&mut self, check: &Check, sight: &Sight, reading: &Reading) {
         self.had_items |= !sight.items.is_empty();
-        let mut memory = self.stage.memory.lock();
+        let mut seen = self.stage.seen.lock();
         if let Some(path) = &check.path
             && sight.items.iter().any(|item| !path.select(item).is_empty())
         {
-            memory.saw_path(&self.sort, path);
+            seen.saw_path(&self.sort, path);
         }
         let texts = || reading.values().filter_map(|value| value.as_str());
         self.words
             .retain(|word| !texts().any(|text| word.fits(text)));
         if self.query.is_none() && !self.words.is_empty() {
             for item in &sight.items {
-                memory.saw_words(&self.sort, item);
+                seen.saw_words(&self.sort, item);
             }
         }
     }
@@ -115,7 +116,7 @@ impl<'s> Evidence<'s> {
                 .flat_map(|name| words::of_kubernetes(name));
             known.extend(own.map(str::to_owned));
         }
-        let shown = || stage.memory.lock().words(&self.sort, word.fields());
+        let shown = || stage.seen.lock().words(&self.sort, word.fields());
         known.extend(shown());
         if let Some(query) = &self.query
             && !known.iter().any(|known| word.fits(known))
@@ -148,7 +149,7 @@ impl<'s> Evidence<'s> {
         let knows = async |target: &Target| {
             let query = self.stage.query(target).await?;
             self.stage.list(&query).await?;
-            let is_known = self.stage.memory.lock().knows(&query);
+            let is_known = self.stage.seen.lock().knows(&query);
             Ok::<_, Failure>(is_known && self.knows_namespace(&query.namespace).await?)
         };
         match subject {
@@ -160,8 +161,8 @@ impl<'s> Evidence<'s> {
     }
 
     async fn knows_namespace(&self, name: &str) -> Result<bool, Failure> {
-        if ["", &self.stage.fence.namespace].contains(&name)
-            || self.stage.memory.lock().saw_any_in(name)
+        if ["", &self.stage.isolation.namespace].contains(&name)
+            || self.stage.seen.lock().saw_any_in(name)
         {
             return Ok(true);
         }
@@ -172,7 +173,7 @@ impl<'s> Evidence<'s> {
         };
         let query = self.stage.query(&namespace).await?;
         self.stage.list(&query).await?;
-        Ok(self.stage.memory.lock().knows(&query))
+        Ok(self.stage.seen.lock().knows(&query))
     }
 
     /// Events outlive their object, and so show that one of this name has been there.
@@ -187,7 +188,7 @@ impl<'s> Evidence<'s> {
     }
 
     async fn knows_path(&self, subject: &Subject, path: &JsonPath) -> Result<bool, Failure> {
-        if self.stage.memory.lock().knows_path(&self.sort, path) {
+        if self.stage.seen.lock().knows_path(&self.sort, path) {
             return Ok(true);
         }
         let Some(Query { kind, .. }) = &self.query else {

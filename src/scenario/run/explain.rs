@@ -7,7 +7,8 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::programs::Started;
-use super::stage::{Stage, Suspects, name_of};
+use super::query::name_of;
+use super::stage::{Stage, Suspects};
 use crate::fleet::Filter;
 use crate::process::log_tail;
 
@@ -66,7 +67,7 @@ impl Stage<'_> {
             "" => format!("/api/v1/events?fieldSelector=involvedObject.kind%3D{kind}"),
             _ => format!("/api/v1/namespaces/{namespace}/events"),
         };
-        let mut paths = BTreeSet::from([path("", &self.fence.namespace), path("Node", "")]);
+        let mut paths = BTreeSet::from([path("", &self.isolation.namespace), path("Node", "")]);
         paths.extend(suspects.map(|all| path(&all.kind, &all.namespace)));
         let mut events = Vec::new();
         for path in paths {
@@ -74,7 +75,7 @@ impl Stage<'_> {
             let items = list["items"].as_array().into_iter().flatten();
             events.extend(
                 items
-                    .filter(|event| self.fence.admits("Event", event))
+                    .filter(|event| self.isolation.admits("Event", event))
                     .cloned(),
             );
         }
@@ -93,7 +94,7 @@ impl Stage<'_> {
         let is_named = |subject: &str| {
             let name = subject.rsplit('/').next().unwrap_or_default();
             !name.is_empty()
-                && failure.contains(name.strip_prefix(&self.fence.prefix).unwrap_or(name))
+                && failure.contains(name.strip_prefix(&self.isolation.prefix).unwrap_or(name))
         };
         let mut lines: Vec<_> = lines.into_iter().enumerate().collect();
         lines.sort_by_key(|(_, (subject, _))| is_named(subject));

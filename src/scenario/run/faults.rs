@@ -17,20 +17,20 @@ impl Stage<'_> {
     /// Sets a fault going, and gives its ID. Unless it is delayed or spread out, it has taken hold
     /// on return, so that the next step cannot overtake it.
     pub async fn inject(&self, name: Option<&String>, mut fault: Fault) -> Result<u64, Failure> {
-        let fence = &self.fence;
+        let isolation = &self.isolation;
         fault
             .nodes
             .iter_mut()
             .chain(&mut fault.pool)
-            .for_each(|name| *name = fence.name(name));
+            .for_each(|name| *name = isolation.name(name));
         if let Some(selector) = &mut fault.selector {
-            *selector = fence
+            *selector = isolation
                 .selector(&selector.to_string())
                 .parse()
                 .map_err(|error| Cause::File.because(error))?;
         }
         if let Action::ContainerExit(exit) = &mut fault.action {
-            fence.move_from_default(&mut exit.pods.namespace);
+            isolation.move_from_default(&mut exit.pods.namespace);
         }
         // A graceful shutdown takes as long as its pods do, and steps may want to watch that.
         let is_slow = matches!(

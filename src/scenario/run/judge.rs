@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::observe::Sight;
-use super::stage::name_of;
+use super::query::name_of;
 use crate::scenario::expect::text;
 use crate::scenario::file::{Check, Subject};
 

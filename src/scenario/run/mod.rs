@@ -6,16 +6,17 @@ mod confine;
 mod evidence;
 mod explain;
 mod faults;
-mod fence;
-mod guest;
+mod isolation;
 mod judge;
 mod lines;
-mod memory;
 mod objects;
 mod observe;
 mod openapi;
 mod play;
 mod programs;
+mod query;
+mod seen;
+mod shared_cluster;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -29,7 +30,7 @@ use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::fence::Fence;
+use self::isolation::Isolation;
 use self::play::{Narrator, Play, StepFailure};
 use self::programs::{Started, stop_all};
 use self::stage::Stage;
@@ -117,7 +118,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     async fn run(&mut self, mut fleet: Fleet) -> Result<Verdict, Failure> {
-        let fence = self.place(&mut fleet);
+        let isolation = self.place(&mut fleet);
         let scratch = self.scratch(&fleet).map_err(|error| {
             Cause::Environment.because(format!("cannot make a folder: {error}"))
         })?;
@@ -125,11 +126,11 @@ impl Trial<'_> {
         let start = self
             .settings
             .interrupt
-            .run_until_cancelled(Running::start(self.options(fleet, &fence)));
+            .run_until_cancelled(Running::start(self.options(fleet, &isolation)));
         let Some(running) = start.await.transpose()? else {
             return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
         };
-        let stage = Stage::new(&running, fence, scratch.path());
+        let stage = Stage::new(&running, isolation, scratch.path());
         let verdict = self
             .perform(&stage)
             .await
@@ -150,7 +151,7 @@ impl Trial<'_> {
     }
 
     /// Fits the fleet to its cluster.
-    fn place(&mut self, fleet: &mut Fleet) -> Fence {
+    fn place(&mut self, fleet: &mut Fleet) -> Isolation {
         let plane = &mut fleet.control_plane;
         if self.settings.kubeconfig.is_none() {
             plane.kubernetes = self
@@ -158,7 +159,7 @@ impl Trial<'_> {
                 .kubernetes
                 .or(self.settings.kubernetes)
                 .or(plane.kubernetes);
-            return Fence::open();
+            return Isolation::open();
         }
         if *plane != ControlPlane::default() {
             self.notes.push(
@@ -166,7 +167,7 @@ impl Trial<'_> {
                     .to_owned(),
             );
         }
-        Fence::around(fleet)
+        Isolation::around(fleet)
     }
 
     /// A folder for logs. One that is kept also gets the fleet, from which `up` or `run` resumes.
@@ -182,7 +183,7 @@ impl Trial<'_> {
         Ok(folder)
     }
 
-    fn options(&self, fleet: Fleet, fence: &Fence) -> fleet::Options {
+    fn options(&self, fleet: Fleet, isolation: &Isolation) -> fleet::Options {
         let Settings {
             bin_dir,
             kubeconfig,
@@ -206,7 +207,7 @@ impl Trial<'_> {
             dir: self.kept.as_ref().map(|folder| folder.join("fleet")),
             taint: kubeconfig.is_some(),
             seed: *seed,
-            name_prefix: fence.prefix.clone(),
+            name_prefix: isolation.prefix.clone(),
         }
     }
 
@@ -225,8 +226,8 @@ impl Trial<'_> {
             .await??;
         let mut values = self.case.values.clone();
         values.fulfil("kubeconfig", stage.kubeconfig.to_string_lossy());
-        values.fulfil("namespace", stage.fence.namespace.as_str());
-        values.fulfil("prefix", stage.fence.prefix.as_str());
+        values.fulfil("namespace", stage.isolation.namespace.as_str());
+        values.fulfil("prefix", stage.isolation.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
         let mut play = Play::new(stage, self.scenario, values, self.narrate);
         let ended = self
@@ -305,11 +306,11 @@ impl Trial<'_> {
     }
 
     async fn tear_down(&mut self, stage: &Stage<'_>) -> Result<(), Failure> {
-        let is_guest = stage.fence.is_shared();
+        let is_guest = stage.isolation.is_shared();
         if is_guest && self.settings.keep {
             self.notes.push(format!(
                 "the namespace and the fleet {} stay in the cluster",
-                stage.fence.namespace
+                stage.isolation.namespace
             ));
         }
         if !is_guest || self.settings.keep {

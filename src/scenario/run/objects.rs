@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, RETRY_PAUSE, Refused, found};
-use super::fence::visit;
-use super::stage::{Query, Stage, name_of};
+use super::isolation::visit;
+use super::query::{Query, name_of};
+use super::stage::Stage;
 use crate::scenario::file::{Evict, Patch, Target};
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -29,10 +30,10 @@ impl Stage<'_> {
     pub async fn apply(&self, mut object: Value) -> Result<(), Failure> {
         let kind = self.api.kind_of(&object).await?;
         let namespace = self
-            .fence
+            .isolation
             .namespace_for(object["metadata"]["namespace"].as_str())
             .to_owned();
-        self.fence.manifest(&mut object);
+        self.isolation.manifest(&mut object);
         if self.fleet.kubernetes().minor < LENIENT_APPLY {
             spell_out_protocols(&mut object);
             quote_quantities(&mut object);
@@ -52,7 +53,9 @@ impl Stage<'_> {
             Some(name) => {
                 let path = format!("{collection}/{name}");
                 // Recorded first, as the step may be interrupted before the answer comes.
-                if self.fence.is_shared() && found(self.api.get::<Value>(&path).await)?.is_none() {
+                if self.isolation.is_shared()
+                    && found(self.api.get::<Value>(&path).await)?.is_none()
+                {
                     self.created.lock().push(path.clone());
                 }
                 let path = format!("{path}?fieldManager=fauxlet-test&force=true");
@@ -78,12 +81,12 @@ impl Stage<'_> {
                 made
             }
         };
-        self.memory.lock().saw(&kind, &made);
+        self.seen.lock().saw(&kind, &made);
         Ok(())
     }
 
     pub async fn patch(&self, mut patch: Patch) -> Result<(), Failure> {
-        self.fence.patch(&mut patch.body);
+        self.isolation.patch(&mut patch.body);
         let subresource = patch
             .subresource
             .as_ref()

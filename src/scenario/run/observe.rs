@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::lines::Lines;
-use super::stage::{Query, Stage, name_of};
+use super::query::{Query, name_of};
+use super::stage::Stage;
 use super::watch::Watch;
 use crate::scenario::file::{Calls, Check, Events, Subject, Target};
 use crate::scenario::outcome::{Cause, Failure};
@@ -98,7 +99,9 @@ impl<'s> Observer<'s> {
     }
 
     pub async fn look(&mut self, check: &Check) -> Result<Sight, Failure> {
-        let Stage { fleet, fence, .. } = self.stage;
+        let Stage {
+            fleet, isolation, ..
+        } = self.stage;
         let watched = || {
             self.watch
                 .iter()
@@ -110,7 +113,7 @@ impl<'s> Observer<'s> {
             Subject::Objects(_) => watched().into(),
             Subject::Events(_) => events(watched()),
             Subject::Calls(wanted) => calls(self.stage, wanted, check.path.is_some()).await?,
-            Subject::Node(name) => one(json!(fleet.node(&fence.name(name)).await?)),
+            Subject::Node(name) => one(json!(fleet.node(&isolation.name(name)).await?)),
             Subject::Fault(step) => one(json!(self.stage.fault(self.stage.fault_id(step)?)?)),
             Subject::Output(_) => {
                 self.read_output()
@@ -172,7 +175,7 @@ fn events(mut items: Vec<Arc<Value>>) -> Sight {
 
 async fn calls(stage: &Stage<'_>, wanted: &Calls, needs_each: bool) -> Result<Sight, Failure> {
     let nodes = match &wanted.node {
-        Some(name) => vec![stage.fence.name(name)],
+        Some(name) => vec![stage.isolation.name(name)],
         None => stage
             .fleet
             .nodes()

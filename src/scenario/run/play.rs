@@ -192,7 +192,10 @@ impl<'s> Actor<'s> {
             }
             Action::Heal(name) => stage.fleet.heal(stage.fault_id(&name)?).await?,
             Action::Scale { pool, count } => {
-                stage.fleet.scale(&stage.fence.name(&pool), count).await?
+                stage
+                    .fleet
+                    .scale(&stage.isolation.name(&pool), count)
+                    .await?
             }
             Action::Wait { check, within } => {
                 let name = check.save.clone();

@@ -193,8 +193,8 @@ impl Stage<'_> {
         let script = script_index(words.map(String::as_str));
         command.args(program.args.iter().zip(1..).map(|(word, index)| {
             match script == Some(index) {
-                true => self.fence.script(word),
-                false => self.fence.argument(word),
+                true => self.isolation.script(word),
+                false => self.isolation.argument(word),
             }
         }));
         command
@@ -213,7 +213,7 @@ impl Stage<'_> {
         let is_used = |variable: &String| program.args.iter().any(|word| word.contains(variable));
         let exported = values
             .texts()
-            .map(|(name, text)| (format!("{EXPORTED}{name}"), self.fence.argument(text)));
+            .map(|(name, text)| (format!("{EXPORTED}{name}"), self.isolation.argument(text)));
         command
             .envs(exported.filter(|(variable, _)| is_used(variable)))
             .envs(&program.env);

@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::api::{Api, Kind};
-use super::fence::Fence;
-use super::memory::Memory;
+use super::isolation::Isolation;
+use super::query::Query;
+use super::seen::Seen;
 use crate::fleet::{self, Refusal, RefusalKind, Running};
 use crate::process::Secret;
 use crate::scenario::file::Target;
@@ -18,14 +19,14 @@ use crate::scenario::outcome::{Cause, Failure};
 pub struct Stage<'r> {
     pub fleet: &'r Running,
     pub api: Api,
-    pub fence: Fence,
+    pub isolation: Isolation,
     /// For the logs of commands.
     pub scratch: &'r Path,
     /// Leads to the case's namespace.
     pub kubeconfig: PathBuf,
     /// The copy of a user's kubeconfig holds credentials, so it goes even from a folder that is kept.
     pub credentials: Mutex<Option<Secret>>,
-    pub memory: Mutex<Memory>,
+    pub seen: Mutex<Seen>,
     /// The ID of each named `fault`.
     pub faults: Mutex<BTreeMap<String, u64>>,
     /// The log of each named `start`.
@@ -45,37 +46,17 @@ pub struct Suspects {
     pub names: BTreeSet<String>,
 }
 
-/// A [`Target`] in the cluster's own terms.
-#[derive(Clone)]
-pub struct Query {
-    pub kind: Kind,
-    pub namespace: String,
-    pub name: Option<String>,
-    pub labels: String,
-    pub fields: String,
-}
-
-impl Query {
-    pub fn path_of(&self, name: &str) -> String {
-        format!("{}/{name}", self.kind.path(&self.namespace))
-    }
-}
-
-pub fn name_of(object: &Value) -> &str {
-    object["metadata"]["name"].as_str().unwrap_or_default()
-}
-
 impl<'r> Stage<'r> {
-    pub fn new(fleet: &'r Running, fence: Fence, scratch: &'r Path) -> Self {
-        let own = fleet.kubeconfig().filter(|_| !fence.is_shared());
+    pub fn new(fleet: &'r Running, isolation: Isolation, scratch: &'r Path) -> Self {
+        let own = fleet.kubeconfig().filter(|_| !isolation.is_shared());
         Self {
             fleet,
             api: Api::new(fleet.client()),
             kubeconfig: own.map_or_else(|| scratch.join("kubeconfig"), Path::to_owned),
             credentials: Mutex::default(),
-            fence,
+            isolation,
             scratch,
-            memory: Mutex::default(),
+            seen: Mutex::default(),
             faults: Mutex::default(),
             logs: Mutex::default(),
             created: Mutex::default(),
@@ -90,7 +71,7 @@ impl<'r> Stage<'r> {
 
     /// The same where the kind is known.
     pub fn query_of(&self, kind: Kind, target: &Target) -> Query {
-        let namespace = self.fence.namespace_for(target.namespace.as_deref());
+        let namespace = self.isolation.namespace_for(target.namespace.as_deref());
         let name = target
             .name
             .as_deref()
@@ -98,11 +79,11 @@ impl<'r> Stage<'r> {
         let fields = match &name {
             Some(name) => format!("metadata.name={name}"),
             None => self
-                .fence
+                .isolation
                 .selector(target.fields.as_deref().unwrap_or_default()),
         };
         Query {
-            labels: self.fence.selector(&target.selector.to_string()),
+            labels: self.isolation.selector(&target.selector.to_string()),
             namespace: if kind.namespaced { namespace } else { "" }.to_owned(),
             kind,
             name,
@@ -113,8 +94,8 @@ impl<'r> Stage<'r> {
     /// The real name of an object.
     pub fn object_name(&self, kind: &Kind, namespace: &str, name: &str) -> String {
         match kind.resource.kind.as_str() {
-            "Namespace" => self.fence.namespace_for(Some(name)).to_owned(),
-            kind if Fence::is_named_after_nodes(kind, namespace) => self.fence.name(name),
+            "Namespace" => self.isolation.namespace_for(Some(name)).to_owned(),
+            kind if Isolation::is_named_after_nodes(kind, namespace) => self.isolation.name(name),
             _ => name.to_owned(),
         }
     }
@@ -131,10 +112,10 @@ impl<'r> Stage<'r> {
             .and_then(Value::as_array_mut)
             .map(std::mem::take)
             .unwrap_or_default();
-        items.retain(|object| self.fence.admits(&query.kind.resource.kind, object));
+        items.retain(|object| self.isolation.admits(&query.kind.resource.kind, object));
         items
             .iter()
-            .for_each(|object| self.memory.lock().saw(&query.kind, object));
+            .for_each(|object| self.seen.lock().saw(&query.kind, object));
         Ok(items)
     }
 

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::api::{RETRY_PAUSE, Refused};
-use super::stage::{Query, Stage, name_of};
+use super::query::{Query, name_of};
+use super::stage::Stage;
 use crate::scenario::outcome::{Cause, Failure};
 
 type Objects = BTreeMap<String, Arc<Value>>;
@@ -128,10 +129,10 @@ impl Watch {
             .as_object_mut()?
             .extend(types.map(|(key, value)| (key.to_owned(), json!(value))));
         self.newest = self.newest.max(version(&object));
-        if !stage.fence.admits(&resource.kind, &object) {
+        if !stage.isolation.admits(&resource.kind, &object) {
             return None;
         }
-        stage.memory.lock().saw(&self.query.kind, &object);
+        stage.seen.lock().saw(&self.query.kind, &object);
         Some((name_of(&object).to_owned(), Arc::new(object)))
     }
 }

@@ -2,10 +2,10 @@
 
 use fauxlet_formats::{Quirk, Quirks, Resources};
 
-use super::Rejection;
 use crate::api::{Container, Node, NodeRequirement, NodeSelectorTerm, Pod, Port};
 use crate::kubelet::Kubelet;
 use crate::kubelet::claims::is_backed_by_claim;
+use crate::kubelet::rejection::Rejection;
 use crate::resources::{
     CPU, MEMORY, PODS, STORAGE, count, is_extended, is_sidecar, requests, requests_where,
 };

@@ -14,6 +14,7 @@ use super::Kubelet;
 use super::caller::Caller;
 use super::devices::Allocation;
 use super::pod::{MINIMAL_GRACE, Stage, Verdict, VerdictKind};
+use super::rejection::Rejection;
 use crate::api::{Pod, Time, Uid};
 use crate::world::{Severity, World};
 use fit::Misfit;
@@ -42,21 +43,6 @@ enum Step {
     Allocating(Box<Allocation>),
     /// The victims that have yet to stop, in turn, and until when the first is waited for.
     Preempting(VecDeque<Uid>, Option<Time>),
-}
-
-/// Why a pod is not admitted.
-pub(crate) struct Rejection {
-    pub reason: String,
-    pub message: String,
-}
-
-impl Rejection {
-    pub fn new(reason: &str, message: impl Into<String>) -> Self {
-        Self {
-            reason: reason.to_owned(),
-            message: message.into(),
-        }
-    }
 }
 
 impl Admission {

@@ -2,9 +2,9 @@
 
 use fauxlet_formats::Quirk;
 
-use super::Rejection;
 use crate::api::{Pod, Taint};
 use crate::kubelet::node::PRESSURES;
+use crate::kubelet::rejection::Rejection;
 use crate::resources::{Qos, qos};
 use crate::world::World;
 

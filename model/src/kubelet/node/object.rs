@@ -8,7 +8,8 @@ use crate::api::{
     FLEET_LABEL, Labels, Node, NodeCondition, OWNER_ANNOTATION, POOL_LABEL, Player, Seed,
     SystemInfo, Text,
 };
-use crate::kubelet::pod::{full_image_name, image_size};
+use crate::image_name::full_image_name;
+use crate::kubelet::pod::image_size;
 use crate::resources::is_huge_pages;
 use crate::world::{World, uuid};
 use crate::{Config, KUBELET_PORT};

@@ -8,8 +8,9 @@ use fauxlet_formats::{Quirk, format_duration};
 use regex::Regex;
 
 use super::PodSync;
-use super::start::StartFailure;
+use super::start_failure::StartFailure;
 use crate::api::{Container, PullPolicy, Seed, Time, Uid};
+use crate::image_name::{full_image_name, split_host};
 use crate::kubelet::backoff::Backoff;
 use crate::world::{Severity, digest};
 
@@ -194,33 +195,6 @@ impl PodSync<'_> {
         self.container_event(name, Severity::Normal, "Pulled", message);
         Ok(())
     }
-}
-
-/// Splits off the registry's host, if the name has one.
-fn split_host(image: &str) -> (Option<&str>, &str) {
-    match image.split_once('/') {
-        Some((host, rest))
-            if host.contains(['.', ':'])
-                || host == "localhost"
-                || host.contains(char::is_uppercase) =>
-        {
-            (Some(host), rest)
-        }
-        _ => (None, image),
-    }
-}
-
-/// The name as a runtime spells it: `nginx` is `docker.io/library/nginx:latest`.
-pub fn full_image_name(image: &str) -> String {
-    let (host, path) = split_host(image);
-    let host = host.unwrap_or("docker.io");
-    let library = if host == "docker.io" && !path.contains('/') {
-        "library/"
-    } else {
-        ""
-    };
-    let tag = if path.contains(':') { "" } else { ":latest" };
-    format!("{host}/{library}{path}{tag}")
 }
 
 /// The runtime names an image that it pulled by its repository, and one that was put there by its ID alone.

@@ -12,6 +12,7 @@ mod probes;
 mod publish;
 mod sandbox;
 mod start;
+mod start_failure;
 mod status;
 mod stop;
 mod sync;
@@ -25,12 +26,12 @@ use super::caller::{Caller, Found, Reader};
 use super::claims::{Batches, Claims};
 use super::devices::Devices;
 use crate::Reply;
-use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Text, Time, Uid, Waiting};
+use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Text, Time, Uid, Waiting, seconds};
 use crate::machine::behavior_of;
-use crate::world::{Severity, World, seconds};
+use crate::world::{Severity, World};
 use sync::PodSync;
 
-pub use images::{full_image_name, image_size};
+pub use images::image_size;
 
 /// The parts of a kubelet that its pods share.
 pub(crate) struct Managers {

@@ -5,11 +5,11 @@ use std::task::{Poll, ready};
 use fauxlet_formats::Quirk;
 
 use super::{PodSync, Verdict, VerdictKind};
-use crate::api::{Container, RestartPolicy};
+use crate::api::{Container, RestartPolicy, seconds};
 use crate::kubelet::admission::resize_event;
 use crate::machine::{Role, Run};
 use crate::resources::{CPU, MEMORY};
-use crate::world::{Severity, seconds};
+use crate::world::Severity;
 
 impl PodSync<'_> {
     /// Takes steps until the pod is as it should be, must wait, or begins to terminate.

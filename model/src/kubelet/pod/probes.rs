@@ -7,9 +7,9 @@ use std::time::Duration;
 use fauxlet_formats::{ProbeKind, Quirk, format_duration};
 
 use super::{PodSync, Stage};
-use crate::api::{Container, Probe, Time};
+use crate::api::{Container, Probe, Time, seconds};
 use crate::machine::{Outcome, Role};
-use crate::world::{Severity, seconds};
+use crate::world::Severity;
 
 const KINDS: [ProbeKind; 3] = [
     ProbeKind::Startup,

@@ -6,13 +6,14 @@ use std::time::Duration;
 use fauxlet_formats::{Quirk, format_duration};
 
 use super::images::Pull;
+use super::start_failure::StartFailure;
 use super::status::ended;
 use super::{ERROR_RETRY, PodSync};
 use crate::api::{Container, Time, Waiting};
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::caller::{Reader, unexpected};
 use crate::kubelet::device_edits;
-use crate::logs::Trace;
+use crate::machine::trace::Trace;
 use crate::machine::{Exit, Role, Run, Script};
 use crate::world::{Severity, digest};
 use crate::{Call, CdiEdits, Reply};
@@ -39,39 +40,6 @@ enum Step {
         until: Time,
         fails: bool,
     },
-}
-
-pub struct StartFailure {
-    pub reason: &'static str,
-    pub message: String,
-    /// What follows `Error: ` in the event, if there is one.
-    pub event: Option<String>,
-    /// Unset, the usual wait after an error.
-    pub retry: Option<Time>,
-}
-
-impl StartFailure {
-    fn new(reason: &'static str, message: String) -> Self {
-        Self {
-            reason,
-            event: Some(message.clone()),
-            message,
-            retry: None,
-        }
-    }
-
-    pub fn of_image(reason: &'static str, message: String) -> Self {
-        Self {
-            reason,
-            event: Some(reason.to_owned()),
-            message,
-            retry: None,
-        }
-    }
-
-    fn of_config(message: String) -> Self {
-        Self::new("CreateContainerConfigError", message)
-    }
 }
 
 impl Starting {

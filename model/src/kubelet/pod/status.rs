@@ -4,11 +4,12 @@ use fauxlet_formats::Quirk;
 use smol_str::ToSmolStr;
 
 use super::images::image_id;
-use super::{PodSync, Stage, Verdict, VerdictKind, full_image_name};
+use super::{PodSync, Stage, Verdict, VerdictKind};
 use crate::api::{
     Container, ContainerState, ContainerStatus, Phase, PodStatus, RestartPolicy, Running,
     Terminated, Time, VolumeMount, Waiting,
 };
+use crate::image_name::full_image_name;
 use crate::machine::{Role, Run};
 
 /// How a run ended, if it has.

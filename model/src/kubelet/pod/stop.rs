@@ -6,9 +6,9 @@ use std::time::Duration;
 use fauxlet_formats::{MAX_DURATION, Quirk};
 
 use super::{ERROR_RETRY, PodSync, Stage};
-use crate::api::{Hook, Time};
+use crate::api::{Hook, Time, seconds};
 use crate::machine::{Exit, Outcome, Role};
-use crate::world::{Severity, seconds};
+use crate::world::Severity;
 
 /// The least time between SIGTERM and SIGKILL.
 const LEAST_GRACE: Duration = Duration::from_secs(2);

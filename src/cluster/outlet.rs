@@ -1,4 +1,4 @@
-//! A kubelet's writes to pods: one at a time for each pod, and only the newest status.
+//! The way out for a kubelet's requests. A pod has one write at a time, and only its newest status.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -9,10 +9,10 @@ use fauxlet_model::api::{Draft, Pod, PodRef, Uid, Update};
 use parking_lot::Mutex;
 
 use super::Class;
-use super::call::{PODS, Target};
+use super::call::{left_nothing, pod_target};
+use super::caller::Caller;
 use super::gate::Ticket;
-use super::removal::left_nothing;
-use super::session::Outlet;
+use super::inbox::Inbox;
 
 /// The unsent writes of each pod that has a task to send them.
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl Outlet {
             if let Some(newer) = self.pods.take_patch_if(uid, is_due) {
                 patch = newer;
             }
-            target(pod).named("status").patch(patch.body.write())
+            pod_target(pod).named("status").patch(patch.body.write())
         };
         let (cache, node) = (&caller.shared.cache, caller.node_name());
         let absorb = |answer: Result<Bytes, _>| cache.absorb_pod(node, uid, &answer?);
@@ -108,7 +108,7 @@ impl Outlet {
 
     async fn send_delete(&self, pod: &PodRef, ticket: Option<Ticket>) -> Update {
         let caller = &self.caller;
-        let delete = || target(pod).delete(&pod.uid);
+        let delete = || pod_target(pod).delete(&pod.uid);
         let absorb = |answer| {
             if left_nothing(&answer) {
                 caller
@@ -125,6 +125,9 @@ impl Outlet {
     }
 }
 
-pub fn target(pod: &PodRef) -> Target {
-    PODS.within(&pod.namespace).named(&pod.name)
+/// What a session shares with its requests' tasks.
+pub(super) struct Outlet {
+    pub caller: Caller,
+    pub inbox: Arc<Inbox>,
+    pub pods: PodWrites,
 }

@@ -6,14 +6,14 @@ use fauxlet_formats::Selector;
 use serde_json::Value;
 
 use super::api::Kind;
-use super::stage::{Query, name_of};
+use super::query::{Query, name_of};
 use crate::scenario::jsonpath::JsonPath;
 use crate::scenario::words;
 
 type Labels = BTreeMap<String, String>;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct Seen {
     /// The names and labels of objects, by kind and namespace.
     objects: BTreeMap<(String, String), BTreeSet<(String, Labels)>>,
     /// The paths that have given a value, each after the sort of thing that it was taken from.
@@ -22,7 +22,7 @@ pub struct Memory {
     words: BTreeMap<(String, String), BTreeSet<String>>,
 }
 
-impl Memory {
+impl Seen {
     pub fn saw(&mut self, kind: &Kind, object: &Value) {
         let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
         let labels =

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
-use super::stage::{Stage, name_of};
+use super::query::name_of;
+use super::stage::Stage;
 use crate::process::Secret;
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -27,7 +28,7 @@ const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
 impl Stage<'_> {
     /// Makes the case's namespace, and a copy of `kubeconfig` that leads to it.
     pub async fn arrive(&self, kubeconfig: &Path) -> Result<(), Failure> {
-        let namespace = &self.fence.namespace;
+        let namespace = &self.isolation.namespace;
         let copy = || -> Result<(), Box<dyn std::error::Error>> {
             *self.credentials.lock() = Some(Secret::guard(&self.kubeconfig)?);
             let mut config = Kubeconfig::read_from(kubeconfig)?;
@@ -136,7 +137,7 @@ impl Stage<'_> {
     async fn release_namespace(&self) {
         let kinds = self.api.discover().await.unwrap_or_default();
         for kind in kinds.iter().filter(|kind| kind.namespaced) {
-            let collection = kind.path(&self.fence.namespace);
+            let collection = kind.path(&self.isolation.namespace);
             let list: Value = self.api.get(&collection).await.unwrap_or_default();
             let objects = list["items"].as_array().into_iter().flatten();
             for object in
@@ -151,12 +152,12 @@ impl Stage<'_> {
     /// Pods that are being deleted on the case's nodes need not wait for a node that may be down,
     /// for a long grace period, or for a finalizer.
     async fn remove_pods(&self) -> Result<(), Refused> {
-        let collection = format!("/api/v1/namespaces/{}/pods", self.fence.namespace);
+        let collection = format!("/api/v1/namespaces/{}/pods", self.isolation.namespace);
         let pods: Value = self.api.get(&collection).await?;
         for pod in pods["items"].as_array().into_iter().flatten() {
             let is_ours = pod["spec"]["nodeName"]
                 .as_str()
-                .is_none_or(|node| node.starts_with(&self.fence.prefix));
+                .is_none_or(|node| node.starts_with(&self.isolation.prefix));
             if is_ours && !pod["metadata"]["deletionTimestamp"].is_null() {
                 let path = format!("{collection}/{}", name_of(pod));
                 found(
@@ -190,7 +191,7 @@ impl Stage<'_> {
         for event in events["items"].as_array().into_iter().flatten() {
             if event["involvedObject"]["name"]
                 .as_str()
-                .is_some_and(|node| node.starts_with(&self.fence.prefix))
+                .is_some_and(|node| node.starts_with(&self.isolation.prefix))
             {
                 let _ = self
                     .api

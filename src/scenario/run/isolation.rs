@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::fleet::split_node_name;
 
 const TAINT_KEY: &str = "fauxlet.dev/node";
-/// How much of [`Fence::resource`] a node has. Each container takes one.
+/// How much of [`Isolation::resource`] a node has. Each container takes one.
 const ROOM: Quantity = Quantity::from_units(1_000_000);
 
 /// The fields and labels whose value names a node or a pool.
@@ -22,14 +22,14 @@ const NODE_KEYS: [&str; 4] = [
 ];
 
 #[derive(Clone, Debug)]
-pub struct Fence {
+pub struct Isolation {
     pub namespace: String,
     /// Empty on a control plane of the case's own, where nothing is changed.
     pub prefix: String,
     pools: Vec<String>,
 }
 
-impl Fence {
+impl Isolation {
     /// For a control plane of the case's own.
     pub fn open() -> Self {
         Self {
@@ -45,19 +45,19 @@ impl Fence {
         let id: String = std::iter::repeat_with(fastrand::lowercase)
             .take(6)
             .collect();
-        let fence = Self {
+        let isolation = Self {
             namespace: format!("fauxlet-{id}"),
             prefix: format!("{id}-"),
             pools: fleet.pools.iter().map(|pool| pool.name.clone()).collect(),
         };
-        fleet.name = fence.namespace.clone();
+        fleet.name = isolation.namespace.clone();
         for pool in &mut fleet.pools {
-            pool.name = fence.name(&pool.name);
-            pool.capacity.insert(fence.resource(), ROOM);
+            pool.name = isolation.name(&pool.name);
+            pool.capacity.insert(isolation.resource(), ROOM);
         }
         let rules = fleet.behaviors.iter_mut();
-        rules.for_each(|rule| fence.move_from_default(&mut rule.pods.namespace));
-        fence
+        rules.for_each(|rule| isolation.move_from_default(&mut rule.pods.namespace));
+        isolation
     }
 
     pub fn is_shared(&self) -> bool {
@@ -256,8 +256,8 @@ pub fn visit(value: &mut Value, change: &mut impl FnMut(&str, &mut Value)) {
 mod tests {
     use super::*;
 
-    fn fence() -> Fence {
-        Fence {
+    fn isolation() -> Isolation {
+        Isolation {
             namespace: "fauxlet-x".to_owned(),
             prefix: "x-".to_owned(),
             pools: vec!["gpu".to_owned()],
@@ -280,8 +280,8 @@ mod tests {
                 "spec.nodeName=,metadata.name=web,spec.nodeName==x-gpu-0",
             ),
         ] {
-            assert_eq!(fence().selector(written), want);
-            assert_eq!(Fence::open().selector(written), written);
+            assert_eq!(isolation().selector(written), want);
+            assert_eq!(Isolation::open().selector(written), written);
         }
     }
 
@@ -295,7 +295,7 @@ mod tests {
             "web-0",
             "pod/gpu-0",
         ]
-        .map(|word| fence().argument(word));
+        .map(|word| isolation().argument(word));
         assert_eq!(
             words,
             [
@@ -313,8 +313,8 @@ mod tests {
     fn a_script_gets_the_prefix_on_whole_words() {
         let want = "drain @gpu-0;get 'node/@gpu-1' $(a \"@gpu-2\") @gpu-$i @gpu-\"${N}\"\n\"${P}\"gpu-0 x-gpu-0 pod/gpu-0 gpu-0.log gpu";
         let written = want.replace('@', "");
-        assert_eq!(fence().script(&written), want.replace('@', "x-"));
-        assert_eq!(Fence::open().script(&written), written);
+        assert_eq!(isolation().script(&written), want.replace('@', "x-"));
+        assert_eq!(Isolation::open().script(&written), written);
     }
 
     #[test]
@@ -322,7 +322,7 @@ mod tests {
         let pod = json!({"containers": [], "nodeName": "real", "nodeSelector": {"a": "b"}, "tolerations": null,
             "affinity": {"terms": [{"key": "metadata.name", "values": ["gpu-0"]}]}});
         let mut cron = json!({"spec": {"jobTemplate": {"spec": {"template": {"spec": pod}}}}});
-        fence().manifest(&mut cron);
+        isolation().manifest(&mut cron);
         let want = json!({"containers": [], "nodeName": "x-real", "nodeSelector": {"a": "b", FLEET_LABEL: "fauxlet-x"},
             "tolerations": [{"key": TAINT_KEY, "operator": "Exists", "effect": "NoSchedule"}],
             "affinity": {"terms": [{"key": "metadata.name", "values": ["x-gpu-0"]}]}});

@@ -1,0 +1,34 @@
+//! What a run keeps for its log.
+
+use super::Run;
+use crate::api::Time;
+
+/// What a log needs of a run and cannot find out later. Most runs have none.
+#[derive(Clone, Default)]
+pub(crate) struct Trace {
+    /// Claims are unprepared and CDI specs deleted while a log can still be read.
+    pub edits: Box<str>,
+    pub before: Option<Box<Past>>,
+}
+
+/// The run before, with times that are not cut to whole seconds.
+#[derive(Clone)]
+pub struct Past {
+    pub edits: Box<str>,
+    pub started: Time,
+    pub ended: Time,
+}
+
+impl Trace {
+    pub fn of(edits: String, before: Option<&Run>) -> Option<Box<Self>> {
+        let before = before.and_then(|run| {
+            Some(Box::new(Past {
+                edits: run.trace.clone().unwrap_or_default().edits,
+                started: run.started,
+                ended: run.exit.as_ref()?.at,
+            }))
+        });
+        let edits = edits.into_boxed_str();
+        (!edits.is_empty() || before.is_some()).then(|| Box::new(Self { edits, before }))
+    }
+}

@@ -1,0 +1,61 @@
+//! The one-shot faults, which end containers and damage checkpoints.
+
+use fauxlet_formats::{Action, ContainerExit};
+
+use crate::api::{Text, Time, Uid};
+use crate::machine::Exit;
+use crate::world::World;
+
+/// The running containers that match, each with its pod.
+fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)> {
+    let mut victims = Vec::new();
+    for (uid, sandbox) in &world.machine.pods {
+        let meta = world.disk.granted.get(uid).map(|pod| &pod.metadata);
+        if meta.is_some_and(|it| wanted.pods.matches(&it.namespace, &it.name, &it.labels)) {
+            let names = sandbox.running(now).map(|run| &run.name);
+            let chosen =
+                names.filter(|name| wanted.container.as_ref().is_none_or(|one| one == *name));
+            victims.extend(chosen.map(|name| (uid.clone(), name.clone())));
+        }
+    }
+    victims
+}
+
+pub(crate) fn hits(world: &World, now: Time, action: &Action) -> usize {
+    match action {
+        Action::ContainerExit(wanted) => victims(world, now, wanted).len(),
+        Action::CheckpointLoss {
+            checkpoint,
+            corrupt,
+        } => usize::from(*corrupt || world.disk.get(*checkpoint).is_some()),
+        _ => 0,
+    }
+}
+
+/// Carries out a one-shot fault, with or without a kubelet, and returns the pod of each container
+/// that it ended.
+pub(crate) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
+    match action {
+        Action::ContainerExit(wanted) => {
+            let exit = Exit::of_process(world.now, wanted.exit_code, wanted.oom_killed);
+            let victims = victims(world, world.now, wanted);
+            for (uid, container) in &victims {
+                if let Some(run) = world.machine.run_mut(uid, container) {
+                    run.end_by(exit.clone());
+                }
+            }
+            victims.into_iter().map(|(uid, _)| uid).collect()
+        }
+        Action::CheckpointLoss {
+            checkpoint,
+            corrupt,
+        } => {
+            // Half of a file is what a write that was cut short leaves.
+            let whole = world.disk.get(*checkpoint).unwrap_or(b"{}");
+            let damaged = corrupt.then(|| whole[..whole.len() / 2].to_vec());
+            world.save(*checkpoint, damaged);
+            Vec::new()
+        }
+        _ => Vec::new(),
+    }
+}
