@@ -2,7 +2,9 @@
 //!
 //! A list may well be written with no spaces, so only what can hardly have been meant is reported.
 
-use super::{Content, Field, Tree, quoted};
+use serde_json::json;
+
+use crate::{Content, Field, Origin, Tree, quoted, shapes};
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 
@@ -16,17 +18,31 @@ pub enum Takes {
     OnlyFlags,
 }
 
-/// An argument of a command, or the value of a variable.
-pub fn argument(field: &Field) -> Option<String> {
-    field.name(|text| match text.contains('\0') {
+shapes! {
+    /// An argument of a command, or the value of a variable.
+    pub struct Argument: json!({"type": "string"}), |field| field.name(|text| match text.contains('\0') {
         true => Err("a program cannot be given a NUL character".to_owned()),
         false => Ok(()),
-    })
+    });
+    pub struct FilePath: json!({"type": "string"}), |field| resolve(field, field.text()?);
 }
 
-pub fn list(field: &Field, takes: Takes) -> Option<Vec<String>> {
-    report_splits(field, Some(takes));
-    field.list(argument)
+/// The absolute form of a path that a file names in `field`.
+pub(crate) fn resolve(field: &Field, path: &str) -> Option<String> {
+    let folder = match field.origin() {
+        _ if path.starts_with("~/") => {
+            return field.fail("no shell expands ~ here; write the whole path");
+        }
+        Origin::File(folder) if !path.is_empty() && !path.contains('\0') => folder,
+        _ => return field.expected("a path"),
+    };
+    let absolute = std::path::absolute(folder.join(path));
+    let absolute =
+        field.check(absolute.map_err(|error| format!("cannot be made absolute: {error}")))?;
+    let text = absolute.into_os_string().into_string().ok();
+    text.or_else(|| {
+        field.fail("is relative to a folder whose name is not UTF-8; write the whole path")
+    })
 }
 
 /// Looks at a list that `takes` arguments, or else at each `command` and `args` below a field.

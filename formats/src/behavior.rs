@@ -2,43 +2,63 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{DurationRange, Resources, Selector};
+use crate::limits::MAX_TEXT_BYTES;
+use crate::names::{DnsLabel, ObjectName};
+use crate::resources::Usage;
+use crate::schema::{AnyNumber, Map, rule};
+use crate::{Content, DurationRange, Object, Problems, Resources, Selector, Tree};
 
 /// An entry of the fleet's `behaviors`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct BehaviorRule {
-    #[serde(rename = "match")]
+    #[serde(rename = "match", default)]
     pub pods: PodMatch,
     #[serde(flatten)]
     pub behavior: Behavior,
 }
 
 /// Chooses pods. What is unset matches every pod.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema
+)]
+#[serde(default)]
+#[schemars(transform = rule(Self::check))]
 pub struct PodMatch {
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<DnsLabel>")]
     pub namespace: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<ObjectName>")]
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Selector::is_empty")]
     pub labels: Selector,
 }
 
 /// What the containers of one pod do.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Behavior {
     /// The top level, which is for ordinary containers.
     #[serde(flatten)]
     pub ordinary: ContainerBehavior,
     /// Any container by name. For an ordinary one, what this leaves unset comes from the top level.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "Map<DnsLabel, ContainerBehavior>")]
     pub containers: BTreeMap<String, ContainerBehavior>,
 }
 
 /// What one container does. Times count from each start of the container.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ContainerBehavior {
     /// How long it runs before it exits by itself.
@@ -46,6 +66,7 @@ pub struct ContainerBehavior {
     pub run_for: Option<DurationRange>,
     /// The code of that exit.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 255))]
     pub exit_code: Option<i32>,
     /// Makes that exit a kill for lack of memory.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,9 +79,11 @@ pub struct ContainerBehavior {
     pub pull_for: Option<DurationRange>,
     /// The image is not on the node, and each pull fails with this text.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_TEXT_BYTES))]
     pub pull_error: Option<String>,
     /// The runtime cannot start it, and says this.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_TEXT_BYTES))]
     pub start_error: Option<String>,
     /// It is not ready, and its startup and readiness probes fail, until then.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,9 +93,11 @@ pub struct ContainerBehavior {
     pub stop_after: Option<DurationRange>,
     /// The code of that exit.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 255))]
     pub stop_exit_code: Option<i32>,
     /// The probes that fail.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<AnyNumber<ProbeKind>>")]
     pub fail_probes: Option<Vec<ProbeKind>>,
     /// When they begin to fail.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,17 +107,36 @@ pub struct ContainerBehavior {
     pub fail_probes_for: Option<DurationRange>,
     /// The cpu, memory and ephemeral-storage that it uses.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Usage>")]
     pub usage: Option<Resources>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum ProbeKind {
     Startup,
     Readiness,
     Liveness,
 }
 
+impl Behavior {
+    /// Reads the annotation `fauxlet.dev/behavior`.
+    pub fn parse(text: &str) -> Result<Self, Problems> {
+        Tree::parse(text.as_bytes())?.decode(|field| field.decode())
+    }
+}
+
 impl PodMatch {
+    fn check(&mut self, pods: &Object) {
+        if let Some(labels) = pods.get("labels")
+            && matches!(&labels.tree().content, Content::Scalar(it) if it.text.trim().is_empty())
+        {
+            labels
+                .report_slip("is empty, and would match every pod; leave it out if you mean that");
+        }
+    }
+
     pub fn matches(&self, namespace: &str, name: &str, labels: &BTreeMap<String, String>) -> bool {
         self.namespace
             .as_ref()
@@ -105,24 +149,10 @@ impl PodMatch {
 impl ContainerBehavior {
     /// This behavior, with what it leaves unset taken from `fallback`.
     pub fn or(&self, fallback: &Self) -> Self {
-        fn either<T: Clone>(first: &Option<T>, second: &Option<T>) -> Option<T> {
-            first.as_ref().or(second.as_ref()).cloned()
+        let mut fields = json!(fallback);
+        if let (Value::Object(fields), Value::Object(own)) = (&mut fields, json!(self)) {
+            fields.extend(own);
         }
-        Self {
-            run_for: self.run_for.or(fallback.run_for),
-            exit_code: self.exit_code.or(fallback.exit_code),
-            oom_killed: self.oom_killed.or(fallback.oom_killed),
-            times: self.times.or(fallback.times),
-            pull_for: self.pull_for.or(fallback.pull_for),
-            pull_error: either(&self.pull_error, &fallback.pull_error),
-            start_error: either(&self.start_error, &fallback.start_error),
-            ready_after: self.ready_after.or(fallback.ready_after),
-            stop_after: self.stop_after.or(fallback.stop_after),
-            stop_exit_code: self.stop_exit_code.or(fallback.stop_exit_code),
-            fail_probes: either(&self.fail_probes, &fallback.fail_probes),
-            fail_probes_after: self.fail_probes_after.or(fallback.fail_probes_after),
-            fail_probes_for: self.fail_probes_for.or(fallback.fail_probes_for),
-            usage: either(&self.usage, &fallback.usage),
-        }
+        Self::deserialize(&fields).expect("a behavior reads back as it prints")
     }
 }

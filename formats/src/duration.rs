@@ -4,8 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde::{Deserialize, Deserializer, Serializer, de};
+use serde_json::{Value, json};
+
 use super::problem::quoted;
 use super::quantity::split_decimal;
+use crate::schema::serde_as_text;
+use crate::{Field, shapes};
 
 /// A hundred years: far from what would overflow an `Instant`, even when scaled or staggered.
 pub const MAX_DURATION: Duration = Duration::from_secs(876_000 * 3600);
@@ -168,5 +173,43 @@ impl fmt::Display for DurationRange {
             write!(f, "..{}", format_duration(self.max))?;
         }
         Ok(())
+    }
+}
+
+serde_as_text!(DurationRange);
+
+const PATTERN: &str = r"\+?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)";
+
+shapes! {
+    /// For `#[serde(with)]`, on a `Duration` or an `Option` of one.
+    pub struct DurationText: schema(PATTERN), |field| field.duration().map(format_duration);
+    impl DurationRange: schema(&format!(r"{PATTERN}(\.\.{PATTERN})?")),
+        |field| field.parse("a duration or a range, as 30s or 20s..40s", Self::from_str);
+}
+
+fn schema(pattern: &str) -> Value {
+    json!({"x-takes": "DURATION", "type": "string", "pattern": format!("^({pattern})$")})
+}
+
+impl Field<'_> {
+    pub fn duration(&self) -> Option<Duration> {
+        self.parse("a duration, as 30s", parse_duration)
+    }
+}
+
+impl DurationText {
+    pub fn serialize<S: Serializer>(
+        time: &(impl Copy + Into<Option<Duration>>),
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_some(&(*time).into().map(format_duration))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Duration>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        parse_duration(&String::deserialize(from)?)
+            .map(T::from)
+            .map_err(de::Error::custom)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::fleet::MAX_ATTRIBUTES;
 use super::limits::MAX_DEVICES;
-use super::read::MAX_ATTRIBUTES;
+use super::schema::Declared;
 use super::{
-    Attribute, Decode, DevicePlugin, DraDriver, Field, NodeInfo, Plugin, Pool, Problems, Quantity,
+    Attribute, DevicePlugin, DraDriver, Field, NodeInfo, Plugin, Pool, Problems, Quantity,
     Resources, Taint, Tree, Version, names, quoted, suggestion,
 };
 
@@ -144,7 +145,7 @@ fn at<'a>(field: &Field<'a>, path: &[&str]) -> Option<Field<'a>> {
     path.iter().try_fold(field.clone(), child)
 }
 
-fn value<T: Decode>(field: &Field, path: &[&str]) -> Option<T> {
+fn value<T: Declared>(field: &Field, path: &[&str]) -> Option<T> {
     at(field, path)?.decode()
 }
 
@@ -191,7 +192,7 @@ fn taint(field: &Field) -> Option<Taint> {
     let taint = field.open_object()?;
     Some(Taint {
         key: taint.required("key")?,
-        value: taint.or("value", String::new()),
+        value: value(field, &["value"]).unwrap_or_default(),
         effect: taint.required("effect")?,
     })
 }
@@ -211,18 +212,25 @@ fn slice(field: &Field) -> Option<Slice> {
 fn device(field: &Field) -> Option<Device> {
     // Up to resource.k8s.io/v1beta1, the fields are one level down.
     let device = at(field, &["basic"]).unwrap_or_else(|| field.clone());
-    let attribute = |_: &str, field: &Field| {
+    let attribute = |field: &Field| {
         let types = ["string", "int", "bool", "version"];
         let is_known = types.iter().any(|name| field.tree().get(name).is_some());
-        Some(is_known.then(|| field.decode()).flatten())
+        is_known.then(|| field.decode()).flatten()
     };
-    let amount = |_: &str, field: &Field| Some(value(field, &["value"]));
-    let attributes = at(&device, &["attributes"]).and_then(|all| all.map(|_| Ok(()), attribute));
-    let capacity = at(&device, &["capacity"]).and_then(|all| all.map(|_| Ok(()), amount));
     Some(Device {
-        attributes: attributes.unwrap_or_default(),
-        capacity: capacity.unwrap_or_default(),
+        attributes: each(&device, "attributes", attribute),
+        capacity: each(&device, "capacity", |field| value(field, &["value"])),
     })
+}
+
+fn each<T>(object: &Field, map: &str, read: impl Fn(&Field) -> T) -> BTreeMap<String, T> {
+    let entries = at(object, &[map])
+        .and_then(|map| map.entries())
+        .into_iter()
+        .flatten();
+    entries
+        .map(|(key, field)| (key.to_owned(), read(&field)))
+        .collect()
 }
 
 impl Imported {
@@ -254,7 +262,11 @@ impl Imported {
                 self.notes.push(format!(
                     "Took {name} for a device plugin's. If it is a plain number, move it to capacity."
                 ));
-                let plugin = Plugin::built_in(DevicePlugin::new(name, count));
+                let plugin = Plugin::built_in(DevicePlugin {
+                    resource: name,
+                    count,
+                    ..DevicePlugin::default()
+                });
                 self.pool.device_plugins.push(plugin);
                 continue;
             }
@@ -272,7 +284,11 @@ impl Imported {
 
     fn add_driver(&mut self, name: &str, devices: &[&Device]) {
         let count = u32::try_from(devices.len()).unwrap_or(u32::MAX);
-        let mut driver = DraDriver::new(name, count);
+        let mut driver = DraDriver {
+            name: name.to_owned(),
+            count,
+            ..DraDriver::default()
+        };
         let mut left_out = BTreeSet::new();
         let capacities = devices.iter().map(|device| &device.capacity);
         driver.capacity = shared(capacities.collect(), MAX_ATTRIBUTES, &mut left_out).into();

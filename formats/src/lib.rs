@@ -5,32 +5,25 @@
     reason = "only fauxlet uses it, and a comment must say more than a name"
 )]
 
-mod adopt;
 pub mod arguments;
 mod behavior;
-mod defaults;
 mod document;
 mod duration;
 mod fault;
 mod fleet;
 mod import;
-mod keywords;
 pub mod limits;
 pub mod names;
-mod print;
 mod problem;
 mod quantity;
 mod quirks;
-mod read;
+mod resources;
 pub mod schema;
-#[cfg(any(test, feature = "schema-check"))]
-pub mod schema_check;
 mod selector;
 mod shard;
 mod shared_map;
 mod version;
 
-pub use adopt::*;
 pub use behavior::*;
 pub use document::*;
 pub use duration::*;
@@ -40,7 +33,6 @@ pub use import::*;
 pub use problem::*;
 pub use quantity::*;
 pub use quirks::*;
-pub use read::*;
 pub use selector::*;
 pub use shard::*;
 pub use shared_map::*;

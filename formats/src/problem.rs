@@ -6,8 +6,35 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Place;
 use super::limits::MAX_PROBLEMS;
+
+/// A place in a text. Both count from 1; the default stands for no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Place {
+    /// The place just after `text`.
+    pub(crate) fn after(text: &str) -> Self {
+        let line = text.rsplit('\n').next().unwrap_or_default();
+        Self {
+            line: text.matches('\n').count() as u32 + 1,
+            column: line.chars().count() as u32 + 1,
+        }
+    }
+
+    /// A problem here that belongs to no field.
+    pub fn problem(self, message: impl Into<String>) -> Problem {
+        Problem {
+            line: self.line,
+            column: self.column,
+            field: String::new(),
+            message: message.into(),
+        }
+    }
+}
 
 /// One mistake, with its cause and the likely fix.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

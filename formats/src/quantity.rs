@@ -333,3 +333,8 @@ impl de::Visitor<'_> for QuantityVisitor {
 
 /// Amounts by resource name.
 pub type Resources = SharedMap<Quantity>;
+
+crate::shapes! {
+    impl Quantity: serde_json::json!({"type": ["string", "number"]}),
+        |field| field.parse("a quantity, as 500m or 24Gi", Self::from_str);
+}

@@ -4,7 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Version;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{Version, shapes, suggestion};
 
 /// The oldest minor version that is modelled. Older kubelets behave like it.
 const OLDEST: u32 = 27;
@@ -25,9 +28,9 @@ enum When {
 macro_rules! quirks {
     ($($variant:ident $name:literal $when:expr, $upstream:literal, $what:literal;)*) => {
         /// A way in which some kubelet releases differ from others.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Quirk {
-            $(#[doc = $what] $variant,)*
+            $(#[doc = $what] #[serde(rename = $name)] $variant,)*
         }
 
         const TABLE: &[Row] = &[$(Row {
@@ -209,6 +212,14 @@ impl Quirks {
     pub fn has(self, quirk: Quirk) -> bool {
         self.0 & (1 << quirk as u32) != 0
     }
+}
+
+shapes! {
+    impl Quirk: json!({"type": "string", "enum": Vec::from_iter(Self::all())}), |field| {
+        let (name, known) = (field.text()?, Vec::from_iter(Self::all().map(Self::name)));
+        let quirk = Self::all().find(|quirk| quirk.name() == name);
+        quirk.or_else(|| field.fail(format!("unknown quirk; {}", suggestion(name, &known))))
+    };
 }
 
 #[cfg(test)]

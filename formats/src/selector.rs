@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use serde_json::json;
+
 use super::limits::MAX_SELECTOR_TERMS;
 use super::names;
 use super::problem::quoted;
+use crate::schema::{Either, Map, extended, serde_as_text};
+use crate::{Content, shapes};
 
 /// Requirements that labels must all meet. With none, it matches everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -157,3 +161,17 @@ impl fmt::Display for Selector {
         Ok(())
     }
 }
+
+serde_as_text!(Selector);
+
+shapes! {
+    impl Selector: extended::<Either<String, Labels>>(json!({"x-takes": "SELECTOR"})), |field| match field.tree().content {
+        Content::Map(_) => {
+            let labels = field.decode_as::<Labels, BTreeMap<_, _>>();
+            labels.filter(|_| field.is_sound()).map(Self::from_iter)
+        }
+        _ => field.parse("a label selector, as app=web or {app: web}", Self::from_str),
+    };
+}
+
+type Labels = Map<names::LabelKey, names::LabelValue>;

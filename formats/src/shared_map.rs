@@ -104,6 +104,10 @@ impl<'de, V: Deserialize<'de>> Deserialize<'de> for SharedMap<V> {
     }
 }
 
+crate::shapes! {
+    impl SharedMap<V>: crate::schema::schema_of::<BTreeMap<String, V>>().clone();
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

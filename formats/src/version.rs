@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::quoted;
+use crate::schema::{matching, serde_as_text};
+use crate::{quoted, shapes};
 
 /// A release, as `1.34.3`, or a whole minor version, as `1.34`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,4 +62,11 @@ impl fmt::Display for Version {
         write!(f, "1.{}", self.minor)?;
         self.patch.map_or(Ok(()), |patch| write!(f, ".{patch}"))
     }
+}
+
+serde_as_text!(Version);
+
+shapes! {
+    impl Version: matching(r"v?1\.([0-9]+\.[0-9]+((-[A-Za-z]|\+)[-+.A-Za-z0-9]*)?|0*([01]|[1-9][0-9]+))"),
+        |field| field.parse("a Kubernetes version, as 1.34", Self::from_str);
 }

@@ -1,45 +1,46 @@
 //! The faults that the model itself feels. The host plays those on power, the network and plugins.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use fauxlet_formats::{Action, NodeCondition};
+use fauxlet_formats::{ModelFault, NodeCondition};
 
 use crate::image_name::full_image_name;
 
-/// The faults that hold on a node.
+/// What the faults that hold on a node come to. Where they overlap, the newest speaks.
 #[derive(Default)]
 pub(crate) struct Faults {
-    active: Vec<Arc<Action>>,
+    conditions: BTreeMap<String, NodeCondition>,
+    /// Each for one image, or for all.
+    pull_errors: Vec<(Option<String>, String)>,
+    sandbox_error: Option<String>,
     /// The last status that a fault gave to each condition, so that its end can give the opposite.
     pub touched: BTreeMap<String, String>,
 }
 
 impl Faults {
-    pub fn set(&mut self, active: Vec<Arc<Action>>) {
-        for action in &active {
-            if let Action::Condition(condition) = &**action {
-                self.touched
-                    .insert(condition.kind.clone(), condition.status.clone());
+    /// Takes them from the oldest to the newest.
+    pub fn set(&mut self, active: Vec<ModelFault>) {
+        *self = Self {
+            touched: std::mem::take(&mut self.touched),
+            ..Self::default()
+        };
+        for fault in active {
+            match fault {
+                ModelFault::Condition(condition) => {
+                    self.touched
+                        .insert(condition.kind.clone(), condition.status.clone());
+                    self.conditions.insert(condition.kind.clone(), condition);
+                }
+                ModelFault::ImagePullError { image, message } => {
+                    self.pull_errors.push((image, message))
+                }
+                ModelFault::SandboxError { message } => self.sandbox_error = Some(message),
             }
         }
-        self.active = active;
-    }
-
-    /// Where faults overlap, the newest speaks.
-    fn find<'a, T>(&'a self, pick: impl FnMut(&'a Action) -> Option<T>) -> Option<T> {
-        self.active
-            .iter()
-            .rev()
-            .map(|action| &**action)
-            .find_map(pick)
     }
 
     pub fn condition(&self, kind: &str) -> Option<&NodeCondition> {
-        self.find(|action| match action {
-            Action::Condition(condition) if condition.kind == kind => Some(condition),
-            _ => None,
-        })
+        self.conditions.get(kind)
     }
 
     pub fn is_true(&self, kind: &str) -> bool {
@@ -48,19 +49,15 @@ impl Faults {
     }
 
     pub fn pull_error(&self, wanted: &str) -> Option<&str> {
-        self.find(|action| match action {
-            Action::ImagePullError { image, message } => image
-                .as_ref()
-                .is_none_or(|image| full_image_name(image) == full_image_name(wanted))
-                .then_some(message.as_str()),
-            _ => None,
-        })
+        let is_hit = |image: &String| full_image_name(image) == full_image_name(wanted);
+        let error = self
+            .pull_errors
+            .iter()
+            .rfind(|(image, _)| image.as_ref().is_none_or(is_hit));
+        error.map(|(_, message)| message.as_str())
     }
 
     pub fn sandbox_error(&self) -> Option<&str> {
-        self.find(|action| match action {
-            Action::SandboxError { message } => Some(message.as_str()),
-            _ => None,
-        })
+        self.sandbox_error.as_deref()
     }
 }

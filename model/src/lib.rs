@@ -35,9 +35,7 @@ mod tests;
 mod usage;
 mod world;
 
-use std::sync::Arc;
-
-use fauxlet_formats::{Action, Checkpoint};
+use fauxlet_formats::{Checkpoint, ModelFault, Strike};
 
 use crate::api::{Request, Time, Update};
 use kubelet::Kubelet;
@@ -72,9 +70,9 @@ pub enum Input {
     /// Stops the kubelet and every container. The next kubelet finds a machine that has booted.
     CutPower,
     /// All faults that now hold.
-    Faults(Vec<Arc<Action>>),
+    Faults(Vec<ModelFault>),
     /// A one-shot fault.
-    Strike(Arc<Action>),
+    Strike(Strike),
 }
 
 /// Something that a node does to the world.
@@ -119,14 +117,14 @@ impl Model {
                 *kubelet = None;
                 world.machine.cut_power(now);
             }
-            (Input::Faults(actions), kubelet) => {
-                world.faults.set(actions);
+            (Input::Faults(faults), kubelet) => {
+                world.faults.set(faults);
                 if let Some(kubelet) = kubelet {
                     kubelet.node_changed();
                 }
             }
-            (Input::Strike(action), kubelet) => {
-                let struck = strikes::strike(world, &action);
+            (Input::Strike(strike), kubelet) => {
+                let struck = strikes::strike(world, &strike);
                 if let Some(kubelet) = kubelet {
                     kubelet.wake_pods(&struck);
                 }
@@ -143,8 +141,8 @@ impl Model {
     }
 
     /// How many containers or checkpoints an [`Input::Strike`] would hit.
-    pub fn hits(&self, now: Time, action: &Action) -> usize {
-        strikes::hits(&self.world, now, action)
+    pub fn hits(&self, now: Time, strike: &Strike) -> usize {
+        strikes::hits(&self.world, now, strike)
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fauxlet_formats::{Action, Timing};
+use fauxlet_formats::{Outage, PowerFault, Timing};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -31,13 +31,16 @@ pub struct Demands {
 }
 
 impl Demands {
-    pub fn of<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Self {
+    pub fn of<'a>(faults: impl IntoIterator<Item = &'a PowerFault>) -> Self {
         let mut demands = Self::default();
-        for action in actions {
-            if let Action::Reboot { graceful } | Action::PowerOff { graceful } = *action {
-                demands.outage = Some(graceful && demands.outage != Some(false));
+        for fault in faults {
+            match *fault {
+                PowerFault::Reboot(Outage { graceful })
+                | PowerFault::PowerOff(Outage { graceful }) => {
+                    demands.outage = Some(graceful && demands.outage != Some(false));
+                }
+                PowerFault::KubeletRestart | PowerFault::KubeletStop => demands.bars_kubelet = true,
             }
-            demands.bars_kubelet |= matches!(action, Action::KubeletRestart | Action::KubeletStop);
         }
         demands
     }
@@ -184,7 +187,7 @@ mod tests {
         };
         let mut life = Life::new(&config(|_| {}), false);
         let (off, none) = (
-            Demands::of([&Action::PowerOff { graceful: false }]),
+            Demands::of([&PowerFault::PowerOff(Outage { graceful: false })]),
             Demands::default(),
         );
         assert_eq!(
@@ -203,7 +206,8 @@ mod tests {
 
     #[test]
     fn a_shutdown_is_graceful_only_while_every_fault_allows() {
-        let [graceful, abrupt] = [true, false].map(|graceful| Action::Reboot { graceful });
+        let [graceful, abrupt] =
+            [true, false].map(|graceful| PowerFault::Reboot(Outage { graceful }));
         let mut life = Life::new(&config(|_| {}), true);
         life.advance(at(0), &Timing::default(), Demands::default(), false);
         assert!(life.begins_shutdown(Demands::of([&graceful])));

@@ -1,6 +1,6 @@
 //! The one-shot faults, which end containers and damage checkpoints.
 
-use fauxlet_formats::{Action, ContainerExit};
+use fauxlet_formats::{ContainerExit, PodMatch, Strike};
 
 use crate::api::{Text, Time, Uid};
 use crate::machine::Exit;
@@ -8,10 +8,15 @@ use crate::world::World;
 
 /// The running containers that match, each with its pod.
 fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)> {
+    let pods = PodMatch {
+        namespace: wanted.namespace.clone(),
+        name: wanted.pod.clone(),
+        labels: wanted.labels.clone(),
+    };
     let mut victims = Vec::new();
     for (uid, sandbox) in &world.machine.pods {
         let meta = world.disk.granted.get(uid).map(|pod| &pod.metadata);
-        if meta.is_some_and(|it| wanted.pods.matches(&it.namespace, &it.name, &it.labels)) {
+        if meta.is_some_and(|it| pods.matches(&it.namespace, &it.name, &it.labels)) {
             let names = sandbox.running(now).map(|run| &run.name);
             let chosen =
                 names.filter(|name| wanted.container.as_ref().is_none_or(|one| one == *name));
@@ -21,22 +26,21 @@ fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)>
     victims
 }
 
-pub(crate) fn hits(world: &World, now: Time, action: &Action) -> usize {
-    match action {
-        Action::ContainerExit(wanted) => victims(world, now, wanted).len(),
-        Action::CheckpointLoss {
+pub(crate) fn hits(world: &World, now: Time, strike: &Strike) -> usize {
+    match strike {
+        Strike::ContainerExit(wanted) => victims(world, now, wanted).len(),
+        Strike::CheckpointLoss {
             checkpoint,
             corrupt,
         } => usize::from(*corrupt || world.disk.get(*checkpoint).is_some()),
-        _ => 0,
     }
 }
 
 /// Carries out a one-shot fault, with or without a kubelet, and returns the pod of each container
 /// that it ended.
-pub(crate) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
-    match action {
-        Action::ContainerExit(wanted) => {
+pub(crate) fn strike(world: &mut World, strike: &Strike) -> Vec<Uid> {
+    match strike {
+        Strike::ContainerExit(wanted) => {
             let exit = Exit::of_process(world.now, wanted.exit_code, wanted.oom_killed);
             let victims = victims(world, world.now, wanted);
             for (uid, container) in &victims {
@@ -46,7 +50,7 @@ pub(crate) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
             }
             victims.into_iter().map(|(uid, _)| uid).collect()
         }
-        Action::CheckpointLoss {
+        Strike::CheckpointLoss {
             checkpoint,
             corrupt,
         } => {
@@ -56,6 +60,5 @@ pub(crate) fn strike(world: &mut World, action: &Action) -> Vec<Uid> {
             world.save(*checkpoint, damaged);
             Vec::new()
         }
-        _ => Vec::new(),
     }
 }

@@ -8,7 +8,9 @@ use clap::parser::ValueSource;
 use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum, value_parser,
 };
-use fauxlet_formats::{Fault, FaultField, FaultKind, FieldType};
+use fauxlet_formats::schema::{types, words};
+use fauxlet_formats::{Fault, FaultField, FaultKind, Tree};
+use heck::ToKebabCase;
 use http::Method;
 use serde_json::{Value, json};
 
@@ -63,7 +65,7 @@ enum Goal {
 impl FaultArgs {
     pub async fn run(self) -> Result<(), Failure> {
         // Also checked here, so that a mistake is told as such when no fleet runs.
-        let fault = Fault::of_json(&self.request)
+        let fault = Fault::of_request(&Tree::from(&self.request))
             .map_err(|problems| Failure::Input(problems.to_string()))?;
         let client = self.options.server.client()?;
         let mut view = client
@@ -103,7 +105,7 @@ impl Subcommand for FaultArgs {
         let command = command
             .subcommand_value_name("KIND")
             .subcommand_help_heading("Kinds");
-        command.subcommands(Fault::KINDS.iter().map(subcommand))
+        command.subcommands(FaultKind::all().iter().map(subcommand))
     }
 
     fn augment_subcommands_for_update(command: Command) -> Command {
@@ -111,7 +113,7 @@ impl Subcommand for FaultArgs {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        Fault::KINDS.iter().any(|kind| kind.name == name)
+        FaultKind::all().iter().any(|kind| kind.name == name)
     }
 }
 
@@ -119,7 +121,7 @@ impl FromArgMatches for FaultArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let chosen =
             |kind: &'static FaultKind| Some((kind, matches.subcommand_matches(kind.name)?));
-        let chosen = Fault::KINDS.iter().find_map(chosen);
+        let chosen = FaultKind::all().iter().find_map(chosen);
         let (kind, matches) =
             chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         let given = |id: &str| matches.get_many::<Value>(id).into_iter().flatten().cloned();
@@ -127,13 +129,13 @@ impl FromArgMatches for FaultArgs {
         let is_default = |id| matches.value_source(id) == Some(ValueSource::DefaultValue);
         for field in kind.fields().filter(|field| !is_default(field.name)) {
             let mut values: Vec<_> = given(field.name).collect();
-            if field.takes == FieldType::Names {
+            if field.name == "nodes" {
                 values.splice(..0, given(BARE_NODES));
             }
-            request[field.name] = match field.takes {
+            request[field.name] = match types(field.schema).contains(&"array") {
                 _ if values.is_empty() => continue,
-                FieldType::Names | FieldType::Devices => values.into(),
-                _ => values.swap_remove(0),
+                true => values.into(),
+                false => values.swap_remove(0),
             };
         }
         let options = Options::from_arg_matches(matches)?;
@@ -148,61 +150,80 @@ impl FromArgMatches for FaultArgs {
 
 fn subcommand(kind: &FaultKind) -> Command {
     let mut command = Command::new(kind.name).args(kind.fields().map(flag));
-    if kind.has_nodes() {
+    if kind.takes("nodes") {
         let nodes = Arg::new(BARE_NODES).num_args(1..).value_delimiter(',');
         command = command.arg(
             nodes
-                .value_parser(parser(FieldType::Names))
+                .value_parser(StringValueParser::new().map(Value::from))
                 .help("The same as --nodes."),
         );
     }
     Options::augment_args(command).about(kind.description)
 }
 
-fn flag(field: &FaultField) -> Arg {
-    let flag = Arg::new(field.name)
-        .help(field.description)
-        .required(field.required);
-    let flag = match field.name {
-        "exitCode" => flag.long("exit-code").alias(field.name),
-        "oomKilled" => flag.long("oom-killed").alias(field.name),
-        "selector" => flag.long(field.name).short('l'),
-        name => flag.long(name),
-    };
-    let flag = flag.value_parser(parser(field.takes));
-    let many = |flag: Arg| flag.action(ArgAction::Append).value_delimiter(',');
-    match field.takes {
-        FieldType::Bool => flag.num_args(0).default_missing_value("true"),
-        FieldType::Integer { .. } | FieldType::Percent => flag.value_name("N"),
-        FieldType::Text => flag.value_name("TEXT"),
-        FieldType::Choice(_) => flag.value_name("NAME"),
-        FieldType::Duration | FieldType::DurationRange => flag.value_name("DURATION"),
-        FieldType::Selector => flag.value_name("SELECTOR"),
-        FieldType::Names => many(flag).value_name("NODE,..."),
-        FieldType::Devices => many(flag).value_name("DEVICE,..."),
+fn flag(
+    &FaultField {
+        name,
+        schema,
+        required,
+    }: &FaultField,
+) -> Arg {
+    let mut help = schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
+    if let Some(default) = schema.get("default").filter(|_| !help.contains("Default")) {
+        help += &format!(" Default: {}.", default.to_string().trim_matches('"'));
+    }
+    let long = name.to_kebab_case();
+    let flag = Arg::new(name)
+        .help(help)
+        .required(required)
+        .short((name == "selector").then_some('l'));
+    let flag = flag.aliases((long != name).then_some(name)).long(long);
+    let (flag, value_name) = with_parser(flag, schema);
+    let flag = flag.value_name(schema["x-takes"].as_str().unwrap_or(value_name));
+    match types(schema)[..] {
+        ["boolean", ..] => flag
+            .num_args(0)
+            .default_missing_value("true")
+            .value_name(None),
+        ref all if all.contains(&"array") => flag.action(ArgAction::Append).value_delimiter(','),
+        _ => flag,
     }
 }
 
-/// Gives a value its JSON type. The rest is checked as in any other fault.
-fn parser(takes: FieldType) -> ValueParser {
-    match takes {
-        FieldType::Bool => BoolValueParser::new().map(Value::from).into(),
-        FieldType::Integer { min, max } => {
-            value_parser!(u64).range(min..=max).map(Value::from).into()
+/// Gives a flag's value its JSON type, and a name. The rest is checked as in any other fault.
+fn with_parser(flag: Arg, schema: &'static Value) -> (Arg, &'static str) {
+    let bound = |keyword| schema[keyword].as_u64().unwrap_or_default();
+    let (parser, name): (ValueParser, _) = match (&types(schema)[..], words(schema)) {
+        (["boolean", ..], _) => (BoolValueParser::new().map(Value::from).into(), ""),
+        (["integer", ..], _) => {
+            let parser = value_parser!(u64).range(bound("minimum")..=bound("maximum"));
+            (parser.map(Value::from).into(), "N")
         }
-        FieldType::Percent => ValueParser::new(|text: &str| {
-            let number = text.trim_end_matches('%').parse::<f64>().ok();
-            number
-                .filter(|number| number.is_finite())
-                .map(Value::from)
-                .ok_or("it is not a number")
-        }),
-        FieldType::Choice(words) => PossibleValuesParser::new(words).map(Value::from).into(),
-        FieldType::Devices => StringValueParser::new()
-            .map(|text| text.parse::<u64>().map_or(Value::from(text), Value::from))
-            .into(),
-        _ => StringValueParser::new().map(Value::from).into(),
-    }
+        (["number", ..], _) => (ValueParser::new(percentage), "N"),
+        (["string", "integer", ..], _) => {
+            let typed = |text: String| text.parse::<u64>().map_or(Value::from(text), Value::from);
+            (StringValueParser::new().map(typed).into(), "TEXT")
+        }
+        (_, words) if words.is_empty() => {
+            (StringValueParser::new().map(Value::from).into(), "TEXT")
+        }
+        (_, words) => (
+            PossibleValuesParser::new(words).map(Value::from).into(),
+            "NAME",
+        ),
+    };
+    (flag.value_parser(parser), name)
+}
+
+fn percentage(text: &str) -> Result<Value, &'static str> {
+    let number = text.trim_end_matches('%').parse::<f64>().ok();
+    number
+        .filter(|it| it.is_finite())
+        .map(Value::from)
+        .ok_or("it is not a number")
 }
 
 #[cfg(test)]
@@ -233,7 +254,8 @@ mod tests {
 
     #[test]
     fn a_control_character_is_judged_by_its_field() {
-        let problems = Fault::of_json(&request("fault reboot --selector a\u{9b}")).unwrap_err();
+        let problems = Fault::of_request(&Tree::from(&request("fault reboot --selector a\u{9b}")))
+            .unwrap_err();
         let text = problems.to_string();
         assert!(
             text.starts_with(r#"selector: "a\u{9b}" is not a valid key"#),
@@ -243,7 +265,7 @@ mod tests {
 
     #[test]
     fn no_flag_is_in_camel_case() {
-        for field in Fault::KINDS.iter().flat_map(FaultKind::fields) {
+        for field in FaultKind::all().iter().flat_map(FaultKind::fields) {
             let long = flag(field).get_long().unwrap().to_owned();
             assert_eq!(long, long.to_lowercase());
         }

@@ -2,7 +2,9 @@
 
 use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::Shell;
-use fauxlet_formats::schema;
+use fauxlet_formats::Fleet;
+use fauxlet_formats::schema::{for_editors, schema_of};
+use serde_json::Value;
 
 use super::output::{print, print_json};
 use super::{Cli, Failure};
@@ -45,9 +47,33 @@ enum Kind {
 
 impl SchemaArgs {
     pub fn run(self) -> Result<(), Failure> {
-        print_json(&match self.kind {
-            Kind::Fleet => schema::fleet_file(),
-            Kind::Scenario => Scenario::schema(),
-        })
+        print_json(&self.kind.schema())
+    }
+}
+
+impl Kind {
+    fn schema(self) -> Value {
+        match self {
+            Self::Fleet => for_editors("fauxlet fleet", schema_of::<Fleet>(), None),
+            Self::Scenario => for_editors("fauxlet scenario", Scenario::schema(), Some(r"\$\{")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_saved_schemas_are_current() {
+        for (kind, name) in [(Kind::Fleet, "fleet"), (Kind::Scenario, "scenario")] {
+            let path = format!("{}/schemas/{name}.json", env!("CARGO_MANIFEST_DIR"));
+            let wanted = format!("{:#}\n", kind.schema());
+            if std::env::var_os("FAUXLET_UPDATE_DOCS").is_some() {
+                std::fs::write(&path, &wanted).unwrap();
+            }
+            let is_current = std::fs::read_to_string(path).unwrap() == wanted;
+            assert!(is_current, "run this test with FAUXLET_UPDATE_DOCS=1");
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use fauxlet_formats::{format_duration, parse_duration};
 use serde_json::Value;
+use strum::VariantArray;
 use tokio::time::{Instant, sleep};
 
 use super::Failure;
@@ -61,7 +62,10 @@ impl Waiter<'_> {
     /// Waits until a fault is in `goal` or past it, and fails if it could not be carried out.
     pub async fn fault(&self, id: &Value, goal: FaultState) -> Result<Value, Failure> {
         let behind = |progress: &&Value| {
-            let mut earlier = FaultState::ALL.into_iter().filter(|state| *state < goal);
+            let mut earlier = FaultState::VARIANTS
+                .iter()
+                .copied()
+                .filter(|state| *state < goal);
             earlier.any(|state| progress["state"] == state.name())
         };
         let missing = |fault: &Value| {

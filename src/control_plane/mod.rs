@@ -26,6 +26,7 @@ use std::time::{Duration, Instant};
 use fauxlet_formats::{Component, Version};
 use parking_lot::Mutex;
 use serde_json::Value;
+use strum::VariantArray;
 use tokio::net::UnixListener;
 
 use self::folder::Folder;
@@ -234,7 +235,7 @@ impl ControlPlane {
 
     /// Stops every component and waits until they are gone. The data stays.
     pub async fn shutdown(&self) {
-        for component in Component::ALL.into_iter().rev() {
+        for component in Component::VARIANTS.iter().copied().rev() {
             self.supervisor.stop(component).await;
         }
     }

@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use fauxlet_formats::{Component, ComponentSettings};
+use strum::VariantArray;
 use tokio::net::UnixListener;
 
 use super::flags::{self, Flags};
@@ -109,7 +110,7 @@ impl Plan {
                 && !etcd::serves_watch_lists(&program(options, Component::Etcd)?).await,
         };
         let mut launches = BTreeMap::new();
-        for component in Component::ALL {
+        for component in Component::VARIANTS.iter().copied() {
             launches.insert(component, launch(component, &context, &addresses).await?);
         }
         let port = addresses.api_server.number;

@@ -9,6 +9,7 @@ use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, ServiceAccount};
 use kube::api::{Api, Patch, PatchParams, PostParams};
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use strum::VariantArray;
 use tempfile::TempDir;
 
 use super::testing::{TestPlane, options, write_program};
@@ -205,7 +206,7 @@ fn is_open(port: u16) -> bool {
     std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
 }
 
-/// For each of `Component::ALL`.
+/// For each of the components.
 fn listening(plane: &ControlPlane) -> [bool; 4] {
     let addresses = &plane._addresses;
     [
@@ -224,12 +225,12 @@ async fn start_error(options: Options) -> String {
 #[tokio::test]
 async fn the_others_ride_out_an_ordered_stop() {
     let plane = TestPlane::start().await;
-    for component in Component::ALL {
+    for component in Component::VARIANTS.iter().copied() {
         for _ in 0..2 {
             plane.stop_component(component).await;
         }
-        let expected = Component::ALL.map(|other| other != component);
-        assert_eq!(listening(&plane), expected);
+        let expected = Vec::from_iter(Component::VARIANTS.iter().map(|other| *other != component));
+        assert_eq!(listening(&plane)[..], expected);
         for _ in 0..2 {
             plane.start_component(component).await.unwrap();
         }

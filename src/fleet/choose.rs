@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Fault};
+use fauxlet_formats::Fault;
 use ring::digest::{Context, SHA256};
 
 use super::Refusal;
@@ -19,7 +19,9 @@ pub fn choose_nodes(
     let total = candidates.len();
     let is_narrowed = fault.count.is_some() || fault.percent.is_some();
     let sort = match fault.action {
-        Action::ContainerExit(_) if is_narrowed => " with a running container that matches",
+        ref action if is_narrowed && action.ends_containers() => {
+            " with a running container that matches"
+        }
         _ => "",
     };
     if total == 0 {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use fauxlet_formats::{Action, Fault};
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
@@ -18,8 +20,17 @@ const KEPT_FAULTS: usize = 1000;
 const KEPT_TARGETS: usize = 200_000;
 
 /// How far a fault has come. It only ever moves on, and may pass a state in an instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Serialize,
+    Deserialize,
+    ToSchema,
+    JsonSchema,
+    IntoStaticStr,
+    VariantArray
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum FaultState {
     /// It has not taken hold yet.
     Pending,
@@ -32,22 +43,9 @@ pub enum FaultState {
 }
 
 impl FaultState {
-    /// Every state, in order.
-    pub const ALL: [Self; 4] = [
-        Self::Pending,
-        Self::Active,
-        Self::Recovering,
-        Self::Recovered,
-    ];
-
     /// The state as users write it.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Active => "active",
-            Self::Recovering => "recovering",
-            Self::Recovered => "recovered",
-        }
+        self.into()
     }
 }
 
@@ -182,8 +180,7 @@ impl Record {
     pub fn count_hits(&self, turn: usize, hits: Option<usize>) {
         if let Some(progress) = self.progress.lock().get_mut(turn) {
             progress.hits = hits;
-            progress.containers =
-                hits.filter(|_| matches!(self.fault.action, Action::ContainerExit(_)));
+            progress.containers = hits.filter(|_| self.fault.action.ends_containers());
         }
     }
 
@@ -217,7 +214,7 @@ impl FaultView {
             let times = progress.iter().filter_map(|each| time(&each.times));
             times.max().filter(|_| state >= reached)
         };
-        let on_nodes = !matches!(fault.action, Action::ControlPlaneStop { .. });
+        let on_nodes = fault.action.component().is_none();
         let nodes = progress.iter().filter(|_| on_nodes);
         Self {
             id,
@@ -244,11 +241,7 @@ pub fn miss(action: &Action, progress: &[Progress]) -> Option<&'static str> {
     progress
         .iter()
         .all(|each| each.hits == Some(0))
-        .then_some(match action {
-            Action::ContainerExit(_) => "no running container matched, so none was ended",
-            Action::CheckpointLoss { .. } => "there was no such checkpoint to delete",
-            _ => "there was no Node to delete",
-        })
+        .then_some(action.miss())
 }
 
 fn least(progress: &[Progress]) -> FaultState {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Fault, PluginMatch};
+use fauxlet_formats::{Action, Fault};
 
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
@@ -20,9 +20,9 @@ impl Running {
         let _alone = self.core.admission.lock().await;
         let id = self.last_fault_id() + 1;
         let seed = self.fault_seed(id, &fault);
-        let nodes = match fault.action {
-            Action::ControlPlaneStop { .. } => Vec::new(),
-            _ => choose::choose_nodes(
+        let nodes = match fault.action.component() {
+            Some(_) => Vec::new(),
+            None => choose::choose_nodes(
                 &fault,
                 self.candidates(&fault).await?,
                 seed,
@@ -49,10 +49,11 @@ impl Running {
     /// they must have a container that matches, unless the fault comes later and none has one yet.
     pub async fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
         let mut members = self.members_for(fault)?;
-        if matches!(fault.action, Action::ContainerExit(_))
+        if let Action::Strike(strike) = &fault.action
+            && fault.action.ends_containers()
             && (fault.count.is_some() || fault.percent.is_some())
         {
-            let action = Arc::new(fault.action.clone());
+            let action = Arc::new(strike.clone());
             let counts: Vec<_> = members
                 .iter()
                 .map(|it| it.handle.count_hits(action.clone()))
@@ -153,7 +154,7 @@ impl Running {
         if self.core.stopping.is_cancelled() {
             return Err(Refusal::stopping());
         }
-        if let Action::ControlPlaneStop { component } = fault.action {
+        if let Some(component) = fault.action.component() {
             let message = "only `fauxlet up` can stop a component: this fleet did not start its control plane";
             self.core
                 .plane()
@@ -205,16 +206,12 @@ impl Running {
 
 /// The field to look at when a node refuses an action.
 fn field_at_fault(action: &Action) -> &'static str {
-    let plugin = match action {
-        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => &devices.plugin,
-        Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => &calls.plugin,
-        Action::PluginCrash(plugin) => plugin,
-        _ => &PluginMatch::Any,
-    };
-    match plugin {
-        PluginMatch::Any => "kind",
-        PluginMatch::Resource(_) => "resource",
-        PluginMatch::Driver(_) => "driver",
+    match action {
+        Action::Plugin(fault) => fault
+            .plugin()
+            .only()
+            .map_or("kind", |(kind, _)| kind.field()),
+        _ => "kind",
     }
 }
 

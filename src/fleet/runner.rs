@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Action, Component};
+use fauxlet_formats::{Action, ClusterFault, Component};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use tokio::task::coop::unconstrained;
@@ -120,25 +120,28 @@ impl Turn<'_> {
             action: self.action.clone(),
             seed: choose::mix(self.record.seed, name.as_bytes()),
         };
-        if matches!(
-            **self.action,
-            Action::ContainerExit(_) | Action::CheckpointLoss { .. }
-        ) {
-            let hits = member.handle.strike(self.action.clone()).await;
+        if let Action::Strike(strike) = &**self.action {
+            let hits = member.handle.strike(Arc::new(strike.clone())).await;
             self.record.count_hits(self.index, hits);
         }
         let apply = member.handle.apply(self.record.id, fault);
         match **self.action {
-            Action::DeleteNode => {
+            Action::Cluster(ClusterFault::DeleteNode) => {
                 let deleted =
                     removal::delete_node(&self.core.cluster, &self.core.ownership.player, member);
                 let was_there = deleted.await.map_err(|error| error.to_string())?;
                 self.record.count_hits(self.index, Some(was_there.into()));
             }
+            // Its victim is no node.
+            Action::Cluster(ClusterFault::ControlPlaneStop { .. }) => {}
             // A shutdown that has begun goes through.
-            Action::Reboot { .. } | Action::PowerOff { .. } => apply.await,
+            _ if self.action.outage().is_some() => apply.await,
             // One that has to show in the Node would wait for as long as the API server is down.
-            _ => {
+            Action::Power(_)
+            | Action::Network(_)
+            | Action::Model(_)
+            | Action::Strike(_)
+            | Action::Plugin(_) => {
                 return Ok(self
                     .record
                     .healed

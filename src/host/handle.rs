@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fauxlet_formats::Action;
+use fauxlet_formats::{Action, Strike};
 use fauxlet_model::{DeviceUse, LogName, NoLog, Usage};
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -39,12 +39,12 @@ impl NodeHandle {
     }
 
     /// How many containers or checkpoints a one-shot fault would hit now.
-    pub async fn count_hits(&self, action: Arc<Action>) -> Option<usize> {
+    pub async fn count_hits(&self, action: Arc<Strike>) -> Option<usize> {
         self.ask(|reply| Command::CountHits(action, reply)).await
     }
 
     /// Carries a one-shot fault out, and returns how many it has hit.
-    pub async fn strike(&self, action: Arc<Action>) -> Option<usize> {
+    pub async fn strike(&self, action: Arc<Strike>) -> Option<usize> {
         self.ask(|reply| Command::Strike(action, reply)).await
     }
 

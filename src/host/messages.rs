@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fauxlet_formats::Action;
+use fauxlet_formats::{Action, Strike};
 use fauxlet_model::{DeviceUse, Holdings, Log, LogName, NoLog, Power, Usage};
 use serde::Serialize;
 use tokio::sync::{oneshot, watch};
@@ -48,8 +48,8 @@ pub struct NodeReport {
 
 pub(super) enum Command {
     Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
-    CountHits(Arc<Action>, oneshot::Sender<usize>),
-    Strike(Arc<Action>, oneshot::Sender<usize>),
+    CountHits(Arc<Strike>, oneshot::Sender<usize>),
+    Strike(Arc<Strike>, oneshot::Sender<usize>),
     Apply(u64, ActiveFault, oneshot::Sender<()>),
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),

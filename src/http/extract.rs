@@ -7,11 +7,10 @@ use std::sync::Arc;
 use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use bytes::Bytes;
-use fauxlet_formats::{quoted, suggestion, text_of};
+use fauxlet_formats::{Tree, quoted, suggestion, text_of};
 use http::request::Parts;
 use http::{StatusCode, Uri, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde_json::Value;
 
 use super::problem::Problem;
 use super::{Api, limits};
@@ -122,11 +121,7 @@ impl FromRequestParts<Api> for NoParams {
 }
 
 /// A body that is well-formed JSON within the limits.
-pub struct JsonBody {
-    /// For `config`, which reads it as YAML.
-    pub bytes: Bytes,
-    pub value: Value,
-}
+pub struct JsonBody(pub Tree);
 
 impl FromRequest<Api> for JsonBody {
     type Rejection = Problem;
@@ -146,14 +141,20 @@ impl FromRequest<Api> for JsonBody {
         let bytes = read_body(request.into_body(), limits::BODY_BYTES).await?;
         let not_json = |why: String| Problem::bad("", format!("the body is not JSON: {why}"));
         let text = text_of(&bytes).map_err(|problem| not_json(problem.to_string()))?;
-        if nesting(text.as_bytes()) > limits::NESTING {
-            let detail = format!("the body is nested more than {} deep", limits::NESTING);
-            return Err(Problem::bad("", detail));
+        let too_deep = || {
+            Problem::bad(
+                "",
+                format!("the body is nested more than {} deep", limits::NESTING),
+            )
+        };
+        match serde_json::from_str::<Tree>(&text) {
+            Ok(tree) if tree.depth() <= limits::NESTING => Ok(Self(tree)),
+            // The parser has a limit of its own, which is higher.
+            Err(error) if !error.to_string().starts_with("recursion limit") => {
+                Err(not_json(error.to_string()))
+            }
+            _ => Err(too_deep()),
         }
-        Ok(Self {
-            value: serde_json::from_str(&text).map_err(|error| not_json(error.to_string()))?,
-            bytes: as_yaml(&text),
-        })
     }
 }
 
@@ -174,47 +175,5 @@ pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<Bytes, Pr
             let detail = format!("the body did not arrive within {:?}", limits::READ_TIME);
             Err(Problem::new(StatusCode::REQUEST_TIMEOUT, detail))
         }
-    }
-}
-
-/// Escapes the characters that a JSON string may hold as they are, and a YAML one may not.
-fn as_yaml(json: &str) -> Bytes {
-    let mut yaml = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            '\u{7f}'..='\u{9f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
-                yaml += &format!("\\u{:04x}", u32::from(c));
-            }
-            _ => yaml.push(c),
-        }
-    }
-    yaml.into()
-}
-
-/// How deep the brackets of a JSON text go, outside its strings.
-fn nesting(json: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut in_string) = (0_usize, 0, false);
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => _ = bytes.next(),
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(depth);
-    }
-    deepest
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn brackets_in_strings_do_not_nest() {
-        assert_eq!(nesting(br#"{"a": [[1], [2]], "b": "[[[[\"[[[[\\"}"#), 3);
-        assert_eq!(nesting(b"]]]["), 1);
     }
 }

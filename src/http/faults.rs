@@ -2,15 +2,15 @@
 
 use axum::Json;
 use axum::response::IntoResponse;
-use fauxlet_formats::{Action, Fault};
+use fauxlet_formats::Fault;
 use http::{StatusCode, header};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
+use super::limits;
 use super::problem::Problem;
 use super::shards::Shards;
-use super::{limits, schema};
 use crate::fleet::FaultView;
 
 /// Faults.
@@ -45,13 +45,12 @@ pub async fn list_faults(Fleet(fleet): Fleet, _: NoParams) -> Result<Json<FaultL
 pub async fn add_fault(
     Fleet(fleet): Fleet,
     _: NoParams,
-    body: JsonBody,
+    JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
-    let fault = Fault::parse(&body.bytes)?;
-    schema::check_types(&schema::fault_of_kind(fault.action.kind()), &body.value)?;
-    let on_nodes = !matches!(fault.action, Action::ControlPlaneStop { .. });
+    let fault = Fault::of_request(&body)?;
+    let on_nodes = fault.action.component().is_none();
     let view = match Shards::of(&fleet).filter(|_| on_nodes) {
-        Some(shards) => shards.inject(fault, body.value).await?,
+        Some(shards) => shards.inject(fault).await?,
         None => fleet.inject(fault).await?,
     };
     let location = [(header::LOCATION, format!("/v1/faults/{}", view.id))];

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use axum::Json;
-use fauxlet_formats::Pool;
+use fauxlet_formats::schema::field_names;
+use fauxlet_formats::{Content, Pool};
 use http::StatusCode;
 use serde_json::{Value, json};
 
 use super::extract::{Fleet, JsonBody, NoParams, Segment};
 use super::problem::Problem;
-use super::schema;
 use super::shards::{Change, Shards};
 
 /// Lists the pools.
@@ -59,14 +59,13 @@ pub async fn put_pool(
     Fleet(fleet): Fleet,
     Segment(name): Segment,
     _: NoParams,
-    body: JsonBody,
+    JsonBody(body): JsonBody,
 ) -> Result<(StatusCode, Json<Pool>), Problem> {
-    let mut pool = Pool::parse_request(&name, &body.bytes)?;
-    schema::check_types(&schema::pool(), &body.value)?;
-    let fields = body.value.as_object().into_iter().flatten();
-    let given = fields.filter(|(field, value)| *field != "name" && !value.is_null());
-    let mut change = Change::Put(body.value.clone());
-    if given.map(|(field, _)| field).eq(["count"])
+    let mut pool = Pool::of_request(&name, &body)?;
+    let is_given = |name: &&str| body.get(name).is_some_and(|it| it.content != Content::Null);
+    let given = field_names::<Pool>().into_iter().filter(is_given);
+    let mut change = Change::Put(json!(pool));
+    if given.filter(|field| *field != "name").eq(["count"])
         && let Ok(existing) = fleet.pool(&name)
     {
         change = Change::Scale(pool.count);

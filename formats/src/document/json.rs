@@ -1,8 +1,12 @@
 //! Between trees and JSON values.
 
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::{Content, Decode, Entry, Field, Place, Scalar, Tree};
+use super::{Content, Entry, Field, Scalar, Tree};
+use crate::Place;
 
 impl Field<'_> {
     /// This value as JSON, with scalars typed by [`Scalar::json`].
@@ -16,12 +20,6 @@ impl Field<'_> {
                 Value::Object(self.entries()?.into_iter().filter_map(entry).collect())
             }
         })
-    }
-}
-
-impl Decode for Value {
-    fn decode(field: &Field) -> Option<Self> {
-        field.json()
     }
 }
 
@@ -72,25 +70,54 @@ fn float(text: &str) -> Option<Value> {
 /// A tree with no places, for a value that came from flags or from code.
 impl From<&Value> for Tree {
     fn from(value: &Value) -> Self {
-        let place = Place::default();
-        let entry = |(key, value): (&String, &Value)| Entry {
-            key: key.clone(),
-            place,
-            value: value.into(),
-        };
-        let content = match value {
-            Value::Null => Content::Null,
-            Value::String(text) => Content::Scalar(Scalar {
-                text: text.clone(),
-                quoted: true,
-            }),
-            Value::Bool(_) | Value::Number(_) => Content::Scalar(Scalar {
-                text: value.to_string(),
-                quoted: false,
-            }),
-            Value::Array(items) => Content::List(items.iter().map(Self::from).collect()),
-            Value::Object(entries) => Content::Map(entries.iter().map(entry).collect()),
-        };
-        Self { place, content }
+        Self::deserialize(value).expect("every JSON value is a tree")
+    }
+}
+
+/// A tree with no places. Unlike a [`Value`], it keeps a key that repeats.
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Builder).map(Self::unplaced)
+    }
+}
+
+struct Builder;
+
+macro_rules! visit_unquoted {
+    ($($visit:ident $type:ty),*) => {$(
+        fn $visit<E>(self, value: $type) -> Result<Content, E> {
+            Ok(Content::Scalar(Scalar { text: Value::from(value).to_string(), quoted: false }))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Builder {
+    type Value = Content;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    visit_unquoted!(visit_bool bool, visit_i64 i64, visit_u64 u64, visit_f64 f64);
+
+    fn visit_unit<E>(self) -> Result<Content, E> {
+        Ok(Content::Null)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Content, E> {
+        Ok(Tree::text(text).content)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Content, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Content::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Content, A::Error> {
+        let (mut entries, place) = (Vec::new(), Place::default());
+        while let Some((key, value)) = map.next_entry()? {
+            entries.push(Entry { key, place, value });
+        }
+        Ok(Content::Map(entries))
     }
 }

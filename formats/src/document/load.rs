@@ -10,9 +10,9 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, Tag,
 };
 
-use super::{Content, Entry, Place, Scalar, Tree, encoding};
+use super::{Content, Entry, Scalar, Tree, encoding};
 use crate::limits::{MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_VALUES};
-use crate::{Problem, Problems, quoted};
+use crate::{Place, Problem, Problems, quoted};
 
 impl Tree {
     /// Loads a file that holds one document.

@@ -1,34 +1,6 @@
 //! A document's values with their places.
 
-use crate::Problem;
-
-/// A place in a text. Both count from 1; the default stands for no place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Place {
-    /// The place just after `text`.
-    pub(super) fn after(text: &str) -> Self {
-        let line = text.rsplit('\n').next().unwrap_or_default();
-        Self {
-            line: text.matches('\n').count() as u32 + 1,
-            column: line.chars().count() as u32 + 1,
-        }
-    }
-
-    /// A problem here that belongs to no field.
-    pub fn problem(self, message: impl Into<String>) -> Problem {
-        Problem {
-            line: self.line,
-            column: self.column,
-            field: String::new(),
-            message: message.into(),
-        }
-    }
-}
+use crate::Place;
 
 /// A value of a document, with aliases and merge keys expanded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +34,31 @@ pub struct Entry {
 }
 
 impl Tree {
+    /// Text, with no place.
+    pub fn text(text: &str) -> Self {
+        Self::unplaced(Content::Scalar(Scalar {
+            text: text.to_owned(),
+            quoted: true,
+        }))
+    }
+
+    pub(super) fn unplaced(content: Content) -> Self {
+        Self {
+            place: Place::default(),
+            content,
+        }
+    }
+
+    /// How many lists and maps are inside one another.
+    pub fn depth(&self) -> usize {
+        let deepest = match &self.content {
+            Content::List(items) => items.iter().map(Self::depth).max(),
+            Content::Map(entries) => entries.iter().map(|entry| entry.value.depth()).max(),
+            _ => return 0,
+        };
+        1 + deepest.unwrap_or(0)
+    }
+
     /// The value of a map's key.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Content::Map(entries) = &self.content else {

@@ -3,10 +3,10 @@ use serde_json::{Value, json};
 
 use super::{EVERY_FIELD, assert_refused, fleet, seeded};
 use crate::limits::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_PROBLEMS, MAX_VALUES};
-use crate::{Decode, Problems, Tree};
+use crate::{Problems, Tree};
 
 fn json_of(text: &str) -> Result<Value, Problems> {
-    Tree::parse(text.as_bytes())?.decode(Value::decode)
+    Tree::parse(text.as_bytes())?.decode(|field| field.json())
 }
 
 #[test]
@@ -21,8 +21,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(EVERY_FIELD, u16::to_le_bytes),
-        utf16(EVERY_FIELD, u16::to_be_bytes),
         format!("# a note\n---\n{EVERY_FIELD}---\n# another\n").into_bytes(),
         format!("apiVersion: v1\nkind: Fleet\n{EVERY_FIELD}...\n").into_bytes(),
         EVERY_FIELD
@@ -208,5 +206,13 @@ proptest! {
             Ok(read) => prop_assert_eq!(fleet(serde_json::to_vec(&read).unwrap()), Ok(read)),
             Err(problems) => prop_assert!(problems.list.iter().all(|problem| problem.line > 0 && problem.column > 0), "{problems}"),
         }
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused_with_advice() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes = Vec::from_iter("name: a".encode_utf16().flat_map(unit));
+        assert_refused(fleet(bytes), "save the file as UTF-8");
     }
 }

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{assert_refused, rows};
-use crate::{Action, Decode, DeviceRef, Fault, FaultField, FaultKind, FieldType, Problems, Tree};
+use crate::schema::{types, words};
+use crate::{Action, DeviceRef, Fault, FaultField, FaultKind, PluginFault, Problems, Tree};
 
 fn parse(fault: &Value) -> Result<Fault, Problems> {
     Fault::parse(fault.to_string().as_bytes())
@@ -9,18 +10,19 @@ fn parse(fault: &Value) -> Result<Fault, Problems> {
 
 /// Values that the table allows for a field, written as they print.
 fn allowed(field: &FaultField) -> Vec<Value> {
-    match field.takes {
-        FieldType::Bool => vec![json!(true), json!(false)],
-        FieldType::Integer { min, max } => vec![json!(min), json!(max)],
-        FieldType::Percent => vec![json!(0.5), json!(100.0)],
-        FieldType::Text if field.name == "resource" => vec![json!("a.com/b")],
-        FieldType::Text => vec![json!("a")],
-        FieldType::Choice(words) => words.iter().map(|word| json!(word)).collect(),
-        FieldType::Duration => vec![json!("1s")],
-        FieldType::DurationRange => vec![json!("1s..2s")],
-        FieldType::Selector => vec![json!("a=b")],
-        FieldType::Names => vec![json!(["a", "b"])],
-        FieldType::Devices => vec![json!(["a", 1, "2"])],
+    let schema = field.schema;
+    match (types(schema)[0], schema["x-takes"].as_str()) {
+        ("boolean", _) => vec![json!(true), json!(false)],
+        ("integer", _) => vec![schema["minimum"].clone(), schema["maximum"].clone()],
+        ("number", _) => vec![json!(0.5), json!(100.0)],
+        _ if field.name == "resource" => vec![json!("a.com/b")],
+        _ if field.name == "delay" => vec![json!("1s..2s")],
+        _ if !words(schema).is_empty() => words(schema).into_iter().map(Value::from).collect(),
+        (_, Some("DURATION")) => vec![json!("1s")],
+        (_, Some("SELECTOR")) => vec![json!("a=b")],
+        (_, Some("NODE,...")) => vec![json!(["a", "b"])],
+        (_, Some("DEVICE,...")) => vec![json!(["a", 1, "2"])],
+        _ => vec![json!("a")],
     }
 }
 
@@ -44,7 +46,7 @@ fn with(kind: &FaultKind, name: &str, value: Value) -> Value {
 
 #[test]
 fn every_field_of_the_table_is_kept_and_reads_back() {
-    for kind in Fault::KINDS {
+    for kind in FaultKind::all() {
         for field in kind.fields() {
             for value in allowed(field) {
                 let fault = parse(&with(kind, field.name, value.clone())).unwrap();
@@ -61,8 +63,8 @@ fn every_field_of_the_table_is_kept_and_reads_back() {
 
 #[test]
 fn what_the_table_rules_out_is_refused() {
-    for kind in Fault::KINDS {
-        for field in Fault::KINDS.iter().flat_map(FaultKind::fields) {
+    for kind in FaultKind::all() {
+        for field in FaultKind::all().iter().flat_map(FaultKind::fields) {
             let refused = |value, why| {
                 assert_refused(
                     parse(&with(kind, field.name, value)),
@@ -76,7 +78,8 @@ fn what_the_table_rules_out_is_refused() {
             if own.required {
                 refused(Value::Null, "is required");
             }
-            if let FieldType::Integer { min, max } = own.takes {
+            if types(own.schema)[0] == "integer" {
+                let [min, max] = ["minimum", "maximum"].map(|it| own.schema[it].as_u64().unwrap());
                 refused(
                     json!((i128::from(min) - 1).to_string()),
                     "expected a whole number",
@@ -88,12 +91,7 @@ fn what_the_table_rules_out_is_refused() {
             }
         }
         let action = parse(&least(kind)).unwrap().action;
-        assert_eq!(
-            action.is_one_shot(),
-            kind.without.contains(&"for"),
-            "{}",
-            kind.name
-        );
+        assert_eq!(action.is_one_shot(), !kind.takes("for"), "{}", kind.name);
     }
 }
 
@@ -115,7 +113,7 @@ fn defaults_are_filled_in() {
             Ok(json!(fault)),
             Tree::parse(wanted.as_bytes())
                 .unwrap()
-                .decode(Value::decode)
+                .decode(|field| field.json())
         );
     }
 }
@@ -125,7 +123,7 @@ fn codes_and_devices_get_their_numbers() {
     let fault =
         Fault::parse(b"{kind: plugin-error, nodes: a, rpc: Allocate, code: Unavailable}").unwrap();
     assert!(
-        matches!(fault.action, Action::PluginError { code: 14, .. }),
+        matches!(fault.action, Action::Plugin(PluginFault::PluginError { code, .. }) if code as i32 == 14),
         "{fault:?}"
     );
     let fault =
@@ -133,7 +131,7 @@ fn codes_and_devices_get_their_numbers() {
     assert_eq!(fault.nodes, ["a", "b"]);
     let wanted = [DeviceRef::Index(0), DeviceRef::Id("0".to_owned())];
     assert!(
-        matches!(&fault.action, Action::DeviceRemoved(devices) if devices.ids == wanted),
+        matches!(&fault.action, Action::Plugin(PluginFault::DeviceRemoved(devices)) if devices.ids == wanted),
         "{fault:?}"
     );
 }
@@ -200,6 +198,6 @@ fn an_empty_field_never_widens_a_fault() {
         Fault::parse(b"kind: reboot\nselector:"),
         "selector: is empty",
     );
-    let from_flags = Fault::of_json(&json!({"kind": "reboot", "selector": ""}));
+    let from_flags = Fault::of_request(&Tree::from(&json!({"kind": "reboot", "selector": ""})));
     assert_refused(from_flags, "selector: is empty");
 }

@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{EVERY_FIELD, assert_refused, fleet, rows};
-use crate::{Attribute, Decode, Fleet, PluginSource, Pool, Tree};
+use super::{EVERY_FIELD, assert_refused, fleet, request, rows};
+use crate::{Attribute, Fleet, PluginSource, Pool, Tree};
 
 /// A fleet of one pool, which has a name and these `fields`.
 fn with_pool(fields: &str) -> String {
@@ -34,7 +34,7 @@ fn every_field_is_kept_and_reads_back() {
     let printed = serde_json::to_value(&read).unwrap();
     let written = Tree::parse(EVERY_FIELD.as_bytes())
         .unwrap()
-        .decode(Value::decode)
+        .decode(|field| field.json())
         .unwrap();
     let mut changed = differences(&written, &printed, String::new());
     changed.sort();
@@ -206,48 +206,30 @@ fn a_bad_fleet_is_refused() {
 }
 
 #[test]
-fn an_overlay_changes_only_what_it_names() {
-    let base = fleet(EVERY_FIELD).unwrap().pools.remove(0).kubelet;
-    let overlay =
-        Tree::parse(b"{version: 1.28.4, quirks: {hostIPs: true}, shutdownGracePeriod: 6s}")
-            .unwrap();
-    let kubelet = overlay.decode(|field| base.overlaid(field)).unwrap();
-    assert_eq!(kubelet.version, "1.28.4".parse().ok());
+fn a_short_shutdown_leaves_ordinary_pods_most_of_its_time() {
+    let pool = fleet(with_pool("kubelet: {shutdownGracePeriod: 6s}"))
+        .unwrap()
+        .pools
+        .remove(0);
     assert_eq!(
-        (
-            kubelet.quirks.len(),
-            kubelet.time_scale,
-            &kubelet.feature_gates
-        ),
-        (2, 2.5, &base.feature_gates)
-    );
-    assert_eq!(
-        kubelet.shutdown_grace_period_critical_pods,
+        pool.kubelet.shutdown_grace_period_critical_pods,
         Duration::from_secs(2)
     );
 }
 
 #[test]
 fn a_request_names_its_pool_and_no_command() {
-    assert_eq!(Pool::parse_request("a", b"{}"), Ok(Pool::named("a")));
+    assert_eq!(request("a", b"{}"), Ok(Pool::named("a")));
     assert_eq!(
-        Pool::parse_request("a", br#"{"name":"a","count":3.0}"#)
-            .unwrap()
-            .count,
+        request("a", br#"{"name":"a","count":3.0}"#).unwrap().count,
         3
     );
-    assert_refused(
-        Pool::parse_request("a", b"{name: b}"),
-        "name: differs from \"a\"",
-    );
-    assert_refused(
-        Pool::parse_request("../a", b"{}"),
-        "name: \"../a\" is not a valid name",
-    );
+    assert_refused(request("a", b"{name: b}"), "name: differs from \"a\"");
+    assert_refused(request("../a", b"{}"), "name: \"../a\" is not a valid name");
     for list in ["devicePlugins", "draDrivers"] {
         let body = format!("{list}: [{{<<: {{command: [a]}}}}]");
         assert_refused(
-            Pool::parse_request("a", body.as_bytes()),
+            request("a", body.as_bytes()),
             "[0].command: commands are never taken over HTTP",
         );
     }
@@ -284,5 +266,46 @@ fn programs_are_found_from_the_files_folder() {
     assert_eq!(
         programs.collect::<Vec<_>>(),
         [folder.join("a").to_str().unwrap(), "a", "{root}/a"]
+    );
+}
+
+#[test]
+fn a_request_must_give_each_value_its_json_type() {
+    let cases = [
+        (
+            json!({"count": "5"}),
+            Some("count: must be a JSON integer; remove its quotes"),
+        ),
+        (
+            json!({"labels": {"a": [1]}}),
+            Some("labels.a[0]: must be a JSON string; put it in quotes"),
+        ),
+        (
+            json!({"count": null, "labels": {"a": "b"}, "capacity": {"cpu": 0.5}}),
+            None,
+        ),
+        (
+            json!({"draDrivers": [{"attributes": {"a": {"version": "1.2.3"}, "b": {"bool": true}}}]}),
+            None,
+        ),
+        (
+            json!({"draDrivers": [{"attributes": {"a": {"int": "3"}}}]}),
+            Some("draDrivers[0].attributes.a.int: must be a JSON integer; remove its quotes"),
+        ),
+    ];
+    for (body, expected) in cases {
+        let problems = Pool::of_request("a", &Tree::from(&body)).err();
+        assert_eq!(problems.map(|it| it.to_string()).as_deref(), expected);
+    }
+}
+
+#[test]
+fn a_pool_as_it_prints_is_a_valid_request() {
+    let mut pool = fleet(EVERY_FIELD).unwrap().pools.remove(0);
+    pool.device_plugins.retain(|it| it.settings().is_some());
+    pool.dra_drivers.retain(|it| it.settings().is_some());
+    assert_eq!(
+        Pool::of_request(&pool.name, &Tree::from(&json!(pool))),
+        Ok(pool)
     );
 }

@@ -1,10 +1,12 @@
 //! Holds the manual to the code.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{EVERY_FIELD, fleet};
 use crate::limits::*;
-use crate::{Behavior, Decode, Fault, FieldType, Fleet, Tree};
+use crate::{Behavior, FaultKind, Fleet, Tree};
 
 const FLEET_PAGE: &str = include_str!("../../../docs/fleet.md");
 const BEHAVIORS_PAGE: &str = include_str!("../../../docs/behaviors.md");
@@ -81,7 +83,7 @@ fn the_manuals_examples_are_valid() {
         for example in examples {
             let value = Tree::parse(example.as_bytes())
                 .unwrap()
-                .decode(Value::decode)
+                .decode(|field| field.json())
                 .unwrap();
             let problems = match value["metadata"]["annotations"]["fauxlet.dev/behavior"].as_str() {
                 Some(annotation) => Behavior::parse(annotation).err(),
@@ -103,20 +105,25 @@ fn the_manual_has_every_fault_with_its_fields() {
         .skip(1)
         .take_while(|row| !row.is_empty())
         .collect();
-    assert_eq!(rows.len(), Fault::KINDS.len());
-    for (row, kind) in rows.into_iter().zip(Fault::KINDS) {
+    assert_eq!(rows.len(), FaultKind::all().len());
+    for (row, kind) in rows.into_iter().zip(FaultKind::all()) {
         let cells: Vec<_> = row.split('|').map(str::trim).collect();
         let fields = kind.own_fields.iter().map(|field| match field.required {
             true => format!("**`{}`**", field.name),
             false => format!("`{}`", field.name),
         });
         assert_eq!(cells[1], format!("`{}`", kind.name));
-        assert_eq!(cells[3], Vec::from_iter(fields).join(", "));
+        let listed = cells[3].split(", ").filter(|it| !it.is_empty());
+        assert_eq!(
+            BTreeSet::from_iter(listed.map(str::to_owned)),
+            fields.collect()
+        );
         for field in kind.fields() {
-            let words = match field.takes {
-                FieldType::Choice(words) if field.name != "code" => words,
-                _ => &[],
-            };
+            let words = Vec::from_iter(
+                crate::schema::words(field.schema)
+                    .into_iter()
+                    .filter(|_| field.name != "code"),
+            );
             for word in words.iter().chain([&field.name]) {
                 assert!(FAULTS_PAGE.contains(&format!("`{word}`")), "{word}");
             }

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Fleet, Problems, Tree};
+use super::{Fleet, Pool, Problems, Tree};
 
 /// A fleet that sets every field to something other than its default.
 const EVERY_FIELD: &str = include_str!("every_field.yaml");
@@ -34,6 +34,11 @@ fn seeded() -> Config {
 /// Reads a fleet as if from a file in `/files`.
 fn fleet(text: impl AsRef<[u8]>) -> Result<Fleet, Problems> {
     Tree::parse(text.as_ref())?.decode(|field| Fleet::decode(field, Path::new("/files")))
+}
+
+/// Reads a pool as if from a request.
+fn request(name: &str, body: &[u8]) -> Result<Pool, Problems> {
+    Pool::of_request(name, &Tree::parse(body)?)
 }
 
 /// Asserts that there is exactly one problem, and that it reads like `wanted`.

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{assert_refused, fleet, rows};
-use crate::{Decode, Fleet, Tree};
+use crate::{Fleet, Tree};
 
 const SLIPS: &str = r#"
     pools: [{name: a, capacity: {memory: 16}}] => 1:38: pools[0].capacity.memory: with no unit, this is 16 bytes; write 16Gi or 16Mi
@@ -44,7 +44,9 @@ fn a_slip_is_named() {
 #[test]
 fn a_fleet_that_a_folder_has_stored_with_a_slip_still_starts() {
     for (text, _) in rows(SLIPS) {
-        let stored = Tree::parse(text.as_bytes()).unwrap().decode(Value::decode);
+        let stored = Tree::parse(text.as_bytes())
+            .unwrap()
+            .decode(|field| field.json());
         let read = Tree::from(&stored.unwrap()).decode(|it| Fleet::decode(it, Path::new("/")));
         assert_eq!(read.and_then(|fleet| fleet.check()), Ok(()), "{text}");
     }

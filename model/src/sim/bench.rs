@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Action, Fault, Pool, Quantity, Quirks, Version};
+use fauxlet_formats::{Fault, Pool, Quantity, Quirks, Version};
 use serde_json::{Value, json};
 
 use super::plugins::{DRIVER, Plugins};
@@ -53,14 +53,11 @@ pub fn behaving(behavior: &str) -> Value {
     json!({"metadata": {"annotations": {"fauxlet.dev/behavior": behavior}}})
 }
 
-/// The action of a fault, written as for HTTP but without its nodes.
-pub fn action(fault: Value) -> Arc<Action> {
-    let fault = with(fault, json!({"nodes": ["node-0"]}));
-    Arc::new(
-        Fault::parse(fault.to_string().as_bytes())
-            .expect("a valid fault")
-            .action,
-    )
+/// A fault of one group, as users write it.
+pub fn action<T: serde::de::DeserializeOwned>(mut fault: Value) -> T {
+    fault["count"] = json!(1);
+    let fault = Fault::parse(fault.to_string().as_bytes()).unwrap();
+    serde_json::from_value(json!(fault.action)).unwrap()
 }
 
 /// The settings of a node with four CPUs, after a change to its pool.

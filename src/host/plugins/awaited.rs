@@ -7,11 +7,12 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_formats::PluginKind;
 use tokio::time::{Instant, sleep_until};
 
 use super::context::Context;
 use super::endpoint::Endpoint;
-use super::faults::Name;
+use super::name::Name;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// A driver on the upstream library replaces wiped slices after 30 s, and new ones after a minute.
@@ -102,5 +103,5 @@ fn is_obstructed(context: &Context, name: &Name) -> bool {
 }
 
 fn has_slices(context: &Context, name: &Name) -> bool {
-    matches!(name, Name::Driver(driver) if !context.setup.link.slices(driver).is_empty())
+    name.kind == Some(PluginKind::DraDriver) && !context.setup.link.slices(name.text()).is_empty()
 }

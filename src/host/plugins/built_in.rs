@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use fauxlet_formats::PluginKind;
 use fauxlet_plugins::DraDriver;
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
 use serde_json::Value;
@@ -10,8 +11,8 @@ use tokio::sync::watch;
 
 use super::Setup;
 use super::context::Context;
-use super::faults::Name;
 use super::managed::{Managed, Program};
+use super::name::Name;
 use crate::cluster::{Link, Slice};
 
 /// Takes out of a built-in driver what `device-removed` faults name, so that its slices change.
@@ -25,7 +26,9 @@ pub fn remove_devices(context: &Context, plugin: &Managed) {
 }
 
 fn removed(context: &Context, driver: &DraDriver, name: &Arc<str>) -> Vec<String> {
-    let overlay = context.faults.overlay(&Name::Driver(Arc::clone(name)));
+    let overlay = context
+        .faults
+        .overlay(&Name::new(PluginKind::DraDriver, Arc::clone(name)));
     if !overlay.removes_any() {
         return Vec::new();
     }

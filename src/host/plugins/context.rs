@@ -13,8 +13,9 @@ use tokio::time::{Instant, timeout};
 use tonic::{Request, Response, Status};
 
 use super::call_log::{CallLog, Loggable};
-use super::faults::{Faults, Name};
+use super::faults::Faults;
 use super::managed::{Managed, Places};
+use super::name::Name;
 use super::{Setup, status};
 
 /// How many different resources and drivers may ever register on a node.

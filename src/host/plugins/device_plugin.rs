@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Rpc, names};
+use fauxlet_formats::{PluginKind, Rpc, names};
 use fauxlet_model::{ListedDevice, PluginEvent, Reply};
 use fauxlet_proto::device_plugin::device_plugin_client::DevicePluginClient;
 use fauxlet_proto::device_plugin::registration_server::{Registration, RegistrationServer};
@@ -16,8 +16,9 @@ use tokio::sync::oneshot;
 use tonic::{Request, Response, Status};
 
 use super::endpoint::{Endpoint, Subscription, Update, dial};
-use super::faults::{Name, Overlay};
+use super::faults::Overlay;
 use super::managed::{Run, places};
+use super::name::Name;
 use super::session::Session;
 use super::{Error, status};
 
@@ -61,7 +62,7 @@ impl Registrar {
         // Go joins an absolute endpoint to the folder like any other.
         let socket = (self.0.context.path(paths::DEVICE_PLUGINS))
             .join(request.endpoint.trim_start_matches('/'));
-        let name = Name::Resource(request.resource_name.into());
+        let name = Name::new(PluginKind::DevicePlugin, request.resource_name);
         // A kubelet carries on when the plugin stops waiting for its answer.
         let (answer, answered) = oneshot::channel();
         let attempt = connect(Arc::clone(&self.0), name, socket);
@@ -248,7 +249,7 @@ async fn bring_back(session: Arc<Session>, name: Name, socket: PathBuf, owner: O
 }
 
 fn endpoint_of(session: &Session, resource: &str) -> Result<Arc<Endpoint>, String> {
-    let name = Name::Resource(resource.into());
+    let name = Name::new(PluginKind::DevicePlugin, resource);
     let newest = session.registry.lock().of(&name).next().cloned();
     newest.ok_or_else(|| format!("endpoint {resource} has been stopped"))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Quirk, Rpc};
+use fauxlet_formats::{PluginKind, Quirk, Rpc};
 use fauxlet_model::{ClaimRef, DriverState, PluginEvent, PreparedDevice, Reply};
 use fauxlet_proto::dra::{v1, v1beta1};
 use fauxlet_proto::transport::{self, Connection};
@@ -16,7 +16,7 @@ use v1beta1::dra_plugin_client::DraPluginClient as V1beta1Client;
 
 use super::context::{BackOff, Context};
 use super::endpoint::{DIAL_TIMEOUT, Endpoint};
-use super::faults::Name;
+use super::name::Name;
 use super::session::{Registry, Session};
 use super::{health, status};
 
@@ -182,7 +182,7 @@ fn reword(
 
 /// The newest endpoint that is connected, or else the newest.
 fn endpoint_of(session: &Session, driver: &str) -> Result<Arc<Endpoint>, String> {
-    let name = Name::Driver(driver.into());
+    let name = Name::new(PluginKind::DraDriver, driver);
     let registry = session.registry.lock();
     let connected = registry.of(&name).find(|endpoint| endpoint.is_connected());
     let chosen = connected.or_else(|| registry.of(&name).next()).cloned();

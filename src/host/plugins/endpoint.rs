@@ -18,8 +18,9 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::call_log::{Loggable, OpenCall};
 use super::context::{BackOff, Context};
-use super::faults::{Name, Overlay, Verdict};
+use super::faults::{Overlay, Verdict};
 use super::managed::Run;
+use super::name::Name;
 use super::status;
 use super::supervisor;
 

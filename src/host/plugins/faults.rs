@@ -1,46 +1,17 @@
 //! The faults that are active on a node, as its plugins meet them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_formats::{Action, CallMatch, DeviceRef, Devices, PluginMatch, Rpc};
+use fauxlet_formats::{Action, CallMatch, DeviceRef, Devices, PluginFault, PluginKind, Rpc};
 use fauxlet_model::api::Seed;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tonic::{Code, Status};
 
-/// What a plugin registers as.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Name {
-    Resource(Arc<str>),
-    Driver(Arc<str>),
-}
-
-impl Name {
-    pub fn text(&self) -> &Arc<str> {
-        let (Self::Resource(text) | Self::Driver(text)) = self;
-        text
-    }
-
-    pub fn is_chosen_by(&self, choice: &PluginMatch) -> bool {
-        match self {
-            Self::Resource(resource) => choice.matches_resource(resource),
-            Self::Driver(driver) => choice.matches_driver(driver),
-        }
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Resource(resource) => write!(f, "device plugin {resource}"),
-            Self::Driver(driver) => write!(f, "DRA driver {driver}"),
-        }
-    }
-}
+use super::name::Name;
 
 /// A fault on one node.
 #[derive(Clone)]
@@ -69,7 +40,7 @@ enum Calm {
 }
 
 struct Active {
-    action: Arc<Action>,
+    action: PluginFault,
     seed: u64,
     /// How many matching calls it has seen.
     calls: u64,
@@ -94,16 +65,18 @@ impl Faults {
         };
         let wanted = faults
             .iter()
-            .filter(|(_, fault)| concerns_plugins(&fault.action));
+            .filter_map(|(id, fault)| match &*fault.action {
+                Action::Plugin(action) => Some((id, (action, fault.seed))),
+                _ => None,
+            });
         let mut active = self.active.lock();
         if wanted.clone().map(|(id, _)| id).eq(active.keys()) {
             return;
         }
         active.retain(|id, _| faults.contains_key(id));
-        for (id, fault) in wanted {
-            let ActiveFault { action, seed } = fault.clone();
-            active.entry(*id).or_insert(Active {
-                action,
+        for (id, (action, seed)) in wanted {
+            active.entry(*id).or_insert_with(|| Active {
+                action: action.clone(),
                 seed,
                 calls: 0,
             });
@@ -148,9 +121,10 @@ impl Faults {
 
     /// Whether a `plugin-crash` holds down a plugin of one of these names.
     pub fn crashes(&self, names: &[Name]) -> bool {
-        self.any(|fault| match &*fault.action {
-            Action::PluginCrash(PluginMatch::Any) => true,
-            Action::PluginCrash(choice) => names.iter().any(|name| name.is_chosen_by(choice)),
+        self.any(|fault| match &fault.action {
+            PluginFault::PluginCrash(choice) => {
+                choice.only().is_none() || names.iter().any(|name| name.is_chosen_by(choice))
+            }
             _ => false,
         })
     }
@@ -158,8 +132,9 @@ impl Faults {
     /// Whether a plugin of these names cannot come up until some fault has ended.
     pub fn obstructs(&self, names: &[Name]) -> bool {
         self.crashes(names)
-            || self.any(|fault| match &*fault.action {
-                Action::PluginError { calls, .. } | Action::PluginDelay { calls, delay: None } => {
+            || self.any(|fault| match &fault.action {
+                PluginFault::PluginError { calls, .. }
+                | PluginFault::PluginDelay { calls, delay: None } => {
                     calls.times.is_none()
                         && hits(calls, fault.calls)
                         && meets_registration(calls, names)
@@ -172,11 +147,11 @@ impl Faults {
     pub fn disturbs(&self, name: &Name) -> bool {
         let names = std::slice::from_ref(name);
         self.crashes(names)
-            || self.any(|fault| match &*fault.action {
-                Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => {
-                    meets_registration(calls, names)
-                }
-                _ => false,
+            || self.any(|fault| {
+                fault
+                    .action
+                    .calls()
+                    .is_some_and(|calls| meets_registration(calls, names))
             })
     }
 
@@ -192,9 +167,7 @@ impl Faults {
         let mut active = self.active.lock();
         met.retain(|id| active.contains_key(id));
         for (&id, fault) in active.iter_mut() {
-            let (Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. }) =
-                &*fault.action
-            else {
+            let Some(calls) = fault.action.calls() else {
                 continue;
             };
             if !chooses(calls, name, rpc) || !met.insert(id) {
@@ -202,18 +175,20 @@ impl Faults {
             }
             let turn = fault.calls;
             fault.calls += 1;
-            match &*fault.action {
+            match &fault.action {
                 _ if !hits(calls, turn) => {}
-                Action::PluginError { code, message, .. } => {
-                    let status = || Status::new(Code::from_i32(*code), message);
+                PluginFault::PluginError { code, message, .. } => {
+                    let status = || Status::new(Code::from_i32(*code as i32), message);
                     verdict.error.get_or_insert_with(status);
                 }
-                Action::PluginDelay { delay, .. } => {
+                PluginFault::PluginDelay { delay, .. } => {
                     let mut rng = Seed::of(fault.seed).turn(turn).rng();
                     let delay = delay.map(|range| range.sample(&mut rng));
                     verdict.holds.push((id, delay));
                 }
-                _ => {}
+                PluginFault::DeviceUnhealthy(_)
+                | PluginFault::DeviceRemoved(_)
+                | PluginFault::PluginCrash(_) => {}
             }
         }
         verdict
@@ -235,9 +210,9 @@ impl Faults {
     pub fn overlay(&self, name: &Name) -> Overlay {
         let mut overlay = Overlay::default();
         for fault in self.active.lock().values() {
-            let (list, devices) = match &*fault.action {
-                Action::DeviceUnhealthy(devices) => (&mut overlay.unhealthy, devices),
-                Action::DeviceRemoved(devices) => (&mut overlay.removed, devices),
+            let (list, devices) = match &fault.action {
+                PluginFault::DeviceUnhealthy(devices) => (&mut overlay.unhealthy, devices),
+                PluginFault::DeviceRemoved(devices) => (&mut overlay.removed, devices),
                 _ => continue,
             };
             if name.is_chosen_by(&devices.plugin) {
@@ -254,18 +229,6 @@ impl Verdict {
     }
 }
 
-fn concerns_plugins(action: &Action) -> bool {
-    use Action::{DeviceRemoved, DeviceUnhealthy, PluginCrash, PluginDelay, PluginError};
-    matches!(
-        action,
-        DeviceUnhealthy(_)
-            | DeviceRemoved(_)
-            | PluginCrash(_)
-            | PluginError { .. }
-            | PluginDelay { .. }
-    )
-}
-
 fn chooses(calls: &CallMatch, name: &Name, rpc: Rpc) -> bool {
     calls.rpc == rpc && name.is_chosen_by(&calls.plugin)
 }
@@ -276,7 +239,7 @@ fn meets_registration(calls: &CallMatch, names: &[Name]) -> bool {
             && match calls.rpc {
                 Rpc::GetInfo | Rpc::NotifyRegistrationStatus => true,
                 Rpc::GetDevicePluginOptions | Rpc::ListAndWatch => {
-                    matches!(name, Name::Resource(_))
+                    name.kind == Some(PluginKind::DevicePlugin)
                 }
                 _ => false,
             }
@@ -335,7 +298,7 @@ mod tests {
             let action = Arc::new(Fault::parse(fault).unwrap().action);
             let faults = Faults::default();
             faults.set(&[(id, ActiveFault { action, seed })].into());
-            let name = Name::Resource("example.com/gpu".into());
+            let name = Name::new(PluginKind::DevicePlugin, "example.com/gpu");
             [(); 2].map(|()| {
                 faults
                     .judge(&name, Rpc::Allocate, &mut BTreeSet::new())

@@ -11,7 +11,8 @@ use tonic::{Code, Status};
 
 use super::context::{BackOff, Context};
 use super::endpoint::{Endpoint, Subscription, Update};
-use super::faults::{Name, Overlay};
+use super::faults::Overlay;
+use super::name::Name;
 use super::session::Session;
 use super::status;
 

@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fauxlet_formats::{Attribute, Plugin, PluginCommand, PluginSource};
+use fauxlet_formats::{Attribute, Plugin, PluginCommand, PluginKind, PluginSource};
 use fauxlet_model::api::FLEET_LABEL;
 use fauxlet_plugins::{DevicePlugin, Devices, DraDriver, device_plugin, dra};
 use fauxlet_proto::paths;
 use parking_lot::Mutex;
-use serde::Serialize;
 use tokio_util::sync::CancellationToken;
-use utoipa::ToSchema;
 
-use super::faults::Name;
+use super::name::Name;
 use super::{Setup, Which};
 
 /// One plugin of the pool, on one node.
@@ -67,12 +65,12 @@ impl Managed {
         let device_plugins =
             Self::list(PluginKind::DevicePlugin, &setup.pool.device_plugins, |c| {
                 let plugin = Program::DevicePlugin(built_in_device_plugin(c));
-                (Name::Resource(c.resource.as_str().into()), plugin)
+                (c.resource.as_str().into(), plugin)
             });
-        let drivers = Self::list(PluginKind::DraPlugin, &setup.pool.dra_drivers, |c| {
+        let drivers = Self::list(PluginKind::DraDriver, &setup.pool.dra_drivers, |c| {
             let name: Arc<str> = c.name.as_str().into();
             let driver = Program::Driver(built_in_driver(setup, c), Arc::clone(&name));
-            (Name::Driver(name), driver)
+            (name, driver)
         });
         let mut all: Vec<_> = device_plugins.chain(drivers).collect();
         all.shrink_to_fit();
@@ -82,7 +80,7 @@ impl Managed {
     fn list<B>(
         kind: PluginKind,
         plugins: &[Plugin<B>],
-        build: impl Fn(&B) -> (Name, Program),
+        build: impl Fn(&B) -> (Arc<str>, Program),
     ) -> impl Iterator<Item = Self> {
         plugins.iter().enumerate().map(move |(index, plugin)| {
             let mut state = State::default();
@@ -90,7 +88,7 @@ impl Managed {
                 PluginSource::Command(command) => Program::Command(command.clone()),
                 PluginSource::BuiltIn(settings) => {
                     let (name, program) = build(settings);
-                    state.names = vec![name];
+                    state.names = vec![Name::new(kind, name)];
                     program
                 }
             };
@@ -138,23 +136,7 @@ impl Managed {
     pub fn label(&self) -> String {
         match self.kind {
             PluginKind::DevicePlugin => format!("devicePlugins[{}]", self.index),
-            PluginKind::DraPlugin => format!("draDrivers[{}]", self.index),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-pub enum PluginKind {
-    DevicePlugin,
-    #[serde(rename = "DRAPlugin")]
-    DraPlugin,
-}
-
-impl PluginKind {
-    pub(super) fn of(name: &Name) -> Self {
-        match name {
-            Name::Resource(_) => Self::DevicePlugin,
-            Name::Driver(_) => Self::DraPlugin,
+            PluginKind::DraDriver => format!("draDrivers[{}]", self.index),
         }
     }
 }
@@ -184,7 +166,7 @@ fn built_in_driver(setup: &Setup, settings: &fauxlet_formats::DraDriver) -> DraD
         Attribute::Bool(value) => dra::Attribute::Bool(value),
         Attribute::Int(value) => dra::Attribute::Int(value),
         Attribute::String(value) => dra::Attribute::String(value),
-        Attribute::Version(value) => dra::Attribute::Version(value),
+        Attribute::Version { version } => dra::Attribute::Version(version),
     };
     let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
     DraDriver::new(dra::Config {

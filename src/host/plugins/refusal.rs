@@ -1,15 +1,18 @@
 //! Why a fault cannot work on a node. The answer holds whether or not the node is running.
 
-use fauxlet_formats::{Action, DeviceRef, Devices, PluginMatch, PluginSource, Rpc};
+use fauxlet_formats::{
+    Action, DeviceRef, Devices, PluginFault, PluginKind, PluginMatch, PluginSource, Rpc,
+};
 
 use super::context::Context;
-use super::faults::{Name, refers_to};
-use super::managed::{Managed, Places, PluginKind, Program};
+use super::faults::refers_to;
+use super::managed::{Managed, Places, Program};
+use super::name::Name;
 
 /// A plugin that a fault chooses.
 struct Candidate<'a> {
     context: &'a Context,
-    kind: PluginKind,
+    kind: Option<PluginKind>,
     /// What to call it.
     title: String,
     built_in: Option<&'a Managed>,
@@ -18,12 +21,10 @@ struct Candidate<'a> {
 }
 
 pub fn refusal(context: &Context, action: &Action) -> Option<String> {
-    let choice = match action {
-        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => &devices.plugin,
-        Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => &calls.plugin,
-        Action::PluginCrash(choice) => choice,
-        _ => return None,
+    let Action::Plugin(action) = action else {
+        return None;
     };
+    let choice = action.plugin();
     let candidates = candidates(context, choice);
     if candidates.is_empty() {
         return Some(nothing_chosen(context, choice));
@@ -31,7 +32,7 @@ pub fn refusal(context: &Context, action: &Action) -> Option<String> {
     let (fit, unfit): (Vec<_>, Vec<_>) = candidates.iter().partition(|c| c.check(action).is_ok());
     match action {
         _ if fit.is_empty() => unfit.first()?.check(action).err(),
-        Action::DeviceUnhealthy(devices) | Action::DeviceRemoved(devices) => {
+        PluginFault::DeviceUnhealthy(devices) | PluginFault::DeviceRemoved(devices) => {
             missing_device(&fit, devices)
         }
         _ => None,
@@ -47,7 +48,7 @@ fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'
         let mut built_in = context.managed.iter().filter(|plugin| !plugin.is_command());
         Candidate {
             context,
-            kind: PluginKind::of(&name),
+            kind: name.kind,
             title: name.to_string(),
             built_in: built_in.find(|plugin| plugin.names().contains(&name)),
             devices: Some(devices),
@@ -55,16 +56,11 @@ fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'
     });
     // A command that has never registered may turn out to be the one that is meant.
     let unnamed = context.managed.iter().filter(|plugin| {
-        plugin.names().is_empty()
-            && match choice {
-                PluginMatch::Any => true,
-                PluginMatch::Resource(_) => plugin.kind == PluginKind::DevicePlugin,
-                PluginMatch::Driver(_) => plugin.kind == PluginKind::DraPlugin,
-            }
+        plugin.names().is_empty() && choice.only().is_none_or(|(kind, _)| plugin.kind == kind)
     });
     let unnamed = unnamed.map(|plugin| Candidate {
         context,
-        kind: plugin.kind,
+        kind: Some(plugin.kind),
         title: plugin.label(),
         built_in: None,
         devices: None,
@@ -73,11 +69,10 @@ fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'
 }
 
 fn nothing_chosen(context: &Context, choice: &PluginMatch) -> String {
-    let wanted = match choice {
-        PluginMatch::Any => return "it has no device plugin or DRA driver".to_owned(),
-        PluginMatch::Resource(resource) => Name::Resource(resource.as_str().into()),
-        PluginMatch::Driver(driver) => Name::Driver(driver.as_str().into()),
+    let Some((kind, text)) = choice.only() else {
+        return "it has no device plugin or DRA driver".to_owned();
     };
+    let wanted = Name::new(kind, text);
     let known = context.known.lock();
     let nearest = (known.keys()).min_by_key(|name| strsim::levenshtein(name.text(), wanted.text()));
     match nearest {
@@ -106,17 +101,17 @@ fn missing_device(plugins: &[&Candidate], chosen: &Devices) -> Option<String> {
 }
 
 impl Candidate<'_> {
-    fn check(&self, action: &Action) -> Result<(), String> {
-        let (title, is_driver) = (&self.title, self.kind == PluginKind::DraPlugin);
+    fn check(&self, action: &PluginFault) -> Result<(), String> {
+        let (title, is_driver) = (&self.title, self.kind == Some(PluginKind::DraDriver));
         let is_silent = self.devices.as_ref().is_some_and(Places::is_empty);
         match action {
-            Action::PluginError { calls, .. } | Action::PluginDelay { calls, .. } => {
+            PluginFault::PluginError { calls, .. } | PluginFault::PluginDelay { calls, .. } => {
                 self.check_call(calls.rpc)
             }
-            Action::DeviceRemoved(_) if is_driver && self.built_in.is_none() => Err(format!(
+            PluginFault::DeviceRemoved(_) if is_driver && self.built_in.is_none() => Err(format!(
                 "{title} is not built in, and only it can take a device out of its ResourceSlices"
             )),
-            Action::DeviceUnhealthy(_) if is_driver => {
+            PluginFault::DeviceUnhealthy(_) if is_driver => {
                 self.check_call(Rpc::NodeWatchResources)?;
                 match is_silent {
                     true => Err(format!("{title} has reported the health of no device")),
@@ -128,7 +123,6 @@ impl Candidate<'_> {
     }
 
     fn check_call(&self, rpc: Rpc) -> Result<(), String> {
-        let is_driver = self.kind == PluginKind::DraPlugin;
         let settings = self.built_in.and_then(|plugin| {
             let pool = &self.context.setup.pool;
             match (
@@ -140,22 +134,15 @@ impl Candidate<'_> {
             }
         });
         let why = match rpc {
+            _ if let Some(callee) = rpc.callee().filter(|it| Some(*it) != self.kind) => {
+                &format!("that is a method of {callee}s")
+            }
             Rpc::GetInfo | Rpc::NotifyRegistrationStatus if settings.is_some() => {
                 "it registers through kubelet.sock"
-            }
-            Rpc::GetInfo | Rpc::NotifyRegistrationStatus => return Ok(()),
-            Rpc::NodePrepareResources | Rpc::NodeUnprepareResources | Rpc::NodeWatchResources
-                if !is_driver =>
-            {
-                "that is a method of DRA drivers"
             }
             Rpc::NodeWatchResources if !self.context.watches_health() => {
                 "DRA health needs a kubelet of 1.34 or later with the feature gate ResourceHealthStatus"
             }
-            Rpc::NodePrepareResources | Rpc::NodeUnprepareResources | Rpc::NodeWatchResources => {
-                return Ok(());
-            }
-            _ if is_driver => "that is a method of device plugins",
             Rpc::PreStartContainer if settings.is_some_and(|s| !s.pre_start) => "set its preStart",
             Rpc::GetPreferredAllocation if settings.is_some_and(|s| !s.preferred_allocation) => {
                 "set its preferredAllocation"

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fauxlet_formats::PluginKind;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,7 +11,7 @@ use super::call_log::CallReport;
 use super::command;
 use super::context::Context;
 use super::endpoint::Endpoint;
-use super::managed::{Managed, PluginKind};
+use super::managed::Managed;
 
 /// The plugins of a node, and its gRPC calls.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
@@ -100,7 +101,7 @@ fn unregistered(context: &Context, plugin: &Managed) -> PluginReport {
 
 fn registered(endpoint: &Endpoint, owner: Option<&PluginReport>) -> PluginReport {
     PluginReport {
-        kind: PluginKind::of(&endpoint.name),
+        kind: endpoint.name.kind.unwrap_or(PluginKind::DevicePlugin),
         name: Some(endpoint.name.text().to_string()),
         source: owner.map_or(PluginOrigin::Outside, |owner| owner.source),
         registered: true,

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::Signal;
 use super::context::Shared;
 use super::endpoint::Endpoint;
-use super::faults::Name;
+use super::name::Name;
 
 /// A plugin that talks faster than the node listens is made to wait.
 const QUEUE: usize = 16;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fauxlet_formats::grpc_code_name;
+use fauxlet_formats::ErrorCode;
 use tonic::{Code, Status};
 
 /// How much is kept of a text that a plugin chose.
@@ -15,7 +15,9 @@ pub fn clip(text: &str) -> &str {
 
 /// What Go prints for the error of a call.
 pub fn text(status: &Status) -> String {
-    let code = grpc_code_name(status.code().into());
+    let code: &str = ErrorCode::from_repr(status.code().into())
+        .unwrap_or_default()
+        .into();
     format!("rpc error: code = {code} desc = {}", clip(status.message()))
 }
 

@@ -11,8 +11,8 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::context::{BackOff, Context, Shared};
-use super::faults::Name;
 use super::managed::{Managed, Program, Run};
+use super::name::Name;
 use super::{built_in, command};
 
 const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));

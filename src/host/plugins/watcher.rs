@@ -7,18 +7,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_formats::{Quirk, Rpc};
-use fauxlet_proto::device_plugin::VERSION;
 use fauxlet_proto::paths;
 use fauxlet_proto::registration::registration_client::RegistrationClient;
-use fauxlet_proto::registration::{self as api, InfoRequest, PluginInfo, RegistrationStatus};
+use fauxlet_proto::registration::{InfoRequest, PluginInfo, RegistrationStatus};
 use fauxlet_proto::transport::{Change, Connection, Watch};
 use tokio::sync::oneshot;
 
 use super::context::{BackOff, send_within};
 use super::endpoint::{dial, locate};
-use super::faults::Name;
+use super::name::Name;
 use super::session::Session;
-use super::{Error, device_plugin, dra, status};
+use super::{Error, handlers, status};
 
 const GET_INFO_TIMEOUT: Duration = Duration::from_secs(1);
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -126,12 +125,8 @@ impl Registration {
     }
 
     async fn deregister(&mut self) {
-        match &self.registered {
-            Some((name @ Name::Resource(_), _)) => {
-                device_plugin::disconnect(&self.session, name).await;
-            }
-            Some((name, endpoint)) => dra::deregister(&self.session, name, endpoint).await,
-            None => {}
+        if let Some((name, endpoint)) = &self.registered {
+            handlers::deregister(&self.session, name, endpoint).await;
         }
         self.registered = None;
     }
@@ -151,13 +146,7 @@ impl Registration {
         context.faults.until(|faults| !faults.crashes(names)).await;
 
         let retry = context.has(Quirk::RetryFailedRegistration);
-        let outcome = match self.validate(&name, &info) {
-            Ok(api) => self.register(&name, &info, api).await.map_err(|error| {
-                let message = format!("plugin registration failed with err: {error}");
-                Failure { message, retry }
-            }),
-            Err(message) => Err(message.into()),
-        };
+        let outcome = self.register(&name, &info, retry).await;
         let outcome = outcome.map_err(|failure| Failure {
             message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
             ..failure
@@ -184,11 +173,7 @@ impl Registration {
         let deadline = Some(GET_INFO_TIMEOUT);
         let call = async {
             let info = send_within(deadline, InfoRequest {}, |r| client.get_info(r)).await?;
-            let text = status::clip(&info.name).into();
-            let name = match info.r#type.as_str() {
-                api::DEVICE_PLUGIN => Name::Resource(text),
-                _ => Name::Driver(text),
-            };
+            let name = Name::new(handlers::kind_of(&info), status::clip(&info.name));
             entry.set_plugin(name.text());
             context.intercept(&name, Rpc::GetInfo, deadline).await?;
             Ok((name, info))
@@ -198,59 +183,31 @@ impl Registration {
         result
     }
 
-    /// Gives the API to speak.
-    fn validate(&self, name: &Name, info: &PluginInfo) -> Result<&'static str, String> {
-        let (name, versions) = (name.text(), &info.supported_versions);
-        let api = match info.r#type.as_str() {
-            api::DEVICE_PLUGIN if !versions.iter().any(|version| version == VERSION) => {
-                Err(format!(
-                    "manager version, {VERSION}, is not among plugin supported versions [{}]",
-                    versions.join(" ")
-                ))
-            }
-            api::DEVICE_PLUGIN => device_plugin::check_name(name)
-                .map(|()| VERSION)
-                .map_err(|error| format!("invalid name of device plugin socket: {error}")),
-            api::DRA_PLUGIN => dra::choose_api(versions).map_err(|error| {
-                let endpoint = self.endpoint(info);
-                format!(
-                    "invalid supported gRPC versions of DRA driver plugin {name} at endpoint {}: {error}",
-                    endpoint.display()
-                )
-            }),
-            other => {
-                return Err(format!(
-                    "no handler registered for plugin type: {other} at socket {}",
-                    self.socket.display()
-                ));
-            }
-        };
-        api.map_err(|error| format!("plugin validation failed with err: {error}"))
-    }
-
-    fn endpoint(&self, info: &PluginInfo) -> PathBuf {
-        match info.endpoint.as_str() {
-            "" => self.socket.clone(),
-            endpoint => locate(&self.session.context, status::clip(endpoint)),
-        }
-    }
-
     async fn register(
         &mut self,
         name: &Name,
         info: &PluginInfo,
-        api: &'static str,
-    ) -> Result<(), String> {
-        let (session, endpoint) = (&self.session, self.endpoint(info));
-        match name {
-            Name::Resource(_) => {
-                device_plugin::connect(Arc::clone(session), name.clone(), endpoint.clone()).await?;
-            }
-            Name::Driver(_) => {
-                let sockets = (self.socket.as_path(), endpoint.clone());
-                dra::register(session, name.clone(), sockets, api).await?;
-            }
-        }
+        retry: bool,
+    ) -> Result<(), Failure> {
+        let Some(kind) = name.kind else {
+            let (kind, socket) = (&info.r#type, self.socket.display());
+            return Err(format!(
+                "no handler registered for plugin type: {kind} at socket {socket}"
+            )
+            .into());
+        };
+        let endpoint = match info.endpoint.as_str() {
+            "" => self.socket.clone(),
+            endpoint => locate(&self.session.context, status::clip(endpoint)),
+        };
+        let api = handlers::validate(kind, name, &endpoint, &info.supported_versions)
+            .map_err(|error| format!("plugin validation failed with err: {error}"))?;
+        let sockets = (self.socket.as_path(), endpoint.clone());
+        let registered = handlers::register(kind, &self.session, name.clone(), sockets, api).await;
+        registered.map_err(|error| {
+            let message = format!("plugin registration failed with err: {error}");
+            Failure { message, retry }
+        })?;
         self.registered = Some((name.clone(), endpoint));
         Ok(())
     }

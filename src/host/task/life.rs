@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::Action;
 use fauxlet_formats::PluginSource;
 use fauxlet_model::api::Time;
 use fauxlet_model::{Demands, Input, KubeletStep, PluginEvent, Reply};
@@ -32,7 +33,14 @@ pub struct RunningKubelet {
 
 impl Host {
     fn demands(&self) -> Demands {
-        Demands::of(self.faults.values().map(|fault| &*fault.action))
+        Demands::of(
+            self.faults
+                .values()
+                .filter_map(|fault| match &*fault.action {
+                    Action::Power(fault) => Some(fault),
+                    _ => None,
+                }),
+        )
     }
 
     pub fn must_cut_power(&mut self) -> bool {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::future::pending;
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Checkpoint, Pool, Rpc};
+use fauxlet_formats::{Action, Checkpoint, NetworkFault, Pool, Strike};
 use fauxlet_model::api::Update;
 use fauxlet_model::{Call, DeviceUse, Effect, Input, Life, Model, Origin, Power, Reply};
 use futures::{FutureExt, StreamExt};
@@ -295,12 +295,12 @@ impl Host {
             Command::CountDevices(reply) => {
                 let _gone = reply.send(*self.device_use.insert(self.model.device_use()));
             }
-            Command::CountHits(action, reply) => {
-                let _gone = reply.send(self.model.hits(time_of_day(), &action));
+            Command::CountHits(strike, reply) => {
+                let _gone = reply.send(self.model.hits(time_of_day(), &strike));
             }
-            Command::Strike(action, reply) => {
-                let hits = self.model.hits(time_of_day(), &action);
-                self.feed(Input::Strike(action));
+            Command::Strike(strike, reply) => {
+                let hits = self.model.hits(time_of_day(), &strike);
+                self.feed(Input::Strike(Strike::clone(&strike)));
                 self.life.retry_now();
                 let _gone = reply.send(hits);
             }
@@ -327,7 +327,7 @@ impl Host {
     fn is_partitioned(&self) -> bool {
         self.faults
             .values()
-            .any(|fault| matches!(*fault.action, Action::Partition))
+            .any(|fault| matches!(*fault.action, Action::Network(NetworkFault::Partition)))
     }
 
     fn set_lost(&mut self, is_lost: bool) {
@@ -337,23 +337,23 @@ impl Host {
 
     /// Tells every part which faults now hold.
     fn spread_faults(&mut self) {
-        let is_partitioned = self.is_partitioned();
+        let (mut is_partitioned, mut delays, mut felt) = (false, Vec::new(), Vec::new());
+        for ActiveFault { action, seed } in self.faults.values() {
+            match &**action {
+                Action::Network(NetworkFault::Partition) => is_partitioned = true,
+                Action::Network(NetworkFault::ApiDelay { delay }) => delays.push((*delay, *seed)),
+                Action::Model(fault) => felt.push(fault.clone()),
+                Action::Power(_) | Action::Plugin(_) | Action::Strike(_) | Action::Cluster(_) => {}
+            }
+        }
         self.link.set_partitioned(is_partitioned || self.is_lost);
         if let Some(live) = &mut self.kubelet {
             live.is_in_touch &= !is_partitioned;
         }
-        let delays = self
-            .faults
-            .values()
-            .filter_map(|fault| match *fault.action {
-                Action::ApiDelay { delay } => Some((delay, fault.seed)),
-                _ => None,
-            });
         self.link
-            .set_delay(delays.max_by_key(|(delay, _)| delay.max));
+            .set_delay(delays.into_iter().max_by_key(|(delay, _)| delay.max));
         self.plugins.set_faults(&self.faults);
-        let actions = self.faults.values().map(|fault| fault.action.clone());
-        self.feed(Input::Faults(actions.collect()));
+        self.feed(Input::Faults(felt));
     }
 
     /// Brings power and the kubelet in line with the faults, and tells whoever waits.
@@ -394,29 +394,12 @@ impl Host {
         }
         self.state
             .send_if_modified(|shown| std::mem::replace(shown, state) != *shown);
-        let has_taken_hold = |Waiting { action, .. }: &mut Waiting| match **action {
-            Action::Reboot { .. } | Action::PowerOff { .. } => {
-                self.life.power() != Power::ShuttingDown
-            }
-            _ => !shows_at_once(action) || is_told || cannot_tell,
+        let has_taken_hold = |Waiting { action, .. }: &mut Waiting| match action.outage() {
+            Some(_) => self.life.power() != Power::ShuttingDown,
+            None => !action.shows_at_once() || is_told || cannot_tell,
         };
         for waiting in self.waiting.extract_if(.., has_taken_hold) {
             let _gone = waiting.reply.send(());
         }
-    }
-}
-
-/// Whether a fault changes what the API server shows, and so has not taken hold before it does.
-fn shows_at_once(action: &Action) -> bool {
-    match action {
-        Action::Condition(_)
-        | Action::ContainerExit(_)
-        | Action::DeviceUnhealthy(_)
-        | Action::DeviceRemoved(_)
-        | Action::PluginCrash(_) => true,
-        Action::PluginError { calls, .. } => {
-            matches!(calls.rpc, Rpc::ListAndWatch | Rpc::NodeWatchResources)
-        }
-        _ => false,
     }
 }

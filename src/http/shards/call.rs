@@ -97,7 +97,7 @@ impl Call {
 }
 
 pub fn read_fault(fault: &Value) -> Result<Fault, Refusal> {
-    Fault::of_json(fault).map_err(unavailable)
+    Fault::of_request(&fault.into()).map_err(unavailable)
 }
 
 /// The route on which shards call each other. It takes this process's key in place of the token.

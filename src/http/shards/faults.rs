@@ -30,7 +30,8 @@ pub(super) struct Part {
 
 impl Shards {
     /// Adds a fault, given also as its request, unless a shard that it needs is away or refuses.
-    pub async fn inject(self, fault: Fault, request: Value) -> Result<FaultView, Refusal> {
+    pub async fn inject(self, fault: Fault) -> Result<FaultView, Refusal> {
+        let request = serde_json::json!(fault);
         to_its_end(async move {
             let _alone = self.peers.admission.lock().await;
             let (last_id, candidates) = self.candidates(&fault, &request).await?;

@@ -1,62 +1,138 @@
-//! What one step does.
+//! What one step does. A kind of step is a variant here, and an arm of the player's `perform`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fauxlet_formats::{Content, Fault, Field, Object, Scalar, Tree, limits, names};
+use fauxlet_formats::limits::MAX_NODES;
+use fauxlet_formats::names::{DnsLabel, ValueName, Variable};
+use fauxlet_formats::schema::{Either, Later, Map, field_names, schema_of, short_for};
+use fauxlet_formats::{AnyFault, Content, DurationText, Fault, Field, Scalar, Tree, shapes};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
+use strum::{EnumDiscriminants, EnumString, IntoStaticStr, VariantNames};
 
-use super::check::{Check, Span, WITHIN, one_of};
-use super::manifest::{self, Manifest};
-use super::target::Target;
-use super::values::{Values, value_name};
+use super::check::{Check, Hold, Span, Wait, a_minute};
+use super::manifest::{self, Manifest, Manifests};
+use super::target::{Choice, Narrowing, Target};
+use super::values::Values;
 use crate::scenario::typing;
 
-/// The keys of which a step has one.
-pub const VERBS: [&str; 12] = [
-    "apply", "patch", "delete", "evict", "fault", "heal", "scale", "wait", "hold", "sleep", "run",
-    "start",
-];
-
-/// The same for `run`.
-pub const RUN_WITHIN: Duration = Duration::from_secs(300);
-
-#[derive(Debug)]
+#[derive(Debug, JsonSchema, EnumDiscriminants)]
+#[serde(rename_all = "camelCase")]
+#[strum_discriminants(
+    name(Verb),
+    derive(EnumString, IntoStaticStr, VariantNames),
+    strum(serialize_all = "camelCase")
+)]
 pub enum Action {
-    Apply(Vec<Manifest>),
-    Patch(Patch),
-    Delete {
-        what: Deletion,
-        grace: Option<u64>,
-    },
-    Evict(Evict),
-    Fault(Fault),
-    /// Ends the fault of the step with this name.
-    Heal(String),
-    Scale {
-        pool: String,
-        count: u32,
-    },
-    Wait {
-        check: Check,
-        within: Duration,
-    },
-    Hold {
-        check: Check,
-        span: Span,
-    },
-    Sleep(Duration),
+    /// Creates or updates objects, from files, folders or written out.
+    Apply(#[schemars(with = "Manifests")] Vec<Manifest>),
+    /// Changes objects.
+    Patch(#[schemars(with = "WrittenPatch")] Patch),
+    /// Deletes objects, by `kind/name` or by what `apply` takes.
+    #[schemars(with = "Either<WrittenDelete, Manifests>")]
+    Delete { what: Deletion, grace: Option<u64> },
+    /// Evicts pods.
+    Evict(#[schemars(with = "WrittenEvict")] Evict),
+    /// Breaks something.
+    Fault(#[schemars(with = "AnyFault")] Fault),
+    /// Ends the fault of an earlier step.
+    Heal(Heal),
+    /// Sets the size of a pool.
+    Scale(Scale),
+    /// Waits for a check to pass.
+    #[schemars(with = "Wait")]
+    Wait { check: Check, within: Duration },
+    /// Fails if a check stops passing.
+    #[schemars(with = "Hold")]
+    Hold { check: Check, span: Span },
+    /// Lets time pass.
+    Sleep(#[schemars(with = "DurationText")] Duration),
+    /// Runs a program to its end.
     Run(Run),
+    /// Starts a program, which runs beside the next steps.
     Start(Program),
 }
 
-/// What a `delete` names.
-#[derive(Debug)]
-pub enum Deletion {
-    Manifests(Vec<Manifest>),
-    /// With the folder of that name, if there is one. It is meant if the cluster has no such kind.
-    Target(Target, Option<PathBuf>),
+impl Verb {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Action {
+    /// Reads the value of a step's `verb`.
+    pub fn decode(verb: Verb, field: &Field, folder: &Path, values: &Values) -> Option<Self> {
+        match verb {
+            Verb::Apply => manifest::decode(field, folder, values).map(Self::Apply),
+            Verb::Patch => patch(field).map(Self::Patch),
+            Verb::Delete => delete(field, folder, values),
+            Verb::Evict => evict(field).map(Self::Evict),
+            Verb::Fault => field.decode().map(Self::Fault),
+            Verb::Heal => field.decode().map(Self::Heal),
+            Verb::Scale => field.decode().map(Self::Scale),
+            Verb::Wait => Check::wait(field).map(|(check, within)| Self::Wait { check, within }),
+            Verb::Hold => Check::hold(field).map(|(check, span)| Self::Hold { check, span }),
+            Verb::Sleep => field.duration().map(Self::Sleep),
+            Verb::Run => field.decode().map(Self::Run),
+            Verb::Start => field.decode().map(Self::Start),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(transform = short_for("fault"))]
+pub struct Heal {
+    /// The name of its step.
+    pub fault: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Scale {
+    pub pool: String,
+    #[schemars(range(max = MAX_NODES))]
+    pub count: u32,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(transform = short_for("command"))]
+pub struct Program {
+    /// A script for `sh`, or a program and its arguments.
+    #[schemars(with = "Command")]
+    pub command: Vec<String>,
+    #[serde(default)]
+    #[schemars(with = "Map<Variable, String>")]
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    #[serde(flatten)]
+    pub program: Program,
+    #[serde(default = "five_minutes", with = "DurationText")]
+    pub within: Duration,
+    /// The code that it must end with.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 255))]
+    pub exit_code: i32,
+    /// The name under which to keep its output.
+    #[schemars(with = "Option<ValueName>")]
+    pub save: Option<String>,
+}
+
+fn five_minutes() -> Duration {
+    Duration::from_secs(300)
+}
+
+shapes! {
+    struct Command: schema_of::<Either<String, Vec<String>>>().clone(), |field| match field.decode()? {
+        Either::<String, Vec<_>>::Scalar(script) => Some(vec!["sh".to_owned(), "-c".to_owned(), script]),
+        Either::Other(words) if words.is_empty() => field.fail("names no program"),
+        Either::Other(words) => Some(words),
+    };
 }
 
 #[derive(Debug)]
@@ -67,81 +143,30 @@ pub struct Patch {
     pub body: Value,
 }
 
-#[derive(Debug)]
-pub struct Evict {
-    pub target: Target,
-    pub within: Duration,
-    /// Expects a disruption budget to forbid it.
-    pub refused: bool,
-}
-
-#[derive(Debug)]
-pub struct Program {
-    pub program: String,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
-}
-
-#[derive(Debug)]
-pub struct Run {
-    pub program: Program,
-    pub within: Duration,
-    pub exit_code: i32,
-    /// The name under which to keep its output.
-    pub save: Option<String>,
-}
-
-impl Action {
-    /// Reads the value of a step's `verb`.
-    pub fn decode(verb: &str, field: &Field, folder: &Path, values: &Values) -> Option<Self> {
-        match verb {
-            "apply" => manifest::decode(field, folder, values).map(Self::Apply),
-            "patch" => patch(field).map(Self::Patch),
-            "delete" => delete(field, folder, values),
-            "evict" => evict(field).map(Self::Evict),
-            "fault" => field.decode().map(Self::Fault),
-            "heal" => heal(field).map(Self::Heal),
-            "scale" => scale(field),
-            "wait" => Check::wait(field).map(|(check, within)| Self::Wait { check, within }),
-            "hold" => Check::hold(field).map(|(check, span)| Self::Hold { check, span }),
-            "sleep" => field.decode().map(Self::Sleep),
-            "run" => run(field).map(Self::Run),
-            _ => Some(Self::Start(program(field, &[])?.0)),
-        }
-    }
-}
-
-/// Reads `kind/name`, or a map with `target` (or `get`) and these further fields.
-fn targeted<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Target, Option<Object<'a>>)> {
-    let (target, object) = match field.tree().content {
-        Content::Scalar(_) => (Target::short(field)?, None),
-        _ => {
-            let object = field.object(&[&["target", "get"], &Target::FIELDS[..], more].concat())?;
-            let key = one_of(&object, &["target", "get"])?;
-            (Target::within(&object, key)?, Some(object))
-        }
-    };
-    let has_fields = target
-        .fields
-        .as_ref()
-        .is_some_and(|it| !it.trim().is_empty());
-    let is_map = |field: &Field| matches!(field.tree().content, Content::Map(_));
-    let says_all = object
-        .as_ref()
-        .and_then(|it| it.get("selector"))
-        .is_some_and(is_map);
-    if target.name.is_none() && target.selector.is_empty() && !has_fields && !says_all {
-        return field.fail("needs kind/name, or a kind with `selector` or `fields`; for all of a kind, write `selector: {}`");
-    }
-    Some((target, object))
+#[derive(Deserialize, JsonSchema)]
+#[expect(dead_code, reason = "the body is typed as kubectl would")]
+struct WrittenPatch {
+    #[serde(flatten)]
+    choice: Choice,
+    #[schemars(with = "Option<DnsLabel>")]
+    subresource: Option<String>,
+    /// A JSON merge patch.
+    merge: Option<Later<BTreeMap<String, Value>>>,
+    /// A strategic merge patch.
+    strategic: Option<Later<BTreeMap<String, Value>>>,
+    /// A JSON patch.
+    json: Option<Later<Vec<BTreeMap<String, Value>>>>,
 }
 
 fn patch(field: &Field) -> Option<Patch> {
-    const FORMATS: [&str; 3] = ["merge", "strategic", "json"];
-    let (target, object) = targeted(field, &[&FORMATS[..], &["subresource"]].concat())?;
-    let object = object.or_else(|| field.expected("a map, as {target: pod/web, merge: {...}}"))?;
-    let subresource = object.with("subresource", |field| field.name(names::dns_label));
-    let format = one_of(&object, &FORMATS)?;
+    let object = field.object::<WrittenPatch>()?;
+    let WrittenPatch {
+        choice,
+        subresource,
+        ..
+    } = object.decode()?;
+    let target = choice.target(&object);
+    let format = object.one_of(&["merge", "strategic", "json"])?;
     let body = object.get(format)?;
     let content_type = match format {
         "json" => body.items().and(Some("application/json-patch+json")),
@@ -151,41 +176,72 @@ fn patch(field: &Field) -> Option<Patch> {
             .and(Some("application/strategic-merge-patch+json")),
     };
     Some(Patch {
-        target,
+        target: target?,
         subresource,
         content_type: content_type?,
         body: typing::json(body)?,
     })
 }
 
+/// What a `delete` names.
+#[derive(Debug)]
+pub enum Deletion {
+    Manifests(Vec<Manifest>),
+    /// With the folder of that name, if there is one. It is meant if the cluster has no such kind.
+    Target(Target, Option<PathBuf>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(transform = short_for("target"))]
+struct WrittenDelete {
+    #[serde(flatten)]
+    _choice: Choice,
+    #[serde(flatten)]
+    _haste: Haste,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Haste {
+    /// Allows no grace period.
+    #[serde(default)]
+    force: bool,
+    /// In place of the object's own grace period.
+    #[serde(default, with = "DurationText")]
+    grace: Option<Duration>,
+}
+
 fn delete(field: &Field, folder: &Path, values: &Values) -> Option<Action> {
     let whole = field.tree();
     let named = whole.get("target").or(whole.get("get"));
-    let is_narrowed = Target::FIELDS.iter().any(|key| whole.get(key).is_some());
-    let (what, object) = if is_narrowed || !names_manifests(named.unwrap_or(whole), folder) {
-        let (target, object) = targeted(field, &["force", "grace"])?;
-        let path = Some(folder.join(target.to_string()));
-        let path = path.filter(|path| !is_narrowed && path.is_dir());
-        (Deletion::Target(target, path), object)
-    } else if named.is_some() {
-        let object = field.object(&["target", "get", "force", "grace"])?;
-        let named = object.get(one_of(&object, &["target", "get"])?)?;
-        let manifests = manifest::decode(named, folder, values)?;
-        (Deletion::Manifests(manifests), Some(object))
-    } else {
-        let manifests = manifest::decode(field, folder, values)?;
-        (Deletion::Manifests(manifests), None)
-    };
-    let grace = object.and_then(|object| {
-        if object.or("force", false) {
+    let is_narrowed = field_names::<Narrowing>()
+        .iter()
+        .any(|key| whole.get(key).is_some());
+    let is_manifests = !is_narrowed && names_manifests(named.unwrap_or(whole), folder);
+    if is_manifests && named.is_none() {
+        let what = Deletion::Manifests(manifest::decode(field, folder, values)?);
+        return Some(Action::Delete { what, grace: None });
+    }
+    let object = field.object::<WrittenDelete>()?;
+    let grace = match object.decode()? {
+        Haste { force: true, .. } => {
             object.forbid(&["grace"], "cannot go with `force`, which allows none");
-            return Some(0);
+            Some(0)
         }
-        object.with("grace", |field| match field.decode::<Duration>()? {
-            grace if grace.subsec_nanos() == 0 && !grace.is_zero() => Some(grace.as_secs()),
-            _ => field.expected("whole seconds, from 1s; for none, write `force: true`"),
-        })
-    });
+        Haste {
+            grace: Some(grace), ..
+        } if grace.subsec_nanos() > 0 || grace.is_zero() => object
+            .get("grace")?
+            .expected("whole seconds, from 1s; for none, write `force: true`"),
+        Haste { grace, .. } => grace.map(|grace| grace.as_secs()),
+    };
+    let what = if is_manifests {
+        let named = object.get(object.one_of(&["target", "get"])?)?;
+        Deletion::Manifests(manifest::decode(named, folder, values)?)
+    } else {
+        let target = object.decode::<Choice>()?.target(&object)?;
+        let path = Some(folder.join(target.to_string()));
+        Deletion::Target(target, path.filter(|path| !is_narrowed && path.is_dir()))
+    };
     Some(Action::Delete { what, grace })
 }
 
@@ -204,69 +260,40 @@ fn names_manifests(tree: &Tree, folder: &Path) -> bool {
     }
 }
 
+#[derive(Debug)]
+pub struct Evict {
+    pub target: Target,
+    pub within: Duration,
+    pub refused: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(transform = short_for("target"))]
+struct WrittenEvict {
+    #[serde(flatten)]
+    choice: Choice,
+    /// How long it tries.
+    #[serde(default = "a_minute", with = "DurationText")]
+    within: Duration,
+    /// Expects a disruption budget to forbid it.
+    #[serde(default)]
+    refused: bool,
+}
+
 fn evict(field: &Field) -> Option<Evict> {
-    let (target, object) = targeted(field, &["within", "refused"])?;
+    let object = field.object::<WrittenEvict>()?;
+    let WrittenEvict {
+        choice,
+        within,
+        refused,
+    } = object.decode()?;
+    let target = choice.target(&object)?;
     if !["po", "pod", "pods"].contains(&target.kind.to_lowercase().as_str()) {
         return field.fail("only pods can be evicted");
     }
     Some(Evict {
         target,
-        within: object
-            .as_ref()
-            .map_or(WITHIN, |object| object.or("within", WITHIN)),
-        refused: object.is_some_and(|object| object.or("refused", false)),
+        within,
+        refused,
     })
-}
-
-fn heal(field: &Field) -> Option<String> {
-    match field.tree().content {
-        Content::Map(_) => field.object(&["fault"])?.required("fault"),
-        _ => field.decode(),
-    }
-}
-
-fn scale(field: &Field) -> Option<Action> {
-    let object = field.object(&["pool", "count"])?;
-    let pool = object.required("pool");
-    let count = object.require("count")?.integer(0..=limits::MAX_NODES)?;
-    Some(Action::Scale { pool: pool?, count })
-}
-
-fn run(field: &Field) -> Option<Run> {
-    let (program, object) = program(field, &["within", "exitCode", "save"])?;
-    let get = |name| object.as_ref().and_then(|object| object.get(name));
-    Some(Run {
-        program,
-        within: get("within").and_then(Field::decode).unwrap_or(RUN_WITHIN),
-        exit_code: get("exitCode")
-            .and_then(|code| code.integer(0..=255))
-            .unwrap_or(0),
-        save: get("save").and_then(|name| name.name(value_name)),
-    })
-}
-
-/// Reads a command, or a map with `command`, `env` and these further fields.
-fn program<'a>(field: &Field<'a>, more: &[&str]) -> Option<(Program, Option<Object<'a>>)> {
-    let object = match field.tree().content {
-        Content::Map(_) => Some(field.object(&[&["command", "env"], more].concat())?),
-        _ => None,
-    };
-    let env = object.as_ref().and_then(|object| object.get("env"));
-    let env = env.and_then(|env| env.map(names::variable, |_, value| value.decode()));
-    let command = object
-        .as_ref()
-        .map_or(Some(field), |object| object.require("command"))?;
-    let words: Vec<String> = match &command.tree().content {
-        Content::Scalar(script) => ["sh", "-c", &script.text].map(str::to_owned).into(),
-        _ => command.decode()?,
-    };
-    let Some((program, args)) = words.split_first() else {
-        return command.fail("names no program");
-    };
-    let program = Program {
-        program: program.clone(),
-        args: args.to_vec(),
-        env: env.unwrap_or_default(),
-    };
-    Some((program, object))
 }

@@ -3,20 +3,46 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use fauxlet_formats::limits::{MAX_CASE_STEPS, MAX_CASES};
+use fauxlet_formats::limits::{MAX_CASE_STEPS, MAX_CASES, MAX_TEXT_BYTES};
+use fauxlet_formats::names::ValueName;
+use fauxlet_formats::schema::{Later, Map, extended};
 use fauxlet_formats::{
-    Content, Entry, Field, Fleet, Object, Problem, Problems, Tree, Version, quoted, suggestion,
+    Content, Entry, Field, Fleet, Kubelet, Object, Problem, Problems, Tree, Version, quoted,
+    shapes, suggestion,
 };
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::action::Action;
+use super::action::{Action, Scale, Verb};
 use super::nodes::Nodes;
 use super::step::Step;
-use super::values::{Values, value_name};
+use super::values::Values;
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
 
-const FIELDS: [&str; 5] = ["name", "kubernetes", "kubelet", "vars", "failsAt"];
 /// The values that each run supplies, unless the file has its own of that name.
 const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
+
+/// One run of the steps.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[expect(dead_code, reason = "some parts are read once their values are put in")]
+struct Written {
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    name: String,
+    /// The control plane that it insists on.
+    kubernetes: Option<Version>,
+    /// Laid over the `kubelet` of each pool.
+    kubelet: Option<Later<Kubelet>>,
+    vars: Option<Later<Vars>>,
+    /// The name of the step whose check must fail.
+    fails_at: Option<String>,
+}
+
+shapes! {
+    pub struct Cases: extended::<Vec<Written>>(json!({"maxItems": MAX_CASES}));
+    pub struct Vars: extended::<Map<ValueName, Value>>(json!({"description": "What each `${NAME}` stands for."}));
+}
 
 #[derive(Debug, Default)]
 pub struct Case {
@@ -42,7 +68,7 @@ impl Case {
         let objects: Vec<_> = match file.with("cases", |list| bounded_items(list, MAX_CASES)) {
             Some(items) => items
                 .iter()
-                .filter_map(|item| item.object(&FIELDS))
+                .filter_map(|item| item.object::<Written>())
                 .map(Some)
                 .collect(),
             None => vec![None],
@@ -92,9 +118,12 @@ impl Case {
     }
 
     fn read(&mut self, object: &Object, steps: &[Step], problems: &mut Vec<Problem>) {
-        self.name = object.require("name").and_then(Field::short_text);
-        self.kubernetes = object.optional("kubernetes");
-        self.fails_at = object.with("failsAt", |field| fails_at(field, steps));
+        if let Some(written) = object.decode::<Written>() {
+            (self.name, self.kubernetes) = (Some(written.name), written.kubernetes);
+            self.fails_at = written
+                .fails_at
+                .and_then(|name| fails_at(object.get("failsAt")?, name, steps));
+        }
         self.values = with_vars(object, &self.values, problems);
     }
 
@@ -143,10 +172,10 @@ impl Case {
             // The steps after `failsAt` are not reached.
             let is_last = step.name.is_some() && step.name == self.fails_at;
             match (&mut nodes, action) {
-                (Some(nodes), Some(Action::Scale { pool, count })) => nodes.scale(&pool, count),
-                (Some(nodes), _) if is_last || ["scale", ""].contains(&step.verb) => {
-                    nodes.lose_count()
+                (Some(nodes), Some(Action::Scale(Scale { pool, count }))) => {
+                    nodes.scale(&pool, count)
                 }
+                (Some(nodes), _) if is_last || step.may_be(Verb::Scale) => nodes.lose_count(),
                 _ => {}
             }
             step.saves().inspect(|name| values.promise(name));
@@ -174,9 +203,12 @@ impl LastFleet {
 /// `values` and the `vars` of `object`, which may use them.
 fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> Values {
     let mut all = values.clone();
-    let add = |name: &str, field: &Field| {
-        if is_hopeless(problems, values) {
-            return Some(());
+    let vars = object.with("vars", |vars| few_enough(vars, vars.entries()?));
+    for (name, field) in vars.into_iter().flatten() {
+        if is_hopeless(problems, values)
+            || !field.has_valid_key(name, |key| key.decode_as::<ValueName, String>())
+        {
+            continue;
         }
         let filled = values.fill(field.tree());
         let complete = filled.is_complete();
@@ -184,25 +216,19 @@ fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> V
             Some(tree) if complete => all.set(name, tree),
             _ => all.promise(name),
         }
-        Some(())
-    };
-    object.with("vars", |vars| {
-        few_enough(vars, vars.entries()?)?;
-        vars.map(value_name, add)
-    });
+    }
     all
 }
 
-fn fails_at(field: &Field, steps: &[Step]) -> Option<String> {
-    let name = field.text()?;
-    match steps.iter().find(|step| step.name.as_deref() == Some(name)) {
-        Some(step) if ["wait", "hold", "run", "evict"].contains(&step.verb) => {
-            Some(name.to_owned())
-        }
-        Some(step) => field.fail(format!(
-            "`{}` checks nothing; name a wait, hold, run or evict",
-            step.verb
-        )),
+fn fails_at(field: &Field, name: String, steps: &[Step]) -> Option<String> {
+    match steps.iter().find(|step| step.name.as_ref() == Some(&name)) {
+        Some(step) => match step.verb? {
+            Verb::Wait | Verb::Hold | Verb::Run | Verb::Evict => Some(name),
+            verb => field.fail(format!(
+                "`{}` checks nothing; name a wait, hold, run or evict",
+                verb.name()
+            )),
+        },
         None => {
             let names: Vec<_> = steps
                 .iter()
@@ -210,8 +236,8 @@ fn fails_at(field: &Field, steps: &[Step]) -> Option<String> {
                 .collect();
             field.fail(format!(
                 "no step has the name {}; {}",
-                quoted(name),
-                suggestion(name, &names)
+                quoted(&name),
+                suggestion(&name, &names)
             ))
         }
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use fauxlet_formats::{Content, Field, Problems, Tree, names};
-use serde_json::Value;
+use fauxlet_formats::schema::OneOrMore;
+use fauxlet_formats::{Content, Field, Problems, Tree, names, shapes};
+use serde_json::{Value, json};
 
 use super::target::path_segment;
 use super::values::Values;
@@ -17,6 +18,12 @@ pub enum Manifest {
     Object(Value),
     /// A folder whose objects kubectl has to build.
     Kustomization(PathBuf),
+}
+
+pub type Manifests = OneOrMore<PathOrObject>;
+
+shapes! {
+    pub struct PathOrObject: json!({"anyOf": [{"type": "string"}, {"type": "object", "required": ["kind"]}]});
 }
 
 /// Reads a path, an object, or a list of either. Paths start from `folder`.

@@ -8,7 +8,6 @@ mod manifest;
 mod nodes;
 mod print;
 mod quoting;
-mod schema;
 mod script;
 mod step;
 mod target;
@@ -18,12 +17,17 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-use fauxlet_formats::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_VARS};
-use fauxlet_formats::{Field, Object, Problem, Problems, Tree};
+use fauxlet_formats::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_TEXT_BYTES, MAX_VARS};
+use fauxlet_formats::names::ValueName;
+use fauxlet_formats::schema::{AnyNumber, Later, schema_of};
+use fauxlet_formats::{Field, Fleet, Problem, Problems, Tree};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use self::values::value_name;
+use self::case::{Cases, Vars};
+use self::step::Steps;
 
-pub use action::{Action, Deletion, Evict, Patch, Program, Run};
+pub use action::{Action, Deletion, Evict, Heal, Patch, Program, Run, Scale};
 pub use case::Case;
 pub use check::{Calls, Check, Events, Span, Subject};
 pub use find::find;
@@ -33,15 +37,28 @@ pub use step::Step;
 pub use target::Target;
 pub use values::Values;
 
-const FIELDS: [&str; 7] = [
-    "name",
-    "description",
-    "env",
-    "vars",
-    "fleet",
-    "steps",
-    "cases",
-];
+/// Steps to play on a fleet, with what must come of them.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("patternProperties" = {r"^(\$schema|x-.*)$": true}))]
+#[schemars(extend("allOf" = [{"required": ["fleet", "steps"]}]))]
+#[expect(
+    dead_code,
+    reason = "some parts are read for each case, once their values are put in"
+)]
+struct Written {
+    /// Unset, the file's path.
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    name: Option<String>,
+    description: Option<String>,
+    /// The environment variables that it needs. Without one of them, it is skipped.
+    #[serde(default)]
+    #[schemars(with = "AnyNumber<ValueName>")]
+    env: Vec<String>,
+    vars: Option<Later<Vars>>,
+    fleet: Option<Later<Fleet>>,
+    steps: Option<Later<Steps>>,
+    cases: Option<Later<Cases>>,
+}
 
 /// A file whose every step has been checked for every case.
 #[derive(Debug)]
@@ -63,6 +80,11 @@ impl Scenario {
         (has("steps") || has("fleet") || has("cases")) && !(has("kind") && has("metadata"))
     }
 
+    /// It has shapes only; what one step says of another is for [`Self::load`] to check.
+    pub fn schema() -> &'static serde_json::Value {
+        schema_of::<Written>()
+    }
+
     pub fn load(path: &Path) -> Result<Self, Problems> {
         Self::of_file(Tree::read(path)?, path)
     }
@@ -79,13 +101,11 @@ impl Scenario {
     ) -> Result<Self, Problems> {
         let mut problems = Vec::new();
         let outline = tree.decode(|field| {
-            let file = field.open_object()?;
-            file.allow(&FIELDS, |name| name == "$schema" || name.starts_with("x-"));
+            let file = field.object::<Written>()?;
+            let Written { name, env, .. } = file.decode()?;
             let mut scenario = Self {
                 path: path.to_owned(),
-                name: file
-                    .with("name", Field::short_text)
-                    .unwrap_or_else(|| path.display().to_string()),
+                name: name.unwrap_or_else(|| path.display().to_string()),
                 steps: file
                     .require("steps")
                     .and_then(Step::outline)
@@ -94,8 +114,8 @@ impl Scenario {
                 missing: Vec::new(),
                 tree: tree.clone(),
             };
-            file.optional::<String>("description");
-            let values = scenario.read_env(&file, environment);
+            let env = file.with("env", |field| few_enough(field, env));
+            let values = scenario.read_env(env.unwrap_or_default(), environment);
             scenario.cases = Case::decode_all(&file, &scenario, &values, &mut problems);
             if values.is_over_budget() {
                 field.report(format!(
@@ -114,12 +134,13 @@ impl Scenario {
             .ok_or_else(|| Problems::first_of(problems).in_file(path))
     }
 
-    fn read_env(&mut self, file: &Object, environment: &dyn Fn(&str) -> Option<String>) -> Values {
+    fn read_env(
+        &mut self,
+        names: Vec<String>,
+        environment: &dyn Fn(&str) -> Option<String>,
+    ) -> Values {
         let mut values = Values::with_budget();
-        let names = file.with("env", |field| {
-            few_enough(field, field.one_or_more(|name| name.name(value_name))?)
-        });
-        for name in names.unwrap_or_default() {
+        for name in names {
             match environment(&name).filter(|value| !value.is_empty()) {
                 Some(value) => values.set_json(&name, value),
                 None => {

@@ -1,11 +1,11 @@
 //! A scenario as JSON, for `fauxlet validate`.
 
-use fauxlet_formats::{Content, Entry, Fleet, Tree, format_duration};
+use fauxlet_formats::schema::{fields, schema_of};
+use fauxlet_formats::{Content, Entry, Fleet, Tree};
 use serde_json::{Value, json};
 
 use super::Scenario;
-use super::action::RUN_WITHIN;
-use super::check::WITHIN;
+use super::step::Steps;
 use super::values::Values;
 use crate::scenario::typing;
 
@@ -23,11 +23,10 @@ impl Scenario {
             file["fleet"] = json!(fleet);
         }
         for step in file["steps"].as_array_mut().into_iter().flatten() {
-            for (verb, within) in [("wait", WITHIN), ("evict", WITHIN), ("run", RUN_WITHIN)] {
-                if let Some(Value::Object(fields)) = step.get_mut(verb) {
-                    fields
-                        .entry("within")
-                        .or_insert(format_duration(within).into());
+            for (verb, schema) in fields(&schema_of::<Steps>()["items"]) {
+                let within = schema["properties"]["within"].get("default");
+                if let (Some(Value::Object(fields)), Some(within)) = (step.get_mut(verb), within) {
+                    fields.entry("within").or_insert(within.clone());
                 }
             }
         }

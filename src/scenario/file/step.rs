@@ -5,22 +5,42 @@ use std::fmt;
 use std::path::Path;
 
 use fauxlet_formats::arguments::{Takes, report_splits};
-use fauxlet_formats::limits::MAX_STEPS;
-use fauxlet_formats::{Content, Field, Problems, Tree, nearest, quoted, suggestion};
+use fauxlet_formats::limits::{MAX_STEPS, MAX_TEXT_BYTES};
+use fauxlet_formats::schema::{fields, items, schema_of};
+use fauxlet_formats::{Content, Field, Problems, Tree, nearest, quoted, shapes, suggestion};
+use serde_json::{Map, Value, json};
+use strum::VariantNames;
 
-use super::action::{Action, VERBS};
-use super::check::one_of;
+use super::action::{Action, Verb};
 use super::nodes::Nodes;
 use super::values::Values;
 use super::{Scenario, bounded_items, script};
+
+shapes! {
+    pub struct Steps: json!({"type": "array", "items": schema_of::<Written>(), "maxItems": MAX_STEPS});
+    struct Written: json!({"type": "object", "properties": step_fields()});
+    struct Name: json!({"type": "string", "maxLength": MAX_TEXT_BYTES});
+}
+
+/// A name, and each verb with the description of its variant.
+fn step_fields() -> Map<String, Value> {
+    let mut all = Map::from_iter([("name".to_owned(), schema_of::<Name>().clone())]);
+    for variant in items(&schema_of::<Action>()["oneOf"]) {
+        for (verb, schema) in fields(variant) {
+            all.entry(verb).or_insert(schema.clone())["description"] =
+                variant["description"].clone();
+        }
+    }
+    all
+}
 
 #[derive(Debug)]
 pub struct Step {
     /// From 0.
     pub index: usize,
     pub name: Option<String>,
-    /// Empty if the step is too wrong to tell.
-    pub verb: &'static str,
+    /// Unset if the step is too wrong to tell.
+    pub(super) verb: Option<Verb>,
     pub(super) tree: Tree,
 }
 
@@ -29,33 +49,30 @@ impl Step {
     pub(super) fn outline(list: &Field) -> Option<Vec<Self>> {
         let mut names = BTreeSet::new();
         let outline = |(index, field): (usize, &Field)| {
-            let object = field.object(&[&["name"], &VERBS[..]].concat())?;
-            let name = object.with("name", Field::short_text);
+            let object = field.object::<Written>()?;
+            let name = object.with("name", Field::decode_as::<Name, String>);
             if name.is_some() && !names.insert(name.clone()) {
                 object.report("name", "another step has this name");
             }
             // A misspelt verb has already been reported, as an unknown field.
-            let keys = field.entries()?;
-            let misspelt = keys.iter().any(|(key, _)| {
-                *key != "name" && !VERBS.contains(key) && nearest(key, VERBS).is_some()
-            });
-            let verb = if misspelt {
-                None
-            } else {
-                one_of(&object, &VERBS)
+            let verbs = Verb::VARIANTS;
+            let is_misspelt = |key| {
+                key != "name"
+                    && !verbs.contains(&key)
+                    && nearest(key, verbs.iter().copied()).is_some()
             };
-            if let Some(verb @ ("apply" | "patch" | "run" | "start")) = verb
-                && let Some(field) = object.get(verb)
-            {
-                report_splits(
-                    field,
-                    ["run", "start"].contains(&verb).then_some(Takes::Command),
-                );
+            let verb = match object.fields().any(|(key, _)| is_misspelt(key)) {
+                true => None,
+                false => object.one_of(verbs).and_then(|verb| verb.parse().ok()),
+            };
+            if let Some(verb @ (Verb::Apply | Verb::Patch | Verb::Run | Verb::Start)) = verb {
+                let takes = matches!(verb, Verb::Run | Verb::Start).then_some(Takes::Command);
+                report_splits(object.get(verb.name())?, takes);
             }
             Some(Self {
                 index,
                 name,
-                verb: verb.unwrap_or_default(),
+                verb,
                 tree: field.tree().clone(),
             })
         };
@@ -66,6 +83,10 @@ impl Step {
                 .filter_map(outline)
                 .collect(),
         )
+    }
+
+    pub(super) fn may_be(&self, verb: Verb) -> bool {
+        self.verb.is_none_or(|own| own == verb)
     }
 
     pub fn line(&self) -> u32 {
@@ -89,8 +110,8 @@ impl Step {
 
     /// What it does, given every value that it uses.
     pub fn action(&self, folder: &Path, values: &Values) -> Result<Action, Problems> {
-        let action = self.decode(values, |field| {
-            Action::decode(self.verb, field, folder, values)
+        let action = self.decode(values, |verb, field| {
+            Action::decode(verb, field, folder, values)
         })?;
         action.ok_or_else(|| self.tree.place.problem("a value is missing").into())
     }
@@ -102,25 +123,25 @@ impl Step {
         nodes: Option<&Nodes>,
         values: &Values,
     ) -> Result<Option<Action>, Problems> {
-        if self.verb.is_empty() {
-            return Ok(None);
-        }
-        self.decode(values, |field| {
+        self.decode(values, |verb, field| {
             self.check_steps_named(field, &scenario.steps);
             nodes.inspect(|nodes| self.check_nodes_named(field, nodes));
-            Action::decode(self.verb, field, scenario.folder(), values)
+            Action::decode(verb, field, scenario.folder(), values)
         })
     }
 
     fn decode<T>(
         &self,
         values: &Values,
-        read: impl FnOnce(&Field) -> Option<T>,
+        read: impl FnOnce(Verb, &Field) -> Option<T>,
     ) -> Result<Option<T>, Problems> {
+        let Some(verb) = self.verb else {
+            return Ok(None);
+        };
         let mut tree = self.tree.clone();
         script::protect(&mut tree, values)?;
         let path = format!("steps[{}]", self.index);
-        let read_step = |step: &Field| read(step.open_object()?.require(self.verb)?);
+        let read_step = |step: &Field| read(verb, step.open_object()?.require(verb.name())?);
         values
             .fill(&tree)
             .decode(|tree| tree.decode_at(&path, read_step))
@@ -142,19 +163,26 @@ impl Step {
                 ));
             }
         };
-        let earlier =
-            |verb| move |step: &Self| step.index < self.index && [verb, ""].contains(&step.verb);
+        let earlier = |verb| move |step: &Self| step.index < self.index && step.may_be(verb);
         match self.verb {
-            "heal" => {
+            Some(Verb::Heal) => {
                 let name = match field.tree().content {
                     Content::Map(_) => child(field, "fault"),
                     _ => Some(field.clone()),
                 };
-                refer(name, "earlier `fault`", &earlier("fault"));
+                refer(name, "earlier `fault`", &earlier(Verb::Fault));
             }
-            "wait" | "hold" => {
-                refer(child(field, "fault"), "earlier `fault`", &earlier("fault"));
-                refer(child(field, "output"), "earlier `start`", &earlier("start"));
+            Some(Verb::Wait | Verb::Hold) => {
+                refer(
+                    child(field, "fault"),
+                    "earlier `fault`",
+                    &earlier(Verb::Fault),
+                );
+                refer(
+                    child(field, "output"),
+                    "earlier `start`",
+                    &earlier(Verb::Start),
+                );
                 refer(child(field, "until"), "later step", &|step| {
                     step.index > self.index
                 });
@@ -164,10 +192,13 @@ impl Step {
     }
 
     fn check_nodes_named(&self, field: &Field, nodes: &Nodes) {
-        if !["fault", "scale", "wait", "hold"].contains(&self.verb) {
+        if !matches!(
+            self.verb,
+            Some(Verb::Fault | Verb::Scale | Verb::Wait | Verb::Hold)
+        ) {
             return;
         }
-        child(field, "pool").inspect(|pool| nodes.check_pool(pool, self.verb == "fault"));
+        child(field, "pool").inspect(|pool| nodes.check_pool(pool, self.verb == Some(Verb::Fault)));
         for names in ["node", "nodes"].iter().filter_map(|key| child(field, key)) {
             names.one_or_more(|name| name.name(|name| nodes.check_name(name)));
         }
@@ -186,7 +217,10 @@ impl fmt::Display for Step {
             f,
             "step {} ({})",
             self.index + 1,
-            self.name.as_deref().unwrap_or(self.verb)
+            self.name
+                .as_deref()
+                .or(self.verb.map(Verb::name))
+                .unwrap_or_default()
         )
     }
 }

@@ -2,10 +2,15 @@
 
 use std::fmt;
 
-use fauxlet_formats::{Field, Object, Selector, names};
+use fauxlet_formats::names::DnsLabel;
+use fauxlet_formats::{Content, Object, Selector, quoted, shapes};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
 
 /// One object, as `pod/web`, or those of a kind that selectors choose.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Target {
     /// As kubectl takes it: a kind, plural or short name, with or without `.group`.
     pub kind: String,
@@ -16,44 +21,95 @@ pub struct Target {
     pub fields: Option<String>,
 }
 
-impl Target {
-    /// The fields that narrow a target.
-    pub const FIELDS: [&str; 3] = ["selector", "fields", "namespace"];
+/// The fields that narrow a target.
+#[derive(Deserialize, JsonSchema)]
+pub struct Narrowing {
+    /// Only objects with these labels.
+    selector: Option<Selector>,
+    /// A field selector, as `spec.nodeName=node-0`.
+    fields: Option<String>,
+    #[schemars(with = "Option<DnsLabel>")]
+    namespace: Option<String>,
+}
 
-    /// Reads `kind` or `kind/name`.
-    pub fn short(field: &Field) -> Option<Self> {
-        let text = field.text()?;
+shapes! {
+    impl Target: json!({"type": "string"}), |field| field.name(|text| Self::try_from(text.to_owned()).map(drop));
+}
+
+/// From `kind` or `kind/name`.
+impl TryFrom<String> for Target {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
         let (kind, name) = text
             .split_once('/')
-            .map_or((text, None), |(k, n)| (k, Some(n)));
+            .map_or((&*text, None), |(k, n)| (k, Some(n)));
         if kind.is_empty()
             || !kind
                 .chars()
                 .all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
         {
-            return field.expected("a kind, as pods, or kind/name, as pod/web");
+            return Err(format!(
+                "expected a kind, as pods, or kind/name, as pod/web, found {}",
+                quoted(&text)
+            ));
         }
-        field.check(name.map_or(Ok(()), path_segment))?;
-        Some(Self {
+        name.map_or(Ok(()), path_segment)?;
+        Ok(Self {
             kind: kind.to_owned(),
             name: name.map(str::to_owned),
             ..Self::default()
         })
     }
+}
 
-    /// Reads the field `key` and those of [`Self::FIELDS`] beside it.
-    pub fn within(object: &Object, key: &str) -> Option<Self> {
-        let target = Self {
-            namespace: object.with("namespace", |field| field.name(names::dns_label)),
-            selector: object.or("selector", Selector::default()),
-            fields: object.optional("fields"),
-            ..object.require(key).and_then(Self::short)?
-        };
+impl Narrowing {
+    /// `object` is the map that both are written in.
+    pub fn apply(self, target: Target, object: &Object) -> Target {
         if target.name.is_some() {
             object.forbid(
                 &["selector", "fields"],
                 "goes with a kind alone, not with kind/name",
             );
+        }
+        Target {
+            namespace: self.namespace,
+            selector: self.selector.unwrap_or_default(),
+            fields: self.fields,
+            ..target
+        }
+    }
+}
+
+/// The objects that a step changes.
+#[derive(Deserialize, JsonSchema)]
+pub struct Choice {
+    /// `kind/name`, or a kind with `selector` or `fields`.
+    target: Option<Target>,
+    /// The same as `target`.
+    get: Option<Target>,
+    #[serde(flatten)]
+    narrowing: Narrowing,
+}
+
+impl Choice {
+    pub fn target(self, object: &Object) -> Option<Target> {
+        object.one_of(&["target", "get"])?;
+        let target = self.narrowing.apply(self.target.or(self.get)?, object);
+        let has_fields = target
+            .fields
+            .as_ref()
+            .is_some_and(|it| !it.trim().is_empty());
+        let says_all = object
+            .get("selector")
+            .is_some_and(|it| matches!(it.tree().content, Content::Map(_)));
+        if target.name.is_none()
+            && target.selector.is_empty()
+            && !has_fields
+            && !says_all
+            && object.is_sound("selector")
+        {
+            return object.whole().fail("needs kind/name, or a kind with `selector` or `fields`; for all of a kind, write `selector: {}`");
         }
         Some(target)
     }

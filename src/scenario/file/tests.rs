@@ -213,8 +213,9 @@ fn delete_tells_a_path_from_an_object() {
         ("configmap/a.yaml", "target"),
         ("{target: deploy, selector: a=b}", "target"),
     ] {
-        let decode =
-            |field: &Field| Action::decode("delete", field, dir.path(), &Values::default());
+        let decode = |field: &Field| {
+            Action::decode(action::Verb::Delete, field, dir.path(), &Values::default())
+        };
         let Action::Delete { what, .. } = Tree::parse(written.as_bytes())
             .unwrap()
             .decode(decode)
@@ -305,18 +306,6 @@ fn the_catalog_loads_prints_as_itself_and_is_in_the_manual() {
 }
 
 #[test]
-fn the_scenario_schema_is_the_decoders() {
-    // The fields of the first three come from the decoders' own tables, and the rest are the fleet's.
-    let excused = ["wait", "hold", "fault", "pools", "adopt", "kubelet"];
-    fauxlet_formats::schema_check::assert_schema(
-        "scenario",
-        &Scenario::schema(),
-        &excused,
-        |text| load(text).err(),
-    );
-}
-
-#[test]
 fn a_scenario_past_a_limit_is_refused() {
     let repeat = |count, item: &dyn Fn(usize) -> String| String::from_iter((0..count).map(item));
     let cases = |count| repeat(count, &|index| format!("{{name: c{index}}},"));
@@ -401,7 +390,7 @@ fn every_field_of_a_scenario_is_in_the_manual() {
         include_str!("../../../docs/scenarios.md"),
         Scenario::schema(),
     );
-    let names = fields(&schema);
+    let names = fields(schema);
     assert!(names.contains(&"neverSeen"));
     for name in names {
         let ways = [format!("`{name}`"), format!("{name}: ")];

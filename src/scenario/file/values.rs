@@ -57,15 +57,6 @@ pub fn pieces(mut rest: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// The rule for the name of a value.
-pub fn value_name(text: &str) -> Result<(), String> {
-    let plain = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match plain && text.starts_with(|c: char| !c.is_ascii_digit()) {
-        true => Ok(()),
-        false => Err("a name has only letters, digits and '_', and no digit first".to_owned()),
-    }
-}
-
 impl Values {
     /// No values yet, and a count of what is filled, by which a small file cannot take all memory.
     pub(super) fn with_budget() -> Self {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fauxlet_formats::{Action, Fault};
+use fauxlet_formats::{Action, Fault, Strike};
 use tokio::time::{Instant, sleep};
 
 use super::stage::Stage;
@@ -29,14 +29,11 @@ impl Stage<'_> {
                 .parse()
                 .map_err(|error| Cause::File.because(error))?;
         }
-        if let Action::ContainerExit(exit) = &mut fault.action {
-            isolation.move_from_default(&mut exit.pods.namespace);
+        if let Action::Strike(Strike::ContainerExit(exit)) = &mut fault.action {
+            isolation.move_from_default(&mut exit.namespace);
         }
         // A graceful shutdown takes as long as its pods do, and steps may want to watch that.
-        let is_slow = matches!(
-            fault.action,
-            Action::Reboot { graceful: true } | Action::PowerOff { graceful: true }
-        );
+        let is_slow = fault.action.outage().is_some_and(|outage| outage.graceful);
         let is_prompt = !is_slow && fault.after.is_zero() && fault.stagger.is_zero();
         // What happens once is over at once, and only then is it known to have worked.
         let awaited = match fault.action.is_one_shot() {

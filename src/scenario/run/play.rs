@@ -19,7 +19,7 @@ use super::stage::Stage;
 use crate::fleet::FaultState;
 use crate::scenario::Scenario;
 use crate::scenario::file::{
-    Action, Check, Deletion, Manifest, Span, Step, Subject, Values, read_manifests,
+    Action, Check, Deletion, Heal, Manifest, Scale, Span, Step, Subject, Values, read_manifests,
 };
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -190,8 +190,8 @@ impl<'s> Actor<'s> {
                 let id = stage.inject(step.name.as_ref(), fault).await?;
                 self.faults.borrow_mut().push((step.index, id));
             }
-            Action::Heal(name) => stage.fleet.heal(stage.fault_id(&name)?).await?,
-            Action::Scale { pool, count } => {
+            Action::Heal(Heal { fault: name }) => stage.fleet.heal(stage.fault_id(&name)?).await?,
+            Action::Scale(Scale { pool, count }) => {
                 stage
                     .fleet
                     .scale(&stage.isolation.name(&pool), count)

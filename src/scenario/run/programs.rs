@@ -157,8 +157,7 @@ impl Stage<'_> {
         // Its warnings must not get among the objects, and an old kubectl has no `--output`.
         let script = r#"exec kubectl kustomize . > "$BUILT""#;
         let program = Program {
-            program: "sh".to_owned(),
-            args: ["-c", script].map(str::to_owned).into(),
+            command: ["sh", "-c", script].map(str::to_owned).into(),
             env: [("BUILT".to_owned(), built.to_string_lossy().into_owned())].into(),
         };
         let mut started = self.spawn(step, &program, folder, &Values::default())?;
@@ -182,21 +181,26 @@ impl Stage<'_> {
         values: &Values,
     ) -> Result<Started, Failure> {
         let failed = |error: &dyn ToString| Cause::Environment.because(error.to_string());
-        let mut command = match program.program.contains('/') {
+        let (name, args) = program
+            .command
+            .split_first()
+            .ok_or_else(|| failed(&"no program"))?;
+        let mut command = match name.contains('/') {
             true => Command::new(
-                std::path::absolute(folder.join(&program.program))
-                    .map_err(|error| failed(&error))?,
+                std::path::absolute(folder.join(name)).map_err(|error| failed(&error))?,
             ),
-            false => Command::new(&program.program),
+            false => Command::new(name),
         };
-        let words = std::iter::once(&program.program).chain(&program.args);
+        let words = program.command.iter();
         let script = script_index(words.map(String::as_str));
-        command.args(program.args.iter().zip(1..).map(|(word, index)| {
-            match script == Some(index) {
-                true => self.isolation.script(word),
-                false => self.isolation.argument(word),
-            }
-        }));
+        command.args(
+            args.iter()
+                .zip(1..)
+                .map(|(word, index)| match script == Some(index) {
+                    true => self.isolation.script(word),
+                    false => self.isolation.argument(word),
+                }),
+        );
         command
             .current_dir(folder)
             .env("KUBECONFIG", &self.kubeconfig);
@@ -210,7 +214,7 @@ impl Stage<'_> {
                 std::env::join_paths(folders).map_err(|error| failed(&error))?,
             );
         }
-        let is_used = |variable: &String| program.args.iter().any(|word| word.contains(variable));
+        let is_used = |variable: &String| args.iter().any(|word| word.contains(variable));
         let exported = values
             .texts()
             .map(|(name, text)| (format!("{EXPORTED}{name}"), self.isolation.argument(text)));

@@ -1,6 +1,7 @@
 //! The words that a kubelet and the control plane write, by field. Their schema lists few of them.
 
 use fauxlet_formats::Rpc;
+use fauxlet_formats::schema::{schema_of, words};
 
 use crate::fleet::FaultState;
 
@@ -53,8 +54,8 @@ pub fn of_kubernetes(field: &str) -> Vec<&'static str> {
         "qosClass" => &["Guaranteed Burstable BestEffort"],
         "health" => &["Healthy Unhealthy Unknown"],
         "power" => &["on off booting shutting-down"],
-        "rpc" => Rpc::NAMES,
-        "state" => return FaultState::ALL.map(FaultState::name).into(),
+        "rpc" => return words(schema_of::<Rpc>()),
+        "state" => return words(schema_of::<FaultState>()),
         _ => &[],
     };
     lists

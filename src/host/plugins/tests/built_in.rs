@@ -54,7 +54,11 @@ fn published(rig: &Rig) -> String {
 #[tokio::test]
 async fn the_driver_publishes_prepares_and_loses_its_specs_with_the_power() {
     let plane = TestPlane::api_only().await;
-    let pool = Pool::parse_request("node", b"draDrivers: [{count: 2}]").unwrap();
+    let pool = Pool::of_request(
+        "node",
+        &fauxlet_formats::Tree::parse(b"draDrivers: [{count: 2}]").unwrap(),
+    )
+    .unwrap();
     let mut rig = Rig::on(connect(&plane).await, pool);
     rig.plugins.start(Which::FirstAndBuiltIn);
     assert!(!rig.plugins.is_published());

@@ -80,7 +80,11 @@ struct Rig {
 impl Rig {
     /// `pool` is YAML. The cluster's version is 1.36.
     async fn start(pool: &str) -> Self {
-        let pool = Pool::parse_request("node", pool.as_bytes()).unwrap();
+        let pool = Pool::of_request(
+            "node",
+            &fauxlet_formats::Tree::parse(pool.as_bytes()).unwrap(),
+        )
+        .unwrap();
         Self::on(idle_cluster().await, pool)
     }
 

@@ -3,15 +3,19 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 
-use super::{Content, Place, Scalar, Tree};
+use super::{Content, Scalar, Tree};
 use crate::limits::MAX_PROBLEMS;
-use crate::{Problem, Problems, quoted, suggestion};
+use crate::{Place, Problem, Problems, quoted, suggestion};
 
-/// A type that can be read from a document.
-pub trait Decode: Sized {
-    /// Reads it, or logs why not.
-    fn decode(field: &Field) -> Option<Self>;
+/// Where a document comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin<'a> {
+    /// A file in this folder, or text like a file's.
+    File(&'a Path),
+    /// The network. It may name no command, and its values must have their JSON types.
+    Request,
 }
 
 impl Tree {
@@ -31,6 +35,7 @@ impl Tree {
             tree: self,
             key_place: self.place,
             path: path.to_owned(),
+            origin: Origin::File(Path::new("")),
             log: &log,
         });
         let list = log.into_inner();
@@ -48,6 +53,7 @@ pub struct Field<'a> {
     tree: &'a Tree,
     key_place: Place,
     path: String,
+    origin: Origin<'a>,
     log: &'a RefCell<Vec<Problem>>,
 }
 
@@ -61,8 +67,24 @@ impl<'a> Field<'a> {
         &self.path
     }
 
-    pub fn decode<T: Decode>(&self) -> Option<T> {
-        T::decode(self)
+    pub fn origin(&self) -> Origin<'a> {
+        self.origin
+    }
+
+    pub fn coming_from(&self, origin: Origin<'a>) -> Self {
+        Self {
+            origin,
+            ..self.clone()
+        }
+    }
+
+    /// Whether no problem has been logged with it, or with anything in it.
+    pub fn is_sound(&self) -> bool {
+        let is_within = |problem: &Problem| {
+            let rest = problem.field.strip_prefix(&self.path);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        !self.log.borrow().iter().any(is_within)
     }
 
     /// Logs a problem with this value.
@@ -70,10 +92,10 @@ impl<'a> Field<'a> {
         self.log_at(self.tree.place, message.into());
     }
 
-    /// Logs that this value is valid, and cannot be what its author meant. A tree with no places has
-    /// no author to ask: it comes from code or from a folder, which must always resume.
+    /// Logs that this value is valid, and cannot be what its author meant. A file's tree with no places
+    /// has no author to ask: it comes from code or from a folder, which must always resume.
     pub fn report_slip(&self, message: impl Into<String>) {
-        if self.tree.place != Place::default() {
+        if self.tree.place != Place::default() || self.origin == Origin::Request {
             self.report(message);
         }
     }
@@ -127,7 +149,7 @@ impl<'a> Field<'a> {
             tree,
             key_place: tree.place,
             path: self.path_with(format_args!("[{index}]")),
-            log: self.log,
+            ..*self
         };
         Some(items.iter().enumerate().map(child).collect())
     }
@@ -160,6 +182,7 @@ impl<'a> Field<'a> {
         for entry in entries {
             let field = self.child(&entry.key, entry.place, &entry.value);
             match lines.insert(&entry.key, entry.place.line) {
+                Some(0) => field.report_key("this key is there twice; keep one of the two"),
                 Some(line) => field.report_key(format!(
                     "this key is also on line {line}; keep one of the two"
                 )),
@@ -169,43 +192,34 @@ impl<'a> Field<'a> {
         Some(fields)
     }
 
-    /// Reads a map whose keys are free, as long as they pass `rule`. `read` gets each key and value.
-    pub fn map<T>(
-        &self,
-        rule: impl Fn(&str) -> Result<(), String>,
-        mut read: impl FnMut(&str, &Self) -> Option<T>,
-    ) -> Option<BTreeMap<String, T>> {
-        let entry = |(key, field): (&str, Self)| {
-            if self.has_given_up() {
-                return None;
-            }
-            let allowed = field
-                .unless_run_together(key)
-                .and_then(|()| rule(key).map_err(|message| field.report_key(message)).ok());
-            // Under a bad key, a missing value is most likely the same mistake.
-            if allowed.is_none() && field.tree.content == Content::Null {
-                return None;
-            }
-            let value = read(key, &field);
-            allowed.and(value).map(|value| (key.to_owned(), value))
-        };
-        let values: Vec<_> = self.entries()?.into_iter().map(entry).collect();
-        values.into_iter().collect()
-    }
-
-    /// A map with fixed fields. Any that is not `known` is logged, with the nearest that is.
-    pub fn object(&self, known: &[&str]) -> Option<Object<'a>> {
-        let object = self.open_object()?;
-        object.allow(known, |_| false);
-        Some(object)
-    }
-
-    /// A map whose fields depend on one of them. The caller goes on to call [`Object::allow`].
+    /// A map whose fields the caller goes on to check, as with [`Object::allow`].
     pub fn open_object(&self) -> Option<Object<'a>> {
         Some(Object {
             whole: self.clone(),
             fields: self.entries()?,
         })
+    }
+
+    /// This value as if it were the one field of a map.
+    pub(crate) fn as_field_named(&self, name: &'a str) -> Object<'a> {
+        Object {
+            whole: self.clone(),
+            fields: vec![(name, self.clone())],
+        }
+    }
+
+    /// Whether `read` takes this value's `key`, which it gets as a value at the key's place.
+    pub fn has_valid_key<T>(&self, key: &str, read: impl FnOnce(&Field) -> Option<T>) -> bool {
+        let tree = &Tree {
+            place: self.key_place,
+            ..Tree::text(key)
+        };
+        self.unless_run_together(key).is_some()
+            && read(&Field {
+                tree,
+                ..self.clone()
+            })
+            .is_some()
     }
 
     /// Catches `{count:3}`, which YAML reads as one key with no value.
@@ -227,7 +241,7 @@ impl<'a> Field<'a> {
             tree,
             key_place,
             path,
-            log: self.log,
+            ..*self
         }
     }
 
@@ -254,7 +268,7 @@ impl<'a> Field<'a> {
     }
 }
 
-/// A map with fixed fields. A field that is null counts as absent.
+/// A map. A field that is null counts as absent.
 pub struct Object<'a> {
     whole: Field<'a>,
     fields: Vec<(&'a str, Field<'a>)>,
@@ -303,16 +317,28 @@ impl<'a> Object<'a> {
         field
     }
 
-    pub fn required<T: Decode>(&self, name: &str) -> Option<T> {
-        self.require(name)?.decode()
+    /// Whether the field is absent, or has been read with no problem.
+    pub fn is_sound(&self, name: &str) -> bool {
+        self.get(name).is_none_or(Field::is_sound)
     }
 
-    pub fn optional<T: Decode>(&self, name: &str) -> Option<T> {
-        self.get(name)?.decode()
+    /// Every field, null ones too.
+    pub fn fields(&self) -> impl Iterator<Item = (&'a str, &Field<'a>)> {
+        self.fields.iter().map(|(name, field)| (*name, field))
     }
 
-    pub fn or<T: Decode>(&self, name: &str, default: T) -> T {
-        self.optional(name).unwrap_or(default)
+    /// Each of the `values` that the list `name` was read as, with the item that it is from.
+    pub fn beside<T>(&self, name: &str, values: impl IntoIterator<Item = T>) -> Vec<(T, Self)> {
+        let items = self.with(name, |list| list.one_or_more(|item| Some(item.clone())));
+        let object = |(value, item): (T, Field<'a>)| match item.tree.content {
+            Content::Map(_) => Some((value, item.open_object()?)),
+            _ => Some((value, item.as_field_named(""))),
+        };
+        values
+            .into_iter()
+            .zip(items.into_iter().flatten())
+            .filter_map(object)
+            .collect()
     }
 
     /// Reads a field with `read`, if it is there.
@@ -336,5 +362,17 @@ impl<'a> Object<'a> {
         for field in names.iter().filter_map(|name| self.get(name)) {
             field.report_key(why);
         }
+    }
+
+    /// The one of `names` that it has.
+    pub fn one_of<'n>(&self, names: &[&'n str]) -> Option<&'n str> {
+        let mut present = names.iter().filter(|name| self.has(name));
+        let Some(first) = present.next() else {
+            return self
+                .whole
+                .fail(format!("needs one of {}", names.join(", ")));
+        };
+        present.for_each(|other| self.report(other, format!("cannot go with `{first}`")));
+        Some(first)
     }
 }

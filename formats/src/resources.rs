@@ -1,54 +1,59 @@
 //! Amounts of resources: a node's, a device's and a container's.
 
-use crate::{Field, Object, Quantity, Resources, names, nearest, quoted, suggestion};
+use serde_json::json;
+
+use crate::names::{self, AttributeName, made_of};
+use crate::schema::{Map, matching, rule, schema_of};
+use crate::{Field, Object, Quantity, Resources, nearest, quoted, shapes, suggestion};
 
 /// What a container uses. A node has these and `pods` without a domain before them.
 const USED: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+const SUFFIX: &str = "([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
 
 /// A bare number of bytes below this has lost its unit: no machine or device has less than a
 /// megabyte, and no container uses less than a page.
 const LEAST_OWNED: Quantity = Quantity::from_units(1_000_000);
 const LEAST_USED: Quantity = Quantity::from_units(4096);
 
-/// A pool's `capacity`, over the `default` one, and its `reserved`.
-pub fn of_node(pool: &Object, default: Resources) -> (Resources, Resources) {
-    let given = pool.with("capacity", |field| field.map(node_resource, amount));
-    let capacity_is_known = given.is_some() || !pool.has("capacity");
-    let mut capacity = default;
-    capacity.extend(given.unwrap_or_default());
-    let within_capacity = |name: &str, field: &Field| {
-        let (reserved, whole) = (
-            amount(name, field)?,
-            capacity.get(name).copied().unwrap_or_default(),
-        );
-        if capacity_is_known && node_resource(name).is_ok() && reserved > whole {
-            return field.fail(format!("{reserved} is more than the capacity of {whole}"));
+shapes! {
+    pub struct OfNode: amounts::<NodeResource>(|amounts, map| {
+        report_slips(amounts, map, LEAST_OWNED);
+        for (name, field) in map.fields() {
+            let is_counted = name == "pods" || names::extended_resource(name).is_ok();
+            if is_counted && amounts.get(name).is_some_and(|amount| !amount.is_whole()) {
+                field.expected::<()>("a whole number");
+            }
         }
-        Some(reserved)
-    };
-    let reserved = pool.with("reserved", |field| {
-        field.map(node_resource, within_capacity)
     });
-    (capacity, reserved.unwrap_or_default().into())
-}
+    pub struct OfDevice: amounts::<AttributeName>(|amounts, map| report_slips(amounts, map, LEAST_OWNED));
+    pub struct Usage: amounts::<UsedResource>(|amounts, map| report_slips(amounts, map, LEAST_USED));
 
-/// The `usage` of a container.
-pub fn usage(field: &Field) -> Option<Resources> {
-    let known = |name: &str| match USED.contains(&name) {
+    pub struct NodeResource: made_of(&format!(
+        r"cpu|memory|ephemeral-storage|pods|<domain>/<word>|hugepages-[0.]*[1-9][0-9]*(\.[0-9]+)?{SUFFIX}|{}",
+        "attachable-volumes-[-_.A-Za-z0-9]{0,43}[A-Za-z0-9]"
+    )), |field| field.name(node_resource);
+    struct UsedResource: json!({"type": "string", "enum": USED}), |field| field.name(|name| match USED.contains(&name) {
         true => Ok(()),
         false => Err(format!("unknown resource; {}", suggestion(name, &USED))),
+    });
+    struct Amount: json!({"anyOf": [
+        matching(&format!(r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+){SUFFIX}")),
+        {"type": "number", "minimum": 0},
+    ]}), |field| match field.decode::<Quantity>()? {
+        amount if amount < Quantity::ZERO => field.fail(format!("{} is negative", quoted(field.text()?.trim()))),
+        amount => Some(amount),
     };
-    let used = |name: &str, field: &Field| plausible(name, field, LEAST_USED);
-    field.map(known, used).map(Resources::from)
 }
 
-/// The `capacity` of a DRA device.
-pub fn of_device(field: &Field) -> Option<Resources> {
-    field
-        .map(names::device_attribute, |name, field| {
-            plausible(name, field, LEAST_OWNED)
-        })
-        .map(Resources::from)
+fn amounts<K: schemars::JsonSchema + 'static>(
+    check: fn(&mut Resources, &Object),
+) -> schemars::Schema {
+    let mut schema = schema_of::<Map<K, Amount>>()
+        .clone()
+        .try_into()
+        .unwrap_or_default();
+    rule(check)(&mut schema);
+    schema
 }
 
 fn node_resource(name: &str) -> Result<(), String> {
@@ -77,24 +82,19 @@ fn node_resource(name: &str) -> Result<(), String> {
     })
 }
 
-/// An amount that the API server accepts for the resource `name`.
-fn amount(name: &str, field: &Field) -> Option<Quantity> {
-    let amount = plausible(name, field, LEAST_OWNED)?;
-    if !amount.is_whole() && (name == "pods" || names::extended_resource(name).is_ok()) {
-        return field.expected("a whole number");
+fn report_slips(amounts: &Resources, map: &Object, least_bytes: Quantity) {
+    for (name, field) in map.fields() {
+        amounts
+            .get(name)
+            .inspect(|amount| report_slip(name, field, **amount, least_bytes));
     }
-    Some(amount)
 }
 
-/// An amount that is not negative, nor one of the usual slips: `512m` or `512` for `512Mi`.
-fn plausible(name: &str, field: &Field, least_bytes: Quantity) -> Option<Quantity> {
-    let amount: Quantity = field.decode()?;
-    let text = field.text()?.trim();
+/// The usual ones, such as `512m` or `512` for `512Mi`.
+fn report_slip(name: &str, field: &Field, amount: Quantity, least_bytes: Quantity) {
+    let text = field.text().unwrap_or_default().trim();
     let in_bytes =
         name == "memory" || name == "ephemeral-storage" || name.starts_with("hugepages-");
-    if amount < Quantity::ZERO {
-        return field.fail(format!("{} is negative", quoted(text)));
-    }
     let is_bare = text
         .bytes()
         .all(|byte| byte.is_ascii_digit() || byte == b'.');
@@ -111,5 +111,4 @@ fn plausible(name: &str, field: &Field, least_bytes: Quantity) -> Option<Quantit
         }
         _ => {}
     }
-    Some(amount)
 }

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::Selector;
+use crate::schema::{serde_as_text, short_for};
+use crate::{Selector, shapes};
 
 /// The pool that lends its settings where a rule names none.
 pub const ADOPTED_POOL: &str = "adopted";
@@ -15,11 +18,17 @@ pub const ADOPTED_POOL: &str = "adopted";
 const KWOK_ANNOTATION: &str = "kwok.x-k8s.io/node";
 
 /// An entry of the fleet's `adopt`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(transform = short_for("selector"))]
 pub struct AdoptRule {
     pub selector: AdoptSelector,
     /// The pool whose settings the nodes get.
+    #[serde(default = "adopted_pool")]
     pub pool: String,
+}
+
+fn adopted_pool() -> String {
+    ADOPTED_POOL.to_owned()
 }
 
 /// `kwok`, a label selector, or both, as `kwok,zone=a`. It never chooses every Node.
@@ -27,6 +36,12 @@ pub struct AdoptRule {
 pub struct AdoptSelector {
     kwok: bool,
     labels: Selector,
+}
+
+serde_as_text!(AdoptSelector);
+
+shapes! {
+    impl AdoptSelector: json!({"type": "string"}), |field| field.parse("kwok, or a label selector as app=web", Self::from_str);
 }
 
 impl AdoptSelector {

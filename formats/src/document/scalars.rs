@@ -1,16 +1,10 @@
-//! Decoders for scalars and for plain collections.
+//! Reading scalars as the type that is expected.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
-use super::{Content, Decode, Field};
-use crate::limits::MAX_TEXT_BYTES;
-use crate::{
-    DurationRange, Quantity, Selector, SharedMap, Version, names, parse_duration, quoted,
-    suggestion,
-};
+use super::Field;
+use crate::{quoted, suggestion};
 
 impl<'a> Field<'a> {
     /// The text of any scalar.
@@ -18,20 +12,10 @@ impl<'a> Field<'a> {
         Some(&self.scalar("text")?.text)
     }
 
-    /// Text that passes `rule`, such as one of [`names`].
+    /// Text that passes `rule`, such as one of [`crate::names`].
     pub fn name(&self, rule: impl FnOnce(&str) -> Result<(), String>) -> Option<String> {
         let text = self.text()?;
         self.check(rule(text)).map(|()| text.to_owned())
-    }
-
-    /// Text that is short enough for a status or an event.
-    pub fn short_text(&self) -> Option<String> {
-        self.name(|text| match text.len() {
-            ..=MAX_TEXT_BYTES => Ok(()),
-            _ => Err(format!(
-                "is longer than the limit of {MAX_TEXT_BYTES} bytes"
-            )),
-        })
     }
 
     /// What `parse` makes of a scalar that is to be `what`.
@@ -99,17 +83,9 @@ impl<'a> Field<'a> {
             ))
         })
     }
-}
 
-impl Decode for String {
-    fn decode(field: &Field) -> Option<Self> {
-        field.text().map(str::to_owned)
-    }
-}
-
-impl Decode for bool {
-    fn decode(field: &Field) -> Option<Self> {
-        match field
+    pub fn boolean(&self) -> Option<bool> {
+        match self
             .scalar("true or false")?
             .text
             .to_ascii_lowercase()
@@ -117,81 +93,7 @@ impl Decode for bool {
         {
             "true" | "yes" | "on" => Some(true),
             "false" | "no" | "off" => Some(false),
-            _ => field.expected("true or false"),
+            _ => self.expected("true or false"),
         }
-    }
-}
-
-macro_rules! decode_integers {
-    ($($type:ty)*) => {$(
-        impl Decode for $type {
-            fn decode(field: &Field) -> Option<Self> {
-                field.integer(Self::MIN..=Self::MAX)
-            }
-        }
-    )*};
-}
-
-decode_integers!(u32 u64 usize i32 i64);
-
-impl Decode for f64 {
-    fn decode(field: &Field) -> Option<Self> {
-        let number = field.scalar("a number")?.text.trim().parse::<Self>().ok();
-        number
-            .filter(|number| number.is_finite())
-            .or_else(|| field.expected("a number"))
-    }
-}
-
-impl Decode for Duration {
-    fn decode(field: &Field) -> Option<Self> {
-        field.parse("a duration, as 30s", parse_duration)
-    }
-}
-
-impl Decode for DurationRange {
-    fn decode(field: &Field) -> Option<Self> {
-        field.parse("a duration or a range, as 30s or 20s..40s", str::parse)
-    }
-}
-
-impl Decode for Quantity {
-    fn decode(field: &Field) -> Option<Self> {
-        field.parse("a quantity, as 500m or 24Gi", str::parse)
-    }
-}
-
-impl Decode for Version {
-    fn decode(field: &Field) -> Option<Self> {
-        field.parse("a Kubernetes version, as 1.34", str::parse)
-    }
-}
-
-/// From kubectl's syntax, or from a map of labels.
-impl Decode for Selector {
-    fn decode(field: &Field) -> Option<Self> {
-        if !matches!(field.tree().content, Content::Map(_)) {
-            return field.parse("a label selector, as app=web or {app: web}", str::parse);
-        }
-        let labels = field.map(names::label_key, |_, value| value.name(names::label_value))?;
-        Some(labels.into_iter().collect())
-    }
-}
-
-impl<T: Decode> Decode for Vec<T> {
-    fn decode(field: &Field) -> Option<Self> {
-        field.list(T::decode)
-    }
-}
-
-impl<T: Decode> Decode for SharedMap<T> {
-    fn decode(field: &Field) -> Option<Self> {
-        BTreeMap::decode(field).map(Self::from)
-    }
-}
-
-impl<T: Decode> Decode for BTreeMap<String, T> {
-    fn decode(field: &Field) -> Option<Self> {
-        field.map(|_| Ok(()), |_, value| T::decode(value))
     }
 }

@@ -1,25 +1,39 @@
-//! Widens a schema from JSON's types to what a file may hold.
-//!
-//! An editor reads `1.30` as a number and `"8"` as text. fauxlet takes either for what the field
-//! needs, and an editor must not mark a file that fauxlet accepts.
+//! Schemas for others: for the API's description, and for editors.
 
+use schemars::Schema;
+use schemars::transform::{RecursiveTransform, Transform};
 use serde_json::{Value, json};
 
 const NUMBER: &str = r"^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$";
 const BOOLEAN: &str = "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$";
 
-/// A whole document. Text in which `placeholder` is found may stand for any key or value.
-pub fn for_editors(title: &str, mut schema: Value, placeholder: Option<&str>) -> Value {
+/// Without what only fauxlet's reader understands. Each value has its one JSON type, as the API asks.
+pub fn published(schema: &Value) -> Value {
+    let mut schema = Schema::try_from(schema.clone()).unwrap_or_default();
+    let publish = |schema: &mut Schema| {
+        let Some(keywords) = schema.as_object_mut() else {
+            return;
+        };
+        let short = keywords.remove("x-short");
+        keywords.retain(|keyword, _| !keyword.starts_with("x-"));
+        if let Some(name) = short.as_ref().and_then(Value::as_str) {
+            *schema = schemars::json_schema!({"anyOf": [keywords["properties"][name], keywords]});
+        }
+    };
+    RecursiveTransform(publish).transform(&mut schema);
+    schema.to_value()
+}
+
+/// The schema of a whole file. Text in which `placeholder` is found may stand for any key or value.
+///
+/// An editor reads `1.30` as a number and `"8"` as text. fauxlet takes either for what the field
+/// needs, and an editor must not mark a file that fauxlet accepts.
+pub fn for_editors(title: &str, schema: &Value, placeholder: Option<&str>) -> Value {
+    let mut schema = published(schema);
     widen_children(&mut schema, placeholder);
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(title);
     schema
-}
-
-/// Allows `$schema`, `x-` fields and the `ignored` ones, each of which ends in `|`.
-pub fn top_level(mut object: Value, ignored: &str) -> Value {
-    object["patternProperties"] = json!({format!(r"^({ignored}\$schema|x-.*)$"): true});
-    object
 }
 
 fn widen_children(schema: &mut Value, placeholder: Option<&str>) {

@@ -1,6 +1,40 @@
 //! A pool's `nodeInfo`.
 
-use crate::{Decode, Field, NodeInfo, misspelt, names};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::MAX_TEXT_BYTES;
+use crate::names::{self, LabelValue};
+use crate::schema::reader;
+use crate::{Field, misspelt};
+
+/// What a node says of its machine in `status.nodeInfo`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct NodeInfo {
+    #[schemars(with = "LabelValue", transform = reader(|field| platform(field, ARCHITECTURES)))]
+    pub architecture: String,
+    #[schemars(with = "LabelValue", transform = reader(|field| platform(field, SYSTEMS)))]
+    pub operating_system: String,
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub os_image: String,
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub kernel_version: String,
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub container_runtime_version: String,
+}
+
+impl Default for NodeInfo {
+    fn default() -> Self {
+        Self {
+            architecture: "amd64".to_owned(),
+            operating_system: "linux".to_owned(),
+            os_image: "fauxlet".to_owned(),
+            kernel_version: "6.8.0".to_owned(),
+            container_runtime_version: "containerd://1.7.28".to_owned(),
+        }
+    }
+}
 
 /// Go's names, which are what a kubelet reports, each with those that it has elsewhere.
 type Platforms = [(&'static str, &'static [&'static str])];
@@ -33,34 +67,6 @@ const SYSTEMS: &Platforms = &[
     ),
     ("windows", &["win", "win32", "win64"]),
 ];
-
-impl Decode for NodeInfo {
-    fn decode(field: &Field) -> Option<Self> {
-        let info = field.object(&[
-            "architecture",
-            "operatingSystem",
-            "osImage",
-            "kernelVersion",
-            "containerRuntimeVersion",
-        ])?;
-        let text = |name, default| info.with(name, Field::short_text).unwrap_or(default);
-        let platform = |name, known, default| {
-            info.with(name, |field| platform(field, known))
-                .unwrap_or(default)
-        };
-        let default = Self::default();
-        Some(Self {
-            architecture: platform("architecture", ARCHITECTURES, default.architecture),
-            operating_system: platform("operatingSystem", SYSTEMS, default.operating_system),
-            os_image: text("osImage", default.os_image),
-            kernel_version: text("kernelVersion", default.kernel_version),
-            container_runtime_version: text(
-                "containerRuntimeVersion",
-                default.container_runtime_version,
-            ),
-        })
-    }
-}
 
 /// The node has a label with the same value. A name that is like no `known` one is the author's own.
 fn platform(field: &Field, known: &Platforms) -> Option<String> {

@@ -1,0 +1,371 @@
+//! What a fault does. Each group of kinds has one handler, which matches it in full.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use strum::IntoStaticStr;
+
+use super::plugin::PluginFault;
+use crate::limits::MAX_TEXT_BYTES;
+use crate::names::{self, DnsLabel, Image, LabelKey, ObjectName};
+use crate::schema::{extended, reader, rule};
+use crate::{Component, DurationRange, Object, Selector, misspelt, shapes};
+
+/// The common fields that a kind does not take, for its `x-without`.
+const ONCE: [&str; 1] = ["for"];
+const NO_NODES: [&str; 7] = [
+    "nodes", "pool", "selector", "count", "percent", "seed", "stagger",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Action {
+    Power(PowerFault),
+    Network(NetworkFault),
+    Model(ModelFault),
+    Strike(Strike),
+    Plugin(PluginFault),
+    Cluster(ClusterFault),
+}
+
+/// On a machine's power, or its kubelet's process.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr
+)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum PowerFault {
+    /// Cuts the power and boots again.
+    Reboot(Outage),
+    /// Cuts the power, and keeps it off until the fault ends.
+    PowerOff(Outage),
+    /// Restarts the kubelet. Containers go on.
+    KubeletRestart,
+    /// Stops the kubelet until the fault ends. Containers go on.
+    KubeletStop,
+}
+
+/// On a node's way to the API server.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr
+)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum NetworkFault {
+    /// Cuts the node's way to the API server.
+    Partition,
+    /// Slows the node's way to the API server.
+    ApiDelay {
+        /// The added latency.
+        delay: DurationRange,
+    },
+}
+
+/// What a kubelet meets on its machine, for as long as the fault lasts.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr
+)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum ModelFault {
+    /// Sets a node condition. Memory, disk and PID pressure also reject and evict pods.
+    Condition(NodeCondition),
+    /// Fails image pulls.
+    ImagePullError {
+        /// Only this image. Default: all.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<Image>")]
+        image: Option<String>,
+        /// The error's text.
+        #[serde(default = "pull_error")]
+        #[schemars(length(max = MAX_TEXT_BYTES))]
+        message: String,
+    },
+    /// Fails the creation of pod sandboxes.
+    SandboxError {
+        /// The error's text.
+        #[serde(default = "sandbox_error")]
+        #[schemars(length(max = MAX_TEXT_BYTES))]
+        message: String,
+    },
+}
+
+/// What happens once on a machine, with or without a kubelet.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr
+)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Strike {
+    /// Ends the running containers that match, once.
+    #[schemars(extend("x-without" = ONCE))]
+    ContainerExit(ContainerExit),
+    /// Deletes or corrupts a kubelet's checkpoint, once.
+    #[schemars(extend("x-without" = ONCE))]
+    CheckpointLoss {
+        /// Which one.
+        #[serde(default)]
+        checkpoint: Checkpoint,
+        /// Damages the file in place of deleting it.
+        #[serde(default)]
+        corrupt: bool,
+    },
+}
+
+/// On the control plane, or on what it stores.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr
+)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum ClusterFault {
+    /// Deletes the Node object, once, and leaves its pods.
+    #[schemars(extend("x-without" = ONCE))]
+    DeleteNode,
+    /// Stops a component of the control plane that `up` started, until the fault ends.
+    #[schemars(extend("x-without" = NO_NODES))]
+    ControlPlaneStop {
+        /// The component.
+        component: Component,
+    },
+}
+
+fn pull_error() -> String {
+    "failed to pull and unpack image: injected fault".to_owned()
+}
+
+fn sandbox_error() -> String {
+    "failed to setup network for sandbox: injected fault".to_owned()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Outage {
+    /// Shuts pods down first.
+    #[serde(default)]
+    pub graceful: bool,
+}
+
+/// A condition to hold a node in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(transform = rule(Self::fill_in))]
+pub struct NodeCondition {
+    /// The condition, such as MemoryPressure, Ready or one of your own.
+    #[serde(rename = "type")]
+    #[schemars(with = "LabelKey", transform = reader(|field| field.name(condition_type)))]
+    pub kind: String,
+    /// Its status. Default: False for Ready, else True.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(with = "ConditionStatus")]
+    pub status: String,
+    /// Its reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub reason: Option<String>,
+    /// Its message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub message: Option<String>,
+}
+
+/// Running containers to end.
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema
+)]
+#[serde(rename_all = "camelCase", default)]
+#[schemars(transform = rule(Self::fill_in))]
+pub struct ContainerExit {
+    /// Only pods in this namespace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<DnsLabel>")]
+    pub namespace: Option<String>,
+    /// Only pods of this name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<ObjectName>")]
+    pub pod: Option<String>,
+    /// Only pods with these labels.
+    #[serde(skip_serializing_if = "Selector::is_empty")]
+    #[schemars(with = "SomeLabels")]
+    pub labels: Selector,
+    /// Only containers of this name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<DnsLabel>")]
+    pub container: Option<String>,
+    /// The exit code. Default: 1, or 137 with `oomKilled`.
+    #[schemars(range(min = 0, max = 255), extend("default" = 1))]
+    pub exit_code: i32,
+    /// Ends them as OOMKilled.
+    pub oom_killed: bool,
+}
+
+/// A file in which a kubelet keeps what it has given to pods.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Checkpoint {
+    #[default]
+    Devices,
+    Dra,
+}
+
+const STATUSES: [&str; 3] = ["True", "False", "Unknown"];
+
+shapes! {
+    struct ConditionStatus: json!({"type": "string", "enum": STATUSES}), |field| match field.text()? {
+        // What a JSON boolean, or a YAML tool's reading of `True`, comes to.
+        "true" => Some("True"),
+        "false" => Some("False"),
+        _ => field.keyword(&STATUSES),
+    };
+    /// A selector that rules something out.
+    pub(super) struct SomeLabels: extended::<Selector>(json!({"pattern": r"\S", "minProperties": 1}));
+}
+
+impl Action {
+    /// The value of `kind`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Power(fault) => fault.into(),
+            Self::Network(fault) => fault.into(),
+            Self::Model(fault) => fault.into(),
+            Self::Strike(fault) => fault.into(),
+            Self::Plugin(fault) => fault.into(),
+            Self::Cluster(fault) => fault.into(),
+        }
+    }
+
+    /// Whether it happens at one moment, and leaves nothing to end.
+    pub fn is_one_shot(&self) -> bool {
+        matches!(
+            self,
+            Self::Strike(_) | Self::Cluster(ClusterFault::DeleteNode)
+        )
+    }
+
+    /// Whether it ends even without `for`.
+    pub fn ends_by_itself(&self) -> bool {
+        self.is_one_shot()
+            || matches!(
+                self,
+                Self::Power(PowerFault::Reboot(_) | PowerFault::KubeletRestart)
+            )
+    }
+
+    /// How it cuts the power, if it does.
+    pub fn outage(&self) -> Option<Outage> {
+        match self {
+            Self::Power(PowerFault::Reboot(outage) | PowerFault::PowerOff(outage)) => Some(*outage),
+            _ => None,
+        }
+    }
+
+    /// What it stops, if it acts on the control plane and on no node.
+    pub fn component(&self) -> Option<Component> {
+        match self {
+            Self::Cluster(ClusterFault::ControlPlaneStop { component }) => Some(*component),
+            _ => None,
+        }
+    }
+
+    pub fn ends_containers(&self) -> bool {
+        matches!(self, Self::Strike(Strike::ContainerExit(_)))
+    }
+
+    /// Whether it changes what the API server shows, and so has not taken hold before that does.
+    pub fn shows_at_once(&self) -> bool {
+        match self {
+            Self::Plugin(fault) => fault.shows_at_once(),
+            _ => self.ends_containers() || matches!(self, Self::Model(ModelFault::Condition(_))),
+        }
+    }
+
+    /// What a kind that happens once has lacked, if it has hit nothing.
+    pub fn miss(&self) -> &'static str {
+        match self {
+            Self::Strike(Strike::ContainerExit(_)) => {
+                "no running container matched, so none was ended"
+            }
+            Self::Strike(Strike::CheckpointLoss { .. }) => "there was no such checkpoint to delete",
+            Self::Cluster(_) => "there was no Node to delete",
+            _ => "there was nothing to hit",
+        }
+    }
+}
+
+impl NodeCondition {
+    fn fill_in(&mut self, fault: &Object) {
+        if !fault.has("status") {
+            self.status = if self.kind == "Ready" {
+                "False"
+            } else {
+                "True"
+            }
+            .to_owned();
+        }
+    }
+}
+
+impl ContainerExit {
+    fn fill_in(&mut self, fault: &Object) {
+        if !fault.has("exitCode") {
+            // 128 and SIGKILL.
+            self.exit_code = if self.oom_killed { 137 } else { 1 };
+        }
+    }
+}
+
+/// Any name is a condition, but a misspelt standard one would have none of its effects.
+fn condition_type(text: &str) -> Result<(), String> {
+    let letters = text.replace(['-', '_', ' '], "");
+    let long = [
+        "MemoryPressure",
+        "DiskPressure",
+        "PIDPressure",
+        "NetworkUnavailable",
+    ];
+    let same = long
+        .into_iter()
+        .chain(["Ready"])
+        .find(|it| it.eq_ignore_ascii_case(&letters));
+    // `Ready` is too short for a slip to be told from another word.
+    match same.or_else(|| misspelt(&letters, long, 1)) {
+        Some(known) if known != text => Err(format!("Kubernetes spells it {known}")),
+        _ => names::label_key(text),
+    }
+}

@@ -1,0 +1,292 @@
+//! A pool, from a fleet file or a request.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::json;
+
+use super::kubelet::Kubelet;
+use super::node_info::NodeInfo;
+use super::plugin::{DevicePlugin, DraDriver, Plugin, built_in};
+use super::taint::{Taint, TaintText};
+use crate::limits::{MAX_FLEET_DEVICES, MAX_NODES, MAX_PLUGINS, MAX_TEXT_BYTES};
+use crate::names::{self, Image, LabelKey, LabelValue, PoolName};
+use crate::resources::OfNode;
+use crate::schema::{Either, Map, OneOrMore, extended, rule};
+use crate::{DurationRange, Object, Origin, Problems, Quantity, Resources, Tree, quoted, shapes};
+
+/// The API server's limit on an object's annotations.
+const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+/// The labels that fauxlet sets itself.
+const RESERVED_LABELS: [&str; 2] = [names::POOL_LABEL, names::FLEET_LABEL];
+
+/// Nodes that are alike, named `<name>-<index>`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+#[schemars(transform = rule(Self::check))]
+pub struct Pool {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[schemars(with = "PoolName")]
+    pub name: String,
+    #[schemars(range(max = MAX_NODES))]
+    pub count: u32,
+    /// Of each node. A resource that is left out keeps its default.
+    #[schemars(with = "OfNode")]
+    pub capacity: Resources,
+    /// What allocatable lacks of capacity.
+    #[schemars(with = "OfNode")]
+    pub reserved: Resources,
+    /// The values of a label are dealt out to the nodes in turn.
+    #[serde(serialize_with = "print_labels", deserialize_with = "read_labels")]
+    #[schemars(with = "Map<NodeLabel, OneOrMore<LabelValue>>")]
+    pub labels: BTreeMap<String, Vec<String>>,
+    #[schemars(with = "Map<AnnotationKey, String>")]
+    pub annotations: BTreeMap<String, String>,
+    #[schemars(with = "Vec<Either<TaintText, Taint>>", extend("uniqueItems" = true))]
+    pub taints: Vec<Taint>,
+    /// `{node}` stands for the node's name.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "providerID")]
+    #[schemars(length(max = MAX_TEXT_BYTES))]
+    pub provider_id: Option<String>,
+    /// Whether nodes publish an InternalIP. Unset, they do under `up` and do not under `run`.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "internalIP")]
+    pub internal_ip: Option<bool>,
+    /// The images that a new node has. Unset, it has every image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Vec<Image>>")]
+    pub images: Option<Vec<String>>,
+    pub node_info: NodeInfo,
+    pub kubelet: Kubelet,
+    pub timing: Timing,
+    pub transport: Transport,
+    #[schemars(length(max = MAX_PLUGINS))]
+    pub device_plugins: Vec<Plugin<DevicePlugin>>,
+    #[schemars(length(max = MAX_PLUGINS))]
+    pub dra_drivers: Vec<Plugin<DraDriver>>,
+}
+
+/// How long a machine takes to start.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema
+)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Timing {
+    /// From power to the start of the kubelet.
+    pub boot: DurationRange,
+    /// From then until the pod network is ready.
+    pub network_ready: DurationRange,
+    /// From then until plugins start, but for those that start first.
+    pub plugin_start: DurationRange,
+}
+
+/// How a node reaches its built-in plugins. `auto` is Unix sockets while the open-file limit allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    Auto,
+    Unix,
+    Memory,
+}
+
+shapes! {
+    struct NodeLabel: extended::<LabelKey>(json!({"not": {"enum": RESERVED_LABELS}})),
+        |field| field.name(|key| match RESERVED_LABELS.contains(&key) {
+            true => Err("fauxlet sets this label itself; leave it out".to_owned()),
+            false => names::label_key(key),
+        });
+    /// Unlike a label's, its domain may have capitals.
+    pub(crate) struct AnnotationKey: names::made_of(r"([A-Za-z0-9]([-.A-Za-z0-9]*[A-Za-z0-9])?/)?<word>"),
+        |field| field.name(|key| names::label_key(&key.to_ascii_lowercase()));
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let capacity = [
+            ("cpu", Quantity::from_units(32)),
+            ("memory", Quantity::from_bytes(256 << 30)),
+            ("ephemeral-storage", Quantity::from_bytes(1 << 40)),
+            ("pods", Quantity::from_units(110)),
+            ("hugepages-1Gi", Quantity::ZERO),
+            ("hugepages-2Mi", Quantity::ZERO),
+        ];
+        Self {
+            name: String::new(),
+            count: 1,
+            capacity: capacity
+                .map(|(name, amount)| (name.to_owned(), amount))
+                .into(),
+            reserved: Resources::new(),
+            labels: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+            taints: Vec::new(),
+            provider_id: None,
+            internal_ip: None,
+            images: None,
+            node_info: NodeInfo::default(),
+            kubelet: Kubelet::default(),
+            timing: Timing::default(),
+            transport: Transport::Auto,
+            device_plugins: Vec::new(),
+            dra_drivers: Vec::new(),
+        }
+    }
+}
+
+impl Pool {
+    /// A pool of one node, with every default.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Reads the pool `name` from a request's body, which need not repeat the name.
+    pub fn of_request(name: &str, body: &Tree) -> Result<Self, Problems> {
+        names::pool_name(name).map_err(|message| Problems::unplaced("name", message))?;
+        body.decode(|field| {
+            let object = field.coming_from(Origin::Request).object::<Self>()?;
+            let pool: Self = object.decode()?;
+            if !["", name].contains(&pool.name.as_str()) {
+                object.report(
+                    "name",
+                    format!("differs from {} in the URL; leave it out", quoted(name)),
+                );
+            }
+            limit_devices(&object, "count", std::slice::from_ref(&pool));
+            Some(Self {
+                name: name.to_owned(),
+                ..pool
+            })
+        })
+    }
+
+    /// The name of the node at `index`, from 0.
+    pub fn node_name(&self, index: u32) -> String {
+        format!("{}-{index}", self.name)
+    }
+
+    /// The labels that the node of this index is dealt.
+    pub fn labels_of(&self, index: u32) -> impl Iterator<Item = (&str, &String)> {
+        self.labels.iter().filter_map(move |(key, values)| {
+            let turn = (index as usize).checked_rem(values.len())?;
+            Some((key.as_str(), values.get(turn)?))
+        })
+    }
+
+    fn check(&mut self, pool: &Object) {
+        self.capacity = Self::default()
+            .capacity
+            .into_iter()
+            .chain(self.capacity.clone())
+            .collect();
+        let reserved = pool.with("reserved", |field| {
+            field.open_object().filter(|_| pool.is_sound("capacity"))
+        });
+        for (name, field) in reserved.iter().flat_map(Object::fields) {
+            let whole = self.capacity.get(name).copied().unwrap_or_default();
+            if let Some(reserved) = self.reserved.get(name).filter(|it| **it > whole) {
+                field.report(format!("{reserved} is more than the capacity of {whole}"));
+            }
+        }
+        let size: usize = self
+            .annotations
+            .iter()
+            .map(|(key, value)| key.len() + value.len())
+            .sum();
+        if let Some(field) = pool
+            .get("annotations")
+            .filter(|_| size > MAX_ANNOTATION_BYTES)
+        {
+            field.report(format!(
+                "take {size} bytes, and Kubernetes allows {MAX_ANNOTATION_BYTES}"
+            ));
+        }
+        let mut seen = BTreeSet::new();
+        for (taint, object) in pool.beside("taints", &self.taints) {
+            if !seen.insert((&taint.key, &taint.effect)) {
+                object
+                    .whole()
+                    .report("an earlier taint has the same key and effect; keep one of the two");
+            }
+        }
+        self.check_plugins(pool);
+    }
+
+    fn check_plugins(&self, pool: &Object) {
+        let (mut resources, mut drivers) = (BTreeSet::new(), BTreeSet::new());
+        for (DevicePlugin { resource, .. }, plugin) in
+            built_in(pool, "devicePlugins", &self.device_plugins)
+        {
+            let why = match plugin.is_sound("resource") {
+                true if !resources.insert(resource) => {
+                    format!("an earlier plugin of this pool serves {resource}; keep one of the two")
+                }
+                true if self.capacity.contains_key(resource) => format!(
+                    "{resource} is in the pool's capacity too; remove it there, since the plugin reports it"
+                ),
+                _ => continue,
+            };
+            plugin.report("resource", why);
+        }
+        for (DraDriver { name, .. }, driver) in built_in(pool, "draDrivers", &self.dra_drivers) {
+            if driver.is_sound("name") && !drivers.insert(name) {
+                driver.report(
+                    "name",
+                    format!("an earlier driver of this pool is named {name}; rename one"),
+                );
+            }
+        }
+    }
+}
+
+/// Logs against the field `name` if the pools have too many devices in all.
+pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
+    let devices = |pool: &Pool| {
+        let plugins = pool
+            .device_plugins
+            .iter()
+            .filter_map(|it| Some(it.settings()?.count));
+        let drivers = pool
+            .dra_drivers
+            .iter()
+            .filter_map(|it| Some(it.settings()?.count));
+        u64::from(pool.count) * plugins.chain(drivers).map(u64::from).sum::<u64>()
+    };
+    let total: u64 = pools.iter().map(devices).sum();
+    if total > MAX_FLEET_DEVICES {
+        object.report(
+            name,
+            format!("that makes {total} devices in all, and the limit is {MAX_FLEET_DEVICES}"),
+        );
+    }
+}
+
+type Labels = BTreeMap<String, Vec<String>>;
+
+/// A label that every node has alike is text, and not a list of one.
+fn print_labels<S: Serializer>(labels: &Labels, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(labels.iter().map(|(key, values)| match &values[..] {
+        [value] => (key, json!(value)),
+        _ => (key, json!(values)),
+    }))
+}
+
+fn read_labels<'de, D: Deserializer<'de>>(from: D) -> Result<Labels, D::Error> {
+    let labels = BTreeMap::deserialize(from)?.into_iter();
+    Ok(Labels::from_iter(labels.map(
+        |(key, values)| match values {
+            Either::Scalar(value) => (key, vec![value]),
+            Either::Other(values) => (key, values),
+        },
+    )))
+}
