@@ -2,18 +2,18 @@
 
 CARGO ?= cargo
 JOBS ?= 4
-# The tests mostly wait, so more of them run at once than a small machine has cores.
-export RUST_TEST_THREADS ?= 4
 WITH_GO := scripts/with-go.sh
 # The Go test programs do little work, and their libraries compile sooner without optimisation.
 export GOFLAGS += '-gcflags=all=-N -l -dwarf=false'
 TOOL := scripts/tool.sh
 KIND_CLUSTER ?= fauxlet
-FAUXLET := $(CARGO) run --release --locked --quiet --
+NEXTEST := $(TOOL) cargo-nextest nextest run --workspace --locked
+# `make demo` and `make run` build in minutes less this way. A large fleet wants PROFILE=release.
+PROFILE ?= dev
+FAUXLET = $(CARGO) run --profile $(PROFILE) --locked --
 PYTHON := target/python
 PYTHON_SOURCES := e2e/openapi scripts
 FUZZ_SECONDS ?= 300
-PROGRAMS := --bins
 # Without one, `make test` says that it skips the dashboard's test.
 export CHROMEDRIVER ?= $(shell command -v chromedriver)
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
@@ -30,27 +30,23 @@ dist: build ## pack it, with the manual, into an archive in target/dist
 	rm -rf target/dist
 	scripts/dist.sh target/release/fauxlet target/dist
 
-demo: build ## run GPU pods, reboot their node, and tell what happened
+demo: ## run GPU pods, reboot their node, and tell what happened
 	@$(FAUXLET) test --verbose scenarios/demo.yaml
 
-run: build ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
+run: ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet up`
 	@$(FAUXLET) up $(ARGS)
 
+kind: PROFILE = release
 kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags to `fauxlet run`; needs Docker, kind and kubectl
 	deploy/kind/create.sh $(KIND_CLUSTER)
 	@$(FAUXLET) run --context kind-$(KIND_CLUSTER) $(ARGS)
 
 # Each test starts a control plane, which spends less time on garbage this way.
 test: export GOGC ?= 300
-# Built with the tests, the programs share their features, so that nothing is compiled twice.
-test: PROGRAMS += --tests
-test: test-programs ## run the tests
-	$(WITH_GO) $(CARGO) test --workspace --locked
-ifneq ($(CHROMEDRIVER),)
-	$(CARGO) test --workspace --locked --test e2e -- --ignored dashboard::
-else
-	@echo "SKIPPED: the dashboard's test, which needs chromium and chromedriver on the PATH"
-endif
+test: test-programs ## run the tests; ARGS passes a filter to cargo-nextest
+	$(NEXTEST) $(ARGS) $(if $(CHROMEDRIVER),,-E 'not test(dashboard::)')
+	$(CARGO) test --workspace --locked --doc
+	$(if $(CHROMEDRIVER),,@echo "SKIPPED: the dashboard's test, which needs chromium and chromedriver on the PATH")
 
 check: $(PYTHON)/installed dashboard/node_modules ## check formatting and run the linters; needs clippy, rustfmt, shellcheck, Python and npm
 	$(CARGO) fmt --all --check
@@ -76,10 +72,10 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS, or those named in ARGS; needs a C++ 
 	fuzz/run.sh $(FUZZ_SECONDS) $(ARGS)
 
 long: test-programs ## run the tests that take minutes each: events at scale, and kills of `up`
-	$(CARGO) test --workspace --locked --test e2e -- --ignored --test-threads 1 long::$(ARGS)
+	$(NEXTEST) --run-ignored only --test-threads 1 long::$(ARGS)
 
 interop: test-programs ## test against third-party programs, named in environment variables
-	$(WITH_GO) $(CARGO) test --locked -p fauxlet-e2e -- --ignored interop::
+	$(NEXTEST) --run-ignored only interop::$(ARGS)
 
 openapi: test-programs $(PYTHON)/installed ## hold the HTTP API to its OpenAPI description with schemathesis; needs Python
 	e2e/openapi/run.sh $(ARGS)
@@ -90,7 +86,7 @@ kubeadm: test-programs ## test beside a real kubelet, on a control plane that ku
 record: test-programs ## record what a real kubelet does, for the conformance tests
 	$(WITH_GO) $(CARGO) run --locked -p fauxlet-e2e --bin record -- $(ARGS)
 
-catalog: build ## run every scenario in scenarios/, JOBS cases at once
+catalog: ## run every scenario in scenarios/, JOBS cases at once
 	@$(FAUXLET) test scenarios/ --jobs $(JOBS) $(ARGS)
 
 bench: ## measure fauxlet beside KWOK (KWOK_BIN) and a bare client; Linux only
@@ -101,9 +97,10 @@ soak: ## churn pods under random faults for 30 minutes, and look for leaks; Linu
 	$(CARGO) build --release --locked --workspace --bins
 	target/release/soak $(ARGS)
 
-# The end-to-end tests run the binaries of other packages, which `cargo test` does not build for them.
+# Built with the tests, the programs that they run share their features, so nothing is compiled twice.
 test-programs:
-	$(CARGO) build --workspace $(PROGRAMS) --locked
+	$(CARGO) build --workspace --bins --tests --locked
+	$(WITH_GO) go -C e2e/go build -buildvcs=false -o "$(abspath $(or $(CARGO_TARGET_DIR),target))/debug/go/" ./cmd/...
 
 $(PYTHON)/installed: e2e/openapi/requirements.txt
 	python3 -m venv $(PYTHON)

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Runs helm or actionlint. One that is not on the PATH is installed into fauxlet's cache from conda-forge.
-# Without a client for that, helm comes from its official archive; HELM_DOWNLOADS names a mirror.
+# Runs helm, actionlint or cargo-nextest. One that is not on the PATH is installed into fauxlet's cache from conda-forge.
+# Without a client for that, helm comes from its official archive, of which HELM_DOWNLOADS names a mirror,
+# and cargo-nextest is built from crates.io.
 set -eu
 
-name=${1:?usage: tool.sh helm|actionlint [ARG...]}
+name=${1:?usage: tool.sh helm|actionlint|cargo-nextest [ARG...]}
 if command -v "$name" >/dev/null; then
   exec "$@"
 fi
@@ -12,6 +13,7 @@ shift
 case $name in
   helm) version=4.2.0 package=kubernetes-helm ;;
   actionlint) version=1.7.12 package=actionlint ;;
+  cargo-nextest) version=0.9.132 package=cargo-nextest ;;
   *) echo "tool.sh does not know $name" >&2 && exit 2 ;;
 esac
 home=${FAUXLET_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/fauxlet}/$name-$version
@@ -39,6 +41,8 @@ install_tool() (
       --prefix "$work/env" "$package=$version" >&2
   elif [ "$name" = helm ]; then
     download_helm
+  elif [ "$name" = cargo-nextest ]; then
+    cargo install --locked --root "$work/env" "$name@$version" >&2
   else
     echo "put $name, or micromamba to install it with, on the PATH" >&2 && exit 1
   fi

@@ -7,6 +7,7 @@ mod durable;
 mod fleet;
 mod host;
 mod http;
+mod http_client;
 mod kubelet_api;
 mod process;
 mod scenario;

@@ -1,11 +1,10 @@
 //! The `fauxlet` binary under test, started and driven as a user would.
 
-use std::cell::RefCell;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
@@ -15,7 +14,6 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 use tempfile::TempDir;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::request::{Reply, json_request, send};
 use crate::{PATIENCE, binary, eventually, eventually_within};
@@ -25,27 +23,6 @@ const START_PATIENCE: Duration = Duration::from_secs(900);
 
 /// How many lines of its log a fauxlet prints when its test fails.
 const LOG_TAIL: usize = 60;
-
-/// A test's right to run control planes.
-pub type Turn = Arc<SemaphorePermit<'static>>;
-
-/// Waits until few enough tests are running control planes: `FAUXLET_E2E_CLUSTERS`, or four.
-/// A test is known by its thread, so one that starts several clusters never waits for itself.
-pub async fn turn() -> Turn {
-    static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
-        let limit = std::env::var("FAUXLET_E2E_CLUSTERS");
-        Semaphore::new(limit.map_or(4, |limit| limit.parse().expect("a number of clusters")))
-    });
-    thread_local! {
-        static HELD: RefCell<Weak<SemaphorePermit<'static>>> = const { RefCell::new(Weak::new()) };
-    }
-    if let Some(turn) = HELD.with_borrow(Weak::upgrade) {
-        return turn;
-    }
-    let turn = Arc::new(TURNS.acquire().await.expect("never closed"));
-    HELD.set(Arc::downgrade(&turn));
-    turn
-}
 
 /// A temporary folder whose path leaves room for socket names.
 pub fn short_temp_dir() -> TempDir {
@@ -147,7 +124,6 @@ impl Builder {
 
     /// Starts the process and returns at once.
     pub async fn spawn(self) -> Fauxlet {
-        let turn = turn().await;
         let home = short_temp_dir();
         fs::write(home.path().join("fleet.yaml"), &self.fleet).expect("writing the fleet");
         if let Some(sample) = &self.sample {
@@ -162,7 +138,6 @@ impl Builder {
             address: String::new(),
             client: None,
             home,
-            _turn: turn,
         }
     }
 
@@ -213,7 +188,6 @@ pub struct Fauxlet {
     client: Option<kube::Client>,
     /// Holds the fleet file, the log and `dir`.
     home: TempDir,
-    _turn: Turn,
 }
 
 impl Fauxlet {

@@ -14,7 +14,7 @@ pub use self::account::kubeconfig_as;
 pub use self::browser::Browser;
 pub use self::chart::{render_chart, repository_file};
 pub use self::eventually::{PATIENCE, eventually, eventually_within};
-pub use self::fauxlet::{Builder, Fauxlet, Output, Turn, command, short_temp_dir, turn};
+pub use self::fauxlet::{Builder, Fauxlet, Output, command, short_temp_dir};
 pub use self::fields::{condition, is_ready, items};
 pub use self::objects::{Objects, pod};
 pub use self::programs::{binary, go_program};

@@ -124,9 +124,9 @@ impl Model {
                 }
             }
             (Input::Strike(strike), kubelet) => {
-                let struck = strikes::strike(world, &strike);
+                let pods_hit = strikes::strike(world, &strike);
                 if let Some(kubelet) = kubelet {
-                    kubelet.wake_pods(&struck);
+                    kubelet.wake_pods(&pods_hit);
                 }
             }
             (Input::Api(update), Some(kubelet)) => kubelet.handle_update(world, update),

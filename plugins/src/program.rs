@@ -15,7 +15,7 @@ use crate::{Devices, UnknownDevice};
 
 /// Why a binary ends early.
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum ProgramError {
     /// A flag is wrong: exit code 2.
     #[error("{0}: {1}")]
     Flag(&'static str, UnknownDevice),
@@ -24,7 +24,7 @@ pub enum Failure {
     Environment(String, Box<dyn Error>),
 }
 
-impl Failure {
+impl ProgramError {
     /// For `map_err`: a failure of the environment while doing `what`.
     pub fn of<E: Error + 'static>(what: impl Into<String>) -> impl FnOnce(E) -> Self {
         |error| Self::Environment(what.into(), error.into())
@@ -33,7 +33,7 @@ impl Failure {
 
 /// The flags of both binaries.
 #[derive(Debug, clap::Args)]
-pub struct Shared {
+pub struct CommonFlags {
     /// The kubelet's root folder, by a path that the kubelet can use too
     #[arg(long, value_name = "DIR", default_value = DEFAULT_ROOT)]
     kubelet_root: PathBuf,
@@ -48,26 +48,26 @@ pub struct Shared {
     removed: Vec<String>,
 }
 
-impl Shared {
+impl CommonFlags {
     /// Puts the devices in the state that the flags ask for.
-    pub fn apply(&self, devices: &Devices) -> Result<(), Failure> {
+    pub fn apply(&self, devices: &Devices) -> Result<(), ProgramError> {
         let unhealthy = devices.set_unhealthy(&self.unhealthy);
-        unhealthy.map_err(|error| Failure::Flag("--unhealthy", error))?;
+        unhealthy.map_err(|error| ProgramError::Flag("--unhealthy", error))?;
         let removed = devices.set_removed(&self.removed);
-        removed.map_err(|error| Failure::Flag("--removed", error))
+        removed.map_err(|error| ProgramError::Flag("--removed", error))
     }
 
     /// The sockets under the kubelet root, which must exist.
-    pub fn sockets(&self) -> Result<Sockets, Failure> {
+    pub fn sockets(&self) -> Result<Sockets, ProgramError> {
         let root = &self.kubelet_root;
         let found = root.read_dir().and_then(|_| std::path::absolute(root));
         let what = format!("cannot use --kubelet-root {}", root.display());
-        found.map(Sockets::unix).map_err(Failure::of(what))
+        found.map(Sockets::unix).map_err(ProgramError::of(what))
     }
 }
 
 /// Runs a binary's work with logging, and turns its failure into a message and an exit code.
-pub async fn run(work: impl Future<Output = Result<(), Failure>>) -> ExitCode {
+pub async fn run(work: impl Future<Output = Result<(), ProgramError>>) -> ExitCode {
     let filter = EnvFilter::try_from_default_env();
     tracing_subscriber::fmt()
         .with_env_filter(filter.unwrap_or_else(|_| "warn,fauxlet_plugins=debug".into()))
@@ -80,8 +80,8 @@ pub async fn run(work: impl Future<Output = Result<(), Failure>>) -> ExitCode {
     };
     eprintln!("error: {failure}");
     match failure {
-        Failure::Flag(..) => ExitCode::from(2),
-        Failure::Environment(..) => ExitCode::from(3),
+        ProgramError::Flag(..) => ExitCode::from(2),
+        ProgramError::Environment(..) => ExitCode::from(3),
     }
 }
 
@@ -90,8 +90,8 @@ pub async fn serve_until_stopped(
     server: impl Future<Output = Infallible>,
     sockets: &Sockets,
     own: &[PathBuf],
-) -> Result<(), Failure> {
-    let listen = |kind| signal(kind).map_err(Failure::of("cannot listen for signals"));
+) -> Result<(), ProgramError> {
+    let listen = |kind| signal(kind).map_err(ProgramError::of("cannot listen for signals"));
     let mut interrupt = listen(SignalKind::interrupt())?;
     let mut terminate = listen(SignalKind::terminate())?;
     tokio::select! {
@@ -100,5 +100,5 @@ pub async fn serve_until_stopped(
         _ = terminate.recv() => {}
     }
     let removed = own.iter().try_for_each(|socket| sockets.remove(socket));
-    removed.map_err(Failure::of("cannot clean up"))
+    removed.map_err(ProgramError::of("cannot clean up"))
 }

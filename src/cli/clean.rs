@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
-use super::Failure;
+use super::CommandError;
 use super::output::{print, remark};
 use super::serve::{ClusterArgs, fleet_name};
 use crate::fleet::Leftovers;
@@ -28,7 +28,7 @@ pub struct CleanArgs {
 }
 
 impl CleanArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let ClusterArgs {
             kubeconfig,
             context,
@@ -63,7 +63,7 @@ impl CleanArgs {
         }
         match print(names.join("\n")) {
             // Exit code 0 must mean that the cluster is clean.
-            Ok(()) | Err(Failure::OutputClosed) => {}
+            Ok(()) | Err(CommandError::OutputClosed) => {}
             failed => return failed,
         }
         let verb = if self.dry_run {

@@ -3,20 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bytes::Bytes;
 use clap::Args;
 use fauxlet_formats::read_text;
-use http::{Method, Request, Response, StatusCode, Uri, header};
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
-use hyper_util::rt::TokioIo;
+use http::{Method, StatusCode, Uri, header};
+use reqwest::Response;
 use serde_json::Value;
-use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::{DEFAULT_ADDRESS, Failure};
+use super::{CommandError, DEFAULT_ADDRESS};
 use crate::fleet::{URL_FILE, is_in_use};
 use crate::http::Token;
+use crate::http_client::{direct, explain};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
@@ -32,12 +29,13 @@ pub struct TokenArgs {
 }
 
 impl TokenArgs {
-    pub fn read(&self) -> Result<Option<Token>, Failure> {
+    pub fn read(&self) -> Result<Option<Token>, CommandError> {
         let (source, text) = match (&self.token_file, variable("FAUXLET_TOKEN")) {
             (Some(path), _) => {
                 let source = format!("--token-file {}", path.display());
                 let text = read_text(path);
-                let text = text.map_err(|error| Failure::Input(format!("{source}: {error}")))?;
+                let text =
+                    text.map_err(|error| CommandError::Input(format!("{source}: {error}")))?;
                 (source, text)
             }
             (None, Some(text)) => ("FAUXLET_TOKEN".to_owned(), text),
@@ -45,7 +43,7 @@ impl TokenArgs {
         };
         let token = text
             .parse()
-            .map_err(|why| Failure::Input(format!("{source}: {why}")))?;
+            .map_err(|why| CommandError::Input(format!("{source}: {why}")))?;
         Ok(Some(token))
     }
 }
@@ -71,14 +69,14 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
-    pub fn client(&self) -> Result<Client, Failure> {
+    pub fn client(&self) -> Result<Client, CommandError> {
         let url = match (&self.server, &self.dir) {
             (Some(url), _) => url.clone(),
             (None, Some(dir)) => url_in(dir)?,
             (None, None) => variable("FAUXLET_SERVER").unwrap_or(DEFAULT_ADDRESS.to_owned()),
         };
         let address = address_of(&url).ok_or_else(|| {
-            Failure::Input(format!(
+            CommandError::Input(format!(
                 "{url:?} is not a fleet's address; write it as http://{DEFAULT_ADDRESS}"
             ))
         })?;
@@ -87,9 +85,9 @@ impl ServerArgs {
     }
 }
 
-fn url_in(dir: &Path) -> Result<String, Failure> {
+fn url_in(dir: &Path) -> Result<String, CommandError> {
     let absent = |cause: String| {
-        Failure::Environment(format!("no fleet is running in {}{cause}", dir.display()))
+        CommandError::Environment(format!("no fleet is running in {}{cause}", dir.display()))
     };
     // A fleet that was killed leaves its URL, and another may have that port by now.
     if !is_in_use(dir).map_err(|error| absent(format!(": {error}")))? {
@@ -98,7 +96,7 @@ fn url_in(dir: &Path) -> Result<String, Failure> {
     let path = dir.join(URL_FILE);
     let url = std::fs::read_to_string(&path).map_err(|error| {
         let (dir, path) = (dir.display(), path.display());
-        Failure::Environment(format!(
+        CommandError::Environment(format!(
             "the fleet in {dir} is starting or stopping: {path}: {error}"
         ))
     })?;
@@ -113,16 +111,6 @@ fn address_of(url: &str) -> Option<String> {
     Some(format!("{host}:{}", uri.port_u16().unwrap_or(80)))
 }
 
-/// Text as one segment of a path or one value of a query.
-pub fn encode(text: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'-' | b'_' | b'.' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(encode).collect()
-}
-
 /// The members of a JSON array. Anything else has none.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
@@ -135,7 +123,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
+    pub async fn get(&self, path: &str) -> Result<Value, CommandError> {
         self.call(Method::GET, path, None).await
     }
 
@@ -145,7 +133,7 @@ impl Client {
         method: Method,
         path: &str,
         body: Option<&Value>,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Value, CommandError> {
         let exchange = async { self.read(self.open(method, path, body).await?).await };
         let bytes = timeout(ANSWER_TIME, exchange)
             .await
@@ -162,75 +150,61 @@ impl Client {
         method: Method,
         path: &str,
         body: Option<&Value>,
-    ) -> Result<Incoming, Failure> {
-        let mut request = Request::builder()
-            .method(method)
-            .uri(path)
-            .header(header::HOST, &self.address);
-        if let Some(token) = &self.token {
-            request = request.header(header::AUTHORIZATION, token.header());
-        }
-        if body.is_some() {
-            request = request.header(header::CONTENT_TYPE, "application/json");
-        }
-        let request = request.body(body.map(Value::to_string).unwrap_or_default());
-        let request =
-            request.map_err(|error| Failure::Input(format!("cannot ask for {path}: {error}")))?;
-        let (head, body) = self.send(request).await?.into_parts();
-        if head.status.is_success() {
-            return Ok(body);
-        }
-        Err(self.refusal(head.status, &self.read(body).await?))
-    }
-
-    async fn send(&self, request: Request<String>) -> Result<Response<Incoming>, Failure> {
-        let stream = timeout(CONNECT_TIME, TcpStream::connect(&self.address)).await;
-        let stream = stream
-            .unwrap_or_else(|late| Err(late.into()))
-            .map_err(|error| {
-                Failure::Environment(format!(
-                    "no fleet answers at http://{}: {error}\n\
+    ) -> Result<Response, CommandError> {
+        let address = &self.address;
+        let send = async {
+            let client = direct().connect_timeout(CONNECT_TIME).build()?;
+            let mut request = client.request(method, format!("http://{address}{path}"));
+            if let Some(token) = &self.token {
+                request = request.header(header::AUTHORIZATION, token.header());
+            }
+            body.into_iter()
+                .fold(request, reqwest::RequestBuilder::json)
+                .send()
+                .await
+        };
+        match send.await {
+            Ok(answer) if answer.status().is_success() => Ok(answer),
+            Ok(answer) => Err(self.refusal(answer.status(), &self.read(answer).await?)),
+            Err(error) if error.is_connect() => Err(CommandError::Environment(format!(
+                "no fleet answers at http://{address}: {}\n\
                  Start one with `fauxlet up`, or say where it is with --server or --dir.",
-                    self.address
-                ))
-            })?;
-        let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream));
-        let (mut sender, connection) = handshake.await.map_err(|error| self.lost(error))?;
-        tokio::spawn(connection);
-        sender
-            .send_request(request)
+                explain(error)
+            ))),
+            Err(error) => Err(self.lost(explain(error))),
+        }
+    }
+
+    async fn read(&self, answer: Response) -> Result<bytes::Bytes, CommandError> {
+        answer
+            .bytes()
             .await
-            .map_err(|error| self.lost(error))
+            .map_err(|error| self.lost(explain(error)))
     }
 
-    async fn read(&self, body: Incoming) -> Result<Bytes, Failure> {
-        let body = body.collect().await.map_err(|error| self.lost(error))?;
-        Ok(body.to_bytes())
-    }
-
-    fn refusal(&self, status: StatusCode, body: &[u8]) -> Failure {
+    fn refusal(&self, status: StatusCode, body: &[u8]) -> CommandError {
         let problem: Value = serde_json::from_slice(body).unwrap_or_default();
         let Some(detail) = problem["detail"].as_str() else {
             return self.stranger(status.as_str());
         };
         match status.as_u16() {
-            401 => Failure::Input(format!(
+            401 => CommandError::Input(format!(
                 "{detail}; give it in FAUXLET_TOKEN or with --token-file"
             )),
-            429 | 500.. => Failure::Environment(detail.to_owned()),
-            _ => Failure::Input(detail.to_owned()),
+            429 | 500.. => CommandError::Environment(detail.to_owned()),
+            _ => CommandError::Input(detail.to_owned()),
         }
     }
 
-    pub fn lost(&self, cause: impl std::fmt::Display) -> Failure {
-        Failure::Environment(format!(
+    pub fn lost(&self, cause: impl std::fmt::Display) -> CommandError {
+        CommandError::Environment(format!(
             "lost the fleet at http://{}: {cause}",
             self.address
         ))
     }
 
-    fn stranger(&self, answer: &str) -> Failure {
-        Failure::Environment(format!(
+    fn stranger(&self, answer: &str) -> CommandError {
+        CommandError::Environment(format!(
             "http://{} answered with {answer}; is it a fauxlet?",
             self.address
         ))
@@ -256,10 +230,5 @@ mod tests {
         ] {
             assert_eq!(address_of(url), None, "{url}");
         }
-    }
-
-    #[test]
-    fn a_name_stays_one_segment() {
-        assert_eq!(encode("gpu-0/../é?"), "gpu-0%2F..%2F%C3%A9%3F");
     }
 }

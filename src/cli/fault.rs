@@ -14,7 +14,7 @@ use heck::ToKebabCase;
 use http::Method;
 use serde_json::{Value, json};
 
-use super::Failure;
+use super::CommandError;
 use super::client::ServerArgs;
 use super::faults::summary;
 use super::output::{Format, print, print_json};
@@ -63,10 +63,10 @@ enum Goal {
 }
 
 impl FaultArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         // Also checked here, so that a mistake is told as such when no fleet runs.
         let fault = Fault::of_request(&Tree::from(&self.request))
-            .map_err(|problems| Failure::Input(problems.to_string()))?;
+            .map_err(|problems| CommandError::Input(problems.to_string()))?;
         let client = self.options.server.client()?;
         let mut view = client
             .call(Method::POST, "/v1/faults", Some(&self.request))

@@ -4,7 +4,7 @@ use clap::Args;
 use http::Method;
 use serde_json::Value;
 
-use super::Failure;
+use super::CommandError;
 use super::client::{ServerArgs, items};
 use super::output::{Format, cell, clock, print, print_json, remark, table};
 use super::wait::Timeout;
@@ -29,7 +29,7 @@ pub struct FaultsArgs {
 }
 
 impl FaultsArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let path = self
             .id
             .map_or("/v1/faults".to_owned(), |id| format!("/v1/faults/{id}"));
@@ -64,7 +64,7 @@ pub struct HealArgs {
 }
 
 impl HealArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let client = self.server.client()?;
         // All are looked up first, so that one wrong ID ends none.
         let mut faults = Vec::new();

@@ -7,7 +7,7 @@ use fauxlet_formats::schema::{for_editors, schema_of};
 use serde_json::Value;
 
 use super::output::{print, print_json};
-use super::{Cli, Failure};
+use super::{Cli, CommandError};
 use crate::scenario::Scenario;
 
 #[derive(Args, Debug)]
@@ -21,7 +21,7 @@ pub struct CompletionsArgs {
 }
 
 impl CompletionsArgs {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self) -> Result<(), CommandError> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "fauxlet", &mut script);
         print(String::from_utf8_lossy(&script).trim_end())
@@ -46,7 +46,7 @@ enum Kind {
 }
 
 impl SchemaArgs {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self) -> Result<(), CommandError> {
         print_json(&self.kind.schema())
     }
 }

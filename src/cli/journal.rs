@@ -2,12 +2,12 @@
 
 use clap::Args;
 use http::Method;
-use http_body_util::BodyExt;
 use serde_json::Value;
 
-use super::Failure;
-use super::client::{Client, ServerArgs, encode, items};
+use super::CommandError;
+use super::client::{Client, ServerArgs, items};
 use super::output::{Format, cell, clock, one_line, print};
+use crate::http_client::encode;
 
 #[derive(Args, Debug)]
 #[command(after_help = "\
@@ -32,7 +32,7 @@ pub struct JournalArgs {
 }
 
 impl JournalArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let client = self.server.client()?;
         let node = self
             .node
@@ -59,13 +59,13 @@ impl JournalArgs {
         }
     }
 
-    async fn follow(&self, client: &Client, filter: &str) -> Result<(), Failure> {
+    async fn follow(&self, client: &Client, filter: &str) -> Result<(), CommandError> {
         let mut body = client
             .open(Method::GET, &format!("/v1/journal?follow{filter}"), None)
             .await?;
         let mut unread = Vec::new();
-        while let Some(Ok(frame)) = body.frame().await {
-            unread.extend(frame.into_data().unwrap_or_default());
+        while let Ok(Some(chunk)) = body.chunk().await {
+            unread.extend(chunk);
             while let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
                 let line: Vec<_> = unread.drain(..=end).collect();
                 self.print(&serde_json::from_slice(&line).map_err(|error| client.lost(error))?)?;
@@ -74,7 +74,7 @@ impl JournalArgs {
         Err(client.lost("it closed the journal"))
     }
 
-    fn print(&self, entry: &Value) -> Result<(), Failure> {
+    fn print(&self, entry: &Value) -> Result<(), CommandError> {
         if self.output == Format::Json {
             return print(entry);
         }

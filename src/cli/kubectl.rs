@@ -8,7 +8,7 @@ use std::process::Command;
 
 use clap::Args;
 
-use super::Failure;
+use super::CommandError;
 use super::client::ServerArgs;
 use crate::fleet::{KUBECONFIG_FILE, KUBECTL_FILE};
 
@@ -27,7 +27,7 @@ pub struct KubectlArgs {
 
 impl KubectlArgs {
     /// Becomes kubectl, and so returns only if that fails.
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let dir = match &self.server.dir {
             Some(dir) => dir.clone(),
             None => {
@@ -37,7 +37,7 @@ impl KubectlArgs {
         };
         let kubectl = dir.join(KUBECTL_FILE);
         if !kubectl.is_file() {
-            return Err(Failure::Environment(format!(
+            return Err(CommandError::Environment(format!(
                 "{} is missing. Only `fauxlet up` provides a kubectl; under `fauxlet run`, use your own.",
                 kubectl.display()
             )));
@@ -47,7 +47,7 @@ impl KubectlArgs {
             .args(self.args)
             .env("KUBECONFIG", dir.join(KUBECONFIG_FILE))
             .exec();
-        Err(Failure::Environment(format!(
+        Err(CommandError::Environment(format!(
             "cannot run {}: {error}",
             kubectl.display()
         )))
@@ -56,10 +56,10 @@ impl KubectlArgs {
 
 /// Checks a folder that a server has named, before a program in it is run. Any local user can
 /// listen on the default port.
-fn own_folder(dir: &Path) -> Result<PathBuf, Failure> {
+fn own_folder(dir: &Path) -> Result<PathBuf, CommandError> {
     let refuse = |why: String| {
         let dir = dir.display();
-        Failure::Environment(format!(
+        CommandError::Environment(format!(
             "the fleet's folder is {dir}, but {why}; if you trust it, pass it as --dir"
         ))
     };

@@ -85,7 +85,7 @@ enum Command {
 }
 
 impl Command {
-    async fn run(self) -> Result<(), Failure> {
+    async fn run(self) -> Result<(), CommandError> {
         match self {
             Self::Up(args) => args.run().await,
             Self::Run(args) => args.run().await,
@@ -108,7 +108,7 @@ impl Command {
 
 /// Why a command ended early.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum CommandError {
     /// Bad arguments, or a bad file or request.
     #[error("fauxlet: {0}")]
     Input(String),
@@ -126,7 +126,7 @@ enum Failure {
     Reported(u8),
 }
 
-impl From<fleet::Error> for Failure {
+impl From<fleet::Error> for CommandError {
     fn from(error: fleet::Error) -> Self {
         match error {
             fleet::Error::Input(message) => Self::Input(message),
@@ -141,37 +141,37 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     let code = match failure {
-        Failure::OutputClosed => return ExitCode::SUCCESS,
-        Failure::Reported(code) => return ExitCode::from(code),
-        Failure::Input(_) | Failure::File(_) => 2,
-        Failure::Environment(_) => 3,
+        CommandError::OutputClosed => return ExitCode::SUCCESS,
+        CommandError::Reported(code) => return ExitCode::from(code),
+        CommandError::Input(_) | CommandError::File(_) => 2,
+        CommandError::Environment(_) => 3,
     };
     output::remark(failure);
     ExitCode::from(code)
 }
 
 /// clap quotes a bad argument as it is, so the refusal that it prints is of a harmless copy.
-fn parse() -> Result<Cli, Failure> {
+fn parse() -> Result<Cli, CommandError> {
     Cli::try_parse().map_err(|error| {
         Cli::parse_from(std::env::args_os().map(|arg| output::one_line(&arg.to_string_lossy())));
-        Failure::Input(error.to_string())
+        CommandError::Input(error.to_string())
     })
 }
 
-fn run(command: Command) -> Result<(), Failure> {
+fn run(command: Command) -> Result<(), CommandError> {
     let runtime = runtime::build();
     let runtime =
-        runtime.map_err(|error| Failure::Environment(format!("cannot start: {error}")))?;
+        runtime.map_err(|error| CommandError::Environment(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(command.run());
     // A blocking task, such as unpacking a download, must not hold up the exit.
     runtime.shutdown_timeout(Duration::from_secs(2));
     outcome
 }
 
-fn start_log() -> Result<(), Failure> {
+fn start_log() -> Result<(), CommandError> {
     let directives = std::env::var("FAUXLET_LOG").unwrap_or_else(|_| "fauxlet=info".to_owned());
     let filter = EnvFilter::try_new(directives);
-    let filter = filter.map_err(|error| Failure::Input(format!("FAUXLET_LOG: {error}")))?;
+    let filter = filter.map_err(|error| CommandError::Input(format!("FAUXLET_LOG: {error}")))?;
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(|| output::Log);

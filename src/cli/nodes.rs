@@ -4,10 +4,11 @@ use clap::Args;
 use http::Method;
 use serde_json::{Value, json};
 
-use super::Failure;
-use super::client::{Client, ServerArgs, encode, items};
+use super::CommandError;
+use super::client::{Client, ServerArgs, items};
 use super::output::{Format, cell, one_line, print, print_json, table};
 use super::wait::Timeout;
+use crate::http_client::encode;
 
 /// A column's heading, and the field that fills it.
 type Column = (&'static str, &'static str);
@@ -82,7 +83,7 @@ pub struct NodesArgs {
 }
 
 impl NodesArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let client = self.server.client()?;
         let answer = match &self.name {
             Some(name) => client.get(&format!("/v1/nodes/{}", encode(name))).await?,
@@ -96,7 +97,7 @@ impl NodesArgs {
     }
 }
 
-async fn all_pages(client: &Client, pool: Option<&str>) -> Result<Value, Failure> {
+async fn all_pages(client: &Client, pool: Option<&str>) -> Result<Value, CommandError> {
     let pool = pool
         .map(|pool| format!("&pool={}", encode(pool)))
         .unwrap_or_default();
@@ -188,7 +189,7 @@ pub struct ScaleArgs {
 }
 
 impl ScaleArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let client = self.server.client()?;
         let path = format!("/v1/pools/{}", encode(&self.pool));
         // A PUT alone would add a pool of a misspelt name.

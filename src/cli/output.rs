@@ -9,7 +9,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Failure;
+use super::CommandError;
 pub use crate::process::shell_word;
 
 /// The value of `-o`.
@@ -51,10 +51,10 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// Prints a line to standard output.
-pub fn print(text: impl Display) -> Result<(), Failure> {
+pub fn print(text: impl Display) -> Result<(), CommandError> {
     writeln!(io::stdout(), "{}", escape(&text.to_string())).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::OutputClosed,
-        _ => Failure::Environment(format!("cannot write to standard output: {error}")),
+        io::ErrorKind::BrokenPipe => CommandError::OutputClosed,
+        _ => CommandError::Environment(format!("cannot write to standard output: {error}")),
     })
 }
 
@@ -64,9 +64,9 @@ pub fn remark(text: impl Display) {
 }
 
 /// Prints indented JSON.
-pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+pub fn print_json(value: &impl Serialize) -> Result<(), CommandError> {
     let json = serde_json::to_string_pretty(value);
-    print(json.map_err(|error| Failure::Environment(format!("cannot write JSON: {error}")))?)
+    print(json.map_err(|error| CommandError::Environment(format!("cannot write JSON: {error}")))?)
 }
 
 /// Standard error for the log, which quotes plugins and API servers.

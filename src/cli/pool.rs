@@ -9,7 +9,7 @@ use fauxlet_formats::{Dump, Fleet, Imported, Pool, Tree, names};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::Failure;
+use super::CommandError;
 use super::output::{one_line, print};
 
 /// The fields that are printed, in this order.
@@ -52,11 +52,11 @@ fn pool_name(text: &str) -> Result<String, String> {
 }
 
 impl PoolArgs {
-    pub fn run(mut self) -> Result<(), Failure> {
+    pub fn run(mut self) -> Result<(), CommandError> {
         if self.files.is_empty() {
             if io::stdin().is_terminal() {
                 let advice = "name a file, or pipe in `kubectl get node NAME -o yaml`";
-                return Err(Failure::Input(advice.to_owned()));
+                return Err(CommandError::Input(advice.to_owned()));
             }
             self.files.push("-".into());
         }
@@ -70,14 +70,16 @@ impl PoolArgs {
                 .and_then(|documents| documents.iter().try_for_each(|tree| dump.add(tree)))
                 .map_err(|problems| problems.in_file(name))?;
         }
-        let mut imported = dump.pool_of(self.node.as_deref()).map_err(Failure::Input)?;
+        let mut imported = dump
+            .pool_of(self.node.as_deref())
+            .map_err(CommandError::Input)?;
         (imported.pool.name, imported.pool.count) = (self.name, self.count);
         print(fleet_file(&imported)?.trim_end())
     }
 }
 
 /// A fleet file with this one pool, under its notes.
-fn fleet_file(Imported { pool, notes }: &Imported) -> Result<String, Failure> {
+fn fleet_file(Imported { pool, notes }: &Imported) -> Result<String, CommandError> {
     #[derive(Serialize)]
     struct File<'a> {
         pools: [Brief<'a>; 1],
@@ -86,12 +88,13 @@ fn fleet_file(Imported { pool, notes }: &Imported) -> Result<String, Failure> {
         pools: vec![pool.clone()],
         ..Fleet::default()
     };
-    let unfit = |problems| Failure::Input(format!("no pool can match this Node:\n{problems}"));
+    let unfit = |problems| CommandError::Input(format!("no pool can match this Node:\n{problems}"));
     fleet.check().map_err(unfit)?;
     let yaml = serde_saphyr::to_string(&File {
         pools: [Brief(pool)],
     });
-    let yaml = yaml.map_err(|error| Failure::Environment(format!("cannot write YAML: {error}")))?;
+    let yaml =
+        yaml.map_err(|error| CommandError::Environment(format!("cannot write YAML: {error}")))?;
     let notes = notes.iter().map(|note| format!("# {}\n", one_line(note)));
     Ok(notes.chain([yaml]).collect())
 }

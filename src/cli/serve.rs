@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::client::TokenArgs;
 use super::output::remark;
 use super::signals::Signals;
-use super::{DEFAULT_ADDRESS, Failure, progress};
+use super::{CommandError, DEFAULT_ADDRESS, progress};
 use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
 use crate::http::{Api, Token};
 
@@ -151,7 +151,7 @@ fn ip_and_port(text: &str, default_port: u16) -> Result<SocketAddr, String> {
 }
 
 impl UpArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let signals = Signals::catch()?;
         let mut fleet = self.fleet.fleet()?;
         // In the fleet, so that it is checked like the file's and a second start remembers it.
@@ -165,7 +165,7 @@ impl UpArgs {
 }
 
 impl RunArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let signals = Signals::catch()?;
         let fleet = self.fleet.fleet()?;
         let ClusterArgs {
@@ -192,7 +192,7 @@ impl RunArgs {
 }
 
 impl FleetArgs {
-    fn fleet(&self) -> Result<Fleet, Failure> {
+    fn fleet(&self) -> Result<Fleet, CommandError> {
         let counts = [self.nodes, self.gpus, self.dra_gpus];
         let mut fleet = match (&self.file, counts) {
             (Some(file), _) => Fleet::load(file)?,
@@ -230,7 +230,7 @@ impl FleetArgs {
         fleet: Fleet,
         target: impl FnOnce(SocketAddr, Option<Token>) -> Target,
         taint: bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         let began = Instant::now();
         let token = self.token.read()?;
         let (listener, bound) = self.listen(token.is_some()).await?;
@@ -268,10 +268,10 @@ impl FleetArgs {
     }
 
     /// Binds the API's port.
-    async fn listen(&self, has_token: bool) -> Result<(TcpListener, SocketAddr), Failure> {
+    async fn listen(&self, has_token: bool) -> Result<(TcpListener, SocketAddr), CommandError> {
         let wanted = self.listen;
         if !has_token && !wanted.ip().is_loopback() {
-            return Err(Failure::Input(format!(
+            return Err(CommandError::Input(format!(
                 "--listen {wanted} lets other machines break the fleet, so it needs a token; \
                  set FAUXLET_TOKEN or pass --token-file"
             )));
@@ -283,7 +283,7 @@ impl FleetArgs {
                 }
                 _ => "choose",
             };
-            Failure::Environment(format!(
+            CommandError::Environment(format!(
                 "cannot listen on {wanted}: {error}; {advice} another address with --listen (port 0 takes a free one)"
             ))
         };
@@ -306,15 +306,17 @@ fn on_this_machine(mut address: SocketAddr) -> SocketAddr {
 }
 
 /// Writes the API's URL into the fleet's folder in one step, since a script may be polling for it.
-fn publish(dir: &Path, address: SocketAddr) -> Result<(), Failure> {
+fn publish(dir: &Path, address: SocketAddr) -> Result<(), CommandError> {
     let path = dir.join(URL_FILE);
     let new = path.with_extension("new");
     fs::write(&new, format!("http://{address}\n"))
         .and_then(|()| fs::rename(&new, &path))
-        .map_err(|error| Failure::Environment(format!("cannot write {}: {error}", path.display())))
+        .map_err(|error| {
+            CommandError::Environment(format!("cannot write {}: {error}", path.display()))
+        })
 }
 
-async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), Failure> {
+async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), CommandError> {
     let _ = fs::remove_file(fleet.dir().join(URL_FILE));
     remark("Stopping.");
     let impatience = async {
@@ -329,7 +331,7 @@ async fn stop(fleet: &Running, signals: &mut Signals) -> Result<(), Failure> {
     };
     tokio::select! {
         stopped = fleet.shutdown() => Ok(stopped?),
-        () = impatience => Err(Failure::Environment(format!(
+        () = impatience => Err(CommandError::Environment(format!(
             "stopped before it had cleaned up; {} removes what is left in a cluster",
             fleet.clean_command()
         ))),

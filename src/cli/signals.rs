@@ -3,7 +3,7 @@
 use futures::future::OptionFuture;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use super::Failure;
+use super::CommandError;
 
 /// Catches SIGINT, SIGTERM and SIGHUP from its making on, whether or not anyone is waiting.
 pub struct Signals {
@@ -13,10 +13,11 @@ pub struct Signals {
 }
 
 impl Signals {
-    pub fn catch() -> Result<Self, Failure> {
+    pub fn catch() -> Result<Self, CommandError> {
         let catch = |kind| {
-            signal(kind)
-                .map_err(|error| Failure::Environment(format!("cannot catch signals: {error}")))
+            signal(kind).map_err(|error| {
+                CommandError::Environment(format!("cannot catch signals: {error}"))
+            })
         };
         // Only Linux tells this without unsafe code. Elsewhere SIGHUP is left as it is.
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -9,7 +9,7 @@ use fauxlet_formats::{Version, quoted, suggestion};
 use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
-use super::Failure;
+use super::CommandError;
 use super::output::{self, one_line, shell_word};
 use super::signals::Signals;
 use crate::scenario::{self, Case, Cause, Narration, Outcome, Scenario, Settings, Verdict};
@@ -55,7 +55,7 @@ pub struct TestArgs {
 }
 
 impl TestArgs {
-    pub async fn run(self) -> Result<(), Failure> {
+    pub async fn run(self) -> Result<(), CommandError> {
         let scenarios = self.load()?;
         let cases = self.choose(&scenarios)?;
         let settings = Settings {
@@ -68,7 +68,7 @@ impl TestArgs {
         };
         // Finds a bad path now, and leaves no report of an earlier run behind.
         self.write_junit(&[], settings.seed)
-            .map_err(Failure::Input)?;
+            .map_err(CommandError::Input)?;
         let mut ended = BTreeMap::new();
         tokio::select! {
             biased;
@@ -78,7 +78,7 @@ impl TestArgs {
         let outcomes: Vec<_> = ended.into_values().collect();
         say(&tally(&outcomes));
         self.write_junit(&outcomes, settings.seed)
-            .map_err(Failure::Environment)?;
+            .map_err(CommandError::Environment)?;
         let causes = outcomes
             .iter()
             .filter_map(|outcome| match &outcome.verdict {
@@ -89,14 +89,13 @@ impl TestArgs {
             .interrupt
             .is_cancelled()
             .then_some(Cause::Interrupted);
-        causes
-            .chain(interrupted)
-            .max()
-            .map_or(Ok(()), |cause| Err(Failure::Reported(exit_code(cause))))
+        causes.chain(interrupted).max().map_or(Ok(()), |cause| {
+            Err(CommandError::Reported(exit_code(cause)))
+        })
     }
 
     /// Every scenario, or else the problems of them all.
-    fn load(&self) -> Result<Vec<Scenario>, Failure> {
+    fn load(&self) -> Result<Vec<Scenario>, CommandError> {
         let (mut scenarios, mut is_sound) = (Vec::new(), true);
         for path in &self.paths {
             for file in scenario::find(path)? {
@@ -107,13 +106,13 @@ impl TestArgs {
         }
         is_sound
             .then_some(scenarios)
-            .ok_or(Failure::Reported(exit_code(Cause::File)))
+            .ok_or(CommandError::Reported(exit_code(Cause::File)))
     }
 
     fn choose<'s>(
         &self,
         scenarios: &'s [Scenario],
-    ) -> Result<Vec<(&'s Scenario, &'s Case)>, Failure> {
+    ) -> Result<Vec<(&'s Scenario, &'s Case)>, CommandError> {
         let all = scenarios
             .iter()
             .flat_map(|scenario| scenario.cases.iter().map(move |case| (scenario, case)));
@@ -127,7 +126,7 @@ impl TestArgs {
             .find(|name| !names.contains(&name.as_str()))
         {
             let hint = suggestion(name, &names);
-            return Err(Failure::Input(format!(
+            return Err(CommandError::Input(format!(
                 "--case: no case has the name {}; {hint}",
                 quoted(name)
             )));

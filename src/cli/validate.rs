@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use fauxlet_formats::{Fleet, Problems, Tree};
 
-use super::Failure;
+use super::CommandError;
 use super::output::print_json;
 use crate::scenario::Scenario;
 
@@ -19,7 +19,7 @@ pub struct ValidateArgs {
 }
 
 impl ValidateArgs {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self) -> Result<(), CommandError> {
         // Read once, since the file may be a pipe.
         let tree = Tree::read(&self.file)?;
         if Scenario::is_meant_by(&tree) {

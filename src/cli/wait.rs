@@ -8,7 +8,7 @@ use serde_json::Value;
 use strum::VariantArray;
 use tokio::time::{Instant, sleep};
 
-use super::Failure;
+use super::CommandError;
 use super::client::{Client, items};
 use super::output::cell;
 use crate::fleet::FaultState;
@@ -45,14 +45,16 @@ impl Waiter<'_> {
     /// Asks what is missing until nothing is.
     pub async fn until(
         &self,
-        missing: impl AsyncFn() -> Result<Option<String>, Failure>,
-    ) -> Result<(), Failure> {
+        missing: impl AsyncFn() -> Result<Option<String>, CommandError>,
+    ) -> Result<(), CommandError> {
         loop {
             match (missing().await?, self.limit) {
                 (None, _) => return Ok(()),
                 (Some(missing), Some(limit)) if self.began.elapsed() >= limit => {
                     let limit = format_duration(limit);
-                    return Err(Failure::Environment(format!("after {limit}, {missing}")));
+                    return Err(CommandError::Environment(format!(
+                        "after {limit}, {missing}"
+                    )));
                 }
                 _ => sleep(POLL).await,
             }
@@ -60,7 +62,7 @@ impl Waiter<'_> {
     }
 
     /// Waits until a fault is in `goal` or past it, and fails if it could not be carried out.
-    pub async fn fault(&self, id: &Value, goal: FaultState) -> Result<Value, Failure> {
+    pub async fn fault(&self, id: &Value, goal: FaultState) -> Result<Value, CommandError> {
         let behind = |progress: &&Value| {
             let mut earlier = FaultState::VARIANTS
                 .iter()
@@ -79,8 +81,8 @@ impl Waiter<'_> {
         unless_failed(self.client.get(&path).await?)
     }
 
-    /// Waits until a kind that happens once has struck, and fails if it has hit nothing.
-    pub async fn strike(&self, id: &Value) -> Result<Value, Failure> {
+    /// Waits until a kind that happens once has happened, and fails if it has hit nothing.
+    pub async fn strike(&self, id: &Value) -> Result<Value, CommandError> {
         let path = format!("/v1/faults/{id}");
         let is_to_come = |each: &Value| {
             each["state"] == "pending" && each["hits"].is_null() && each["error"].is_null()
@@ -97,7 +99,7 @@ impl Waiter<'_> {
     }
 }
 
-fn unless_failed(fault: Value) -> Result<Value, Failure> {
+fn unless_failed(fault: Value) -> Result<Value, CommandError> {
     let Some(error) = fault["error"].as_str() else {
         return Ok(fault);
     };
@@ -106,7 +108,7 @@ fn unless_failed(fault: Value) -> Result<Value, Failure> {
         .iter()
         .all(|each| each["hits"] == 0)
     {
-        true => Err(Failure::Input(message)),
-        false => Err(Failure::Environment(message)),
+        true => Err(CommandError::Input(message)),
+        false => Err(CommandError::Environment(message)),
     }
 }

@@ -1,8 +1,8 @@
 //! One HTTP request to the API server, as data, and the reading of its answer.
 
-use std::fmt::Write;
 use std::time::Duration;
 
+use crate::http_client::encode;
 use bytes::Bytes;
 use fauxlet_model::api::{ApiError, PodRef};
 use http::Method;
@@ -76,7 +76,7 @@ impl Target {
                 return Err(bad_request(format!("invalid resource name {name:?}")));
             }
             path.push('/');
-            escape(&mut path, name);
+            path.extend(encode(name));
             Ok(path)
         }))
     }
@@ -86,7 +86,7 @@ impl Target {
             path.push(if path.contains('?') { '&' } else { '?' });
             path.push_str(parameter);
             path.push('=');
-            escape(&mut path, value);
+            path.extend(encode(value));
             path
         }))
     }
@@ -139,17 +139,6 @@ impl Target {
             method,
             target: self,
             body: body.into(),
-        }
-    }
-}
-
-fn escape(out: &mut String, text: &str) {
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
-            out.push(byte.into());
-        } else {
-            // Writing to a String cannot fail.
-            let _ = write!(out, "%{byte:02X}");
         }
     }
 }

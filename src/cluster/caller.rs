@@ -10,11 +10,11 @@ use tokio_util::sync::CancellationToken;
 use super::call::{self, Call, NODES, unanswered};
 use super::gate::{Direction, Port, Ticket};
 use super::writer::unless;
-use super::{Class, Shared};
+use super::{Class, Connection};
 
 #[derive(Clone)]
 pub struct Caller {
-    pub shared: Arc<Shared>,
+    pub shared: Arc<Connection>,
     pub port: Arc<Port>,
     /// Ends what has not been sent.
     pub stop: CancellationToken,

@@ -26,12 +26,12 @@ const RENEWAL_PAUSE: Duration = Duration::from_secs(2);
 const PAGE_EXCERPT: usize = 200;
 
 #[derive(Debug)]
-pub struct Failure {
+pub struct RequestError {
     pub error: ApiError,
     pub retry_after: Option<Duration>,
 }
 
-impl From<ApiError> for Failure {
+impl From<ApiError> for RequestError {
     fn from(error: ApiError) -> Self {
         Self {
             error,
@@ -101,16 +101,16 @@ impl Client {
     }
 
     /// Sends a call and reads the body of a successful answer.
-    pub async fn fetch(self: &Arc<Self>, call: &Call) -> Result<Bytes, Failure> {
+    pub async fn fetch(self: &Arc<Self>, call: &Call) -> Result<Bytes, RequestError> {
         within_timeout(async { Ok(read(self.answer(call).await?).await?) }).await
     }
 
     /// Sends a call and leaves the body of a successful answer to be streamed.
-    pub async fn open(self: &Arc<Self>, call: &Call) -> Result<Body, Failure> {
+    pub async fn open(self: &Arc<Self>, call: &Call) -> Result<Body, RequestError> {
         within_timeout(self.answer(call)).await
     }
 
-    async fn answer(self: &Arc<Self>, call: &Call) -> Result<Body, Failure> {
+    async fn answer(self: &Arc<Self>, call: &Call) -> Result<Body, RequestError> {
         let response = self.exchange(call.to_request()?).await;
         let (head, body) = response.map_err(transport_error)?.into_parts();
         if head.status.is_success() {
@@ -118,7 +118,7 @@ impl Client {
         }
         let seconds = head.headers.get(RETRY_AFTER);
         let seconds = seconds.and_then(|value| value.to_str().ok()?.parse().ok());
-        Err(Failure {
+        Err(RequestError {
             error: refusal(head.status, &read(body).await.unwrap_or_default()),
             retry_after: seconds.map(Duration::from_secs),
         })
@@ -174,7 +174,9 @@ impl Client {
     }
 }
 
-async fn within_timeout<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+async fn within_timeout<T>(
+    work: impl Future<Output = Result<T, RequestError>>,
+) -> Result<T, RequestError> {
     let finished = timeout(REQUEST_TIMEOUT, work).await;
     finished.map_err(|_| timed_out(REQUEST_TIMEOUT))?
 }

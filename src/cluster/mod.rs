@@ -104,12 +104,12 @@ impl Error {
 /// A connection to a cluster. Clones share everything.
 #[derive(Clone)]
 pub struct Cluster {
-    shared: Arc<Shared>,
+    shared: Arc<Connection>,
     _stop: Arc<DropGuard>,
 }
 
 /// What handles and background tasks share. Tasks hold no [`Cluster`], so its last drop ends them.
-struct Shared {
+struct Connection {
     kubeconfig: Kubeconfig,
     server: String,
     version: Version,
@@ -142,7 +142,7 @@ impl Cluster {
                 (_, server) => Error::Unreachable { server, cause },
             })?;
         let stop = CancellationToken::new();
-        let shared = Shared {
+        let shared = Connection {
             kubeconfig,
             server,
             version: Version::from_git_version(&version).ok_or(Error::Version(version))?,

@@ -158,7 +158,7 @@ impl Cluster {
     }
 
     /// What a shard says of how to reach it. Anyone who may write Leases may have changed that.
-    pub async fn card_of(&self, fleet: &str, shard: Shard) -> Result<Option<String>, Error> {
+    pub async fn peer_info_of(&self, fleet: &str, shard: Shard) -> Result<Option<String>, Error> {
         let player = Player {
             shard: Some(shard),
             ..Player::default()
@@ -180,7 +180,7 @@ pub struct Presence {
     name: String,
     /// The folder's identity on its disk, a space, and a random number.
     process: String,
-    card: String,
+    info: String,
     pools: Mutex<BTreeMap<String, u32>>,
     /// The Lease's version while it is held. It is locked for the whole of a write.
     version: tokio::sync::Mutex<Option<u64>>,
@@ -193,7 +193,7 @@ impl Presence {
         cluster: &Cluster,
         (fleet, player): (&str, &Arc<Player>),
         folder: &str,
-        card: Option<String>,
+        info: Option<String>,
         is_alone: bool,
     ) -> Result<Self, Error> {
         let presence = Self {
@@ -202,7 +202,7 @@ impl Presence {
             player: player.clone(),
             name: lease_name(fleet, player),
             process: format!("{folder} {:x}", fastrand::u64(..)),
-            card: card.unwrap_or_else(|| player.id.clone()),
+            info: info.unwrap_or_else(|| player.id.clone()),
             pools: Mutex::default(),
             version: Default::default(),
         };
@@ -324,7 +324,7 @@ impl Presence {
                 },
             },
             "spec": {
-                "holderIdentity": self.card,
+                "holderIdentity": self.info,
                 "leaseDurationSeconds": LOOKS,
                 "renewTime": MicroTime(Timestamp::now()),
             },

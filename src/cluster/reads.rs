@@ -12,7 +12,7 @@ use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::call::{self, parse};
-use super::{Class, Shared};
+use super::{Class, Connection};
 
 const FRESH: Duration = Duration::from_secs(1);
 /// For what every pod mounts and nobody edits.
@@ -47,7 +47,7 @@ impl Reads {
     }
 }
 
-pub async fn read(shared: &Shared, object: ObjectRef) -> Result<Arc<Object>, ApiError> {
+pub async fn read(shared: &Connection, object: ObjectRef) -> Result<Arc<Object>, ApiError> {
     if !matches!(object.kind, ObjectKind::ConfigMap | ObjectKind::Secret) {
         return parse(&fetch(shared, &object).await?);
     }
@@ -63,7 +63,7 @@ pub async fn read(shared: &Shared, object: ObjectRef) -> Result<Arc<Object>, Api
     cell.get_or_init(answer).await.result.clone()
 }
 
-async fn fetch(shared: &Shared, object: &ObjectRef) -> Result<Bytes, ApiError> {
+async fn fetch(shared: &Connection, object: &ObjectRef) -> Result<Bytes, ApiError> {
     let resource = match object.kind {
         ObjectKind::ConfigMap => call::CONFIG_MAPS,
         ObjectKind::Secret => call::SECRETS,

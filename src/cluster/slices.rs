@@ -16,7 +16,7 @@ use super::caller::{Caller, partition};
 use super::gate::Ticket;
 use super::slice::Slice;
 use super::watch::Page;
-use super::{Class, Link, Shared};
+use super::{Class, Connection, Link};
 
 /// For each DeviceClass, when the last look that found it in place began. Looks take turns, so
 /// that one serves all the nodes that asked before it.
@@ -27,7 +27,7 @@ type LastLook = tokio::sync::Mutex<Option<Instant>>;
 
 const EXTENDED_RESOURCE: &str = "extendedResourceName";
 
-async fn ensure_class(shared: &Shared, name: &str, wanted: &Value) -> Result<(), ApiError> {
+async fn ensure_class(shared: &Connection, name: &str, wanted: &Value) -> Result<(), ApiError> {
     let (writer, target) = (&shared.writer, DEVICE_CLASSES.named(name));
     let Some(class) = found(writer.send(Class::Node, target.clone().get()).await)? else {
         let create = DEVICE_CLASSES.all().post(wanted.to_string());
@@ -158,7 +158,7 @@ impl Link {
 }
 
 /// A node's slices, of one driver or of all, or `None` if that is not known.
-fn known(shared: &Shared, node: &str, driver: Option<&str>) -> Option<Vec<Arc<Slice>>> {
+fn known(shared: &Connection, node: &str, driver: Option<&str>) -> Option<Vec<Arc<Slice>>> {
     if !shared.has_dra {
         return Some(Vec::new());
     }
@@ -175,7 +175,7 @@ pub(super) struct Wipe {
 
 impl Wipe {
     /// `None` if there is nothing to delete.
-    pub fn new(shared: &Shared, node: &str, driver: Option<&str>) -> Option<Self> {
+    pub fn new(shared: &Connection, node: &str, driver: Option<&str>) -> Option<Self> {
         let known = known(shared, node, driver);
         if known.as_ref().is_some_and(Vec::is_empty) {
             return None;
@@ -189,7 +189,7 @@ impl Wipe {
     }
 
     /// Takes the deleted slices out of the cache.
-    pub fn absorb(&self, shared: &Shared, answer: &[u8]) -> Result<(), ApiError> {
+    pub fn absorb(&self, shared: &Connection, answer: &[u8]) -> Result<(), ApiError> {
         let deleted: Vec<Slice> = parse::<Page>(answer)?.objects().collect();
         for slice in self.known.iter().map(Arc::as_ref).chain(&deleted) {
             shared.cache.update(|table| table.bury(slice));

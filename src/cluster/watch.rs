@@ -18,7 +18,7 @@ use super::cache::Kind;
 use super::call::{Target, parse, peek_version};
 use super::table::Table;
 use super::writer::{Backoff, Writer};
-use super::{Class, Cluster, Error, Shared, Slice};
+use super::{Class, Cluster, Connection, Error, Slice};
 
 const PAGE_SIZE: &str = "500";
 /// How often the first list is tried while the server fails.
@@ -52,7 +52,7 @@ impl Cluster {
     }
 }
 
-async fn start<T: Kind>(shared: &Arc<Shared>) -> Result<(), Error> {
+async fn start<T: Kind>(shared: &Arc<Connection>) -> Result<(), Error> {
     let mut backoff = Backoff::default();
     let mut tries = 1;
     let version = loop {
@@ -70,7 +70,7 @@ async fn start<T: Kind>(shared: &Arc<Shared>) -> Result<(), Error> {
     Ok(())
 }
 
-async fn keep_watching<T: Kind>(shared: Arc<Shared>, listed: String) {
+async fn keep_watching<T: Kind>(shared: Arc<Connection>, listed: String) {
     let mut resume = Some(listed);
     let mut backoff = Backoff::default();
     loop {
@@ -136,7 +136,7 @@ pub async fn list(
 }
 
 /// Brings the cache in line with a fresh list, and returns the version to watch from.
-async fn refill<T: Kind>(shared: &Shared) -> Result<String, ApiError> {
+async fn refill<T: Kind>(shared: &Connection) -> Result<String, ApiError> {
     let number = |version: &str| version.parse().unwrap_or(0);
     let mut listed = HashSet::new();
     let take = |page: &Page| {
@@ -153,7 +153,7 @@ async fn refill<T: Kind>(shared: &Shared) -> Result<String, ApiError> {
 }
 
 /// Follows one watch to its end, and returns the version to resume from, or `None` to list again.
-async fn watch<T: Kind>(shared: &Shared, mut version: String) -> Option<String> {
+async fn watch<T: Kind>(shared: &Connection, mut version: String) -> Option<String> {
     let target = T::watched()
         .with("watch", "true")
         .with("allowWatchBookmarks", "true")
@@ -191,7 +191,7 @@ enum EventType {
 
 /// Applies one line of a watch and returns its version, if it has one. An error, such as that of an
 /// expired watch, gives `None`.
-fn apply<T: Kind>(shared: &Shared, line: &[u8]) -> Option<Option<String>> {
+fn apply<T: Kind>(shared: &Connection, line: &[u8]) -> Option<Option<String>> {
     if line.starts_with(br#"{"type":"MODIFIED""#)
         && let Some(version) = peek_version(line)
         && shared.cache.watched_known::<T>(version)

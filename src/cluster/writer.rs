@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::budget::Budget;
 use super::call::Call;
-use super::client::{Client, Failure};
+use super::client::{Client, RequestError};
 use super::stats::Outcome;
 use super::{Class, Error, Stats};
 
@@ -117,7 +117,7 @@ impl Writer {
         patiently(|| async { self.note(Class::Watch, call, self.client().open(call).await) }).await
     }
 
-    fn note_answer<T>(&self, result: Result<T, Failure>) -> Result<T, Failure> {
+    fn note_answer<T>(&self, result: Result<T, RequestError>) -> Result<T, RequestError> {
         if !matches!(&result, Err(failure) if matches!(failure.error.code, None | Some(500..))) {
             *self.answered.lock() = Instant::now();
         }
@@ -128,10 +128,15 @@ impl Writer {
         self.answered.lock().elapsed()
     }
 
-    fn note<T>(&self, class: Class, call: &Call, result: Result<T, Failure>) -> Result<T, Failure> {
+    fn note<T>(
+        &self,
+        class: Class,
+        call: &Call,
+        result: Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
         let result = self.note_answer(result);
         let mut outcome = Outcome::Ok;
-        if let Err(Failure { error, .. }) = &result {
+        if let Err(RequestError { error, .. }) = &result {
             outcome = Outcome::of_failure(error.code);
             let ordinary = matches!(outcome, Outcome::NotFound | Outcome::Conflict)
                 || error.is_of_ending_namespace();
@@ -190,7 +195,7 @@ pub async fn unless<T>(
 
 async fn patiently<T, F>(attempt: impl Fn() -> F) -> Result<T, ApiError>
 where
-    F: Future<Output = Result<T, Failure>>,
+    F: Future<Output = Result<T, RequestError>>,
 {
     let mut tries = 0_u32;
     loop {
@@ -203,7 +208,7 @@ where
 }
 
 /// How long to wait before the same request is sent again, if it is to be.
-fn pause_after(failure: &Failure, tries: u32) -> Option<Duration> {
+fn pause_after(failure: &RequestError, tries: u32) -> Option<Duration> {
     let asked = match failure.error.code? {
         429 => failure.retry_after.unwrap_or(Duration::from_secs(1)),
         500.. if tries < SERVER_ERROR_RETRIES => failure.retry_after?,

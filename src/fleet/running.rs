@@ -38,7 +38,7 @@ pub struct Core {
     pub seed: u64,
     pub adoption: Rules,
     pub cluster: Cluster,
-    pub host: Arc<host::Shared>,
+    pub host: Arc<host::HostContext>,
     pub journal: Arc<Journal>,
     pub roster: RwLock<Roster>,
     /// Held for the whole of a change to the pools, so that changes come one at a time.

@@ -63,7 +63,7 @@ impl Running {
             Some(member) => Some(Peers::new(&cluster, &options.fleet.name, member).await?),
             None => None,
         };
-        let (name, card) = (&*options.fleet.name, peers.as_ref().map(Peers::card));
+        let (name, info) = (&*options.fleet.name, peers.as_ref().map(Peers::info));
         let player = Arc::new(Player {
             id: folder.id()?,
             can_resume: !folder.is_temporary(),
@@ -71,7 +71,7 @@ impl Running {
         });
         let (identity, is_alone) = (folder.identity()?, plane.is_some());
         let presence =
-            Presence::begin(&cluster, (name, &player), &identity, card, is_alone).await?;
+            Presence::begin(&cluster, (name, &player), &identity, info, is_alone).await?;
         let (journal, readiness) = (Arc::new(Journal::default()), watch::Sender::default());
         // A control plane of the fleet's own reaches nodes at their own addresses.
         let endpoint = port.as_ref().filter(|_| plane.is_none());
@@ -355,8 +355,8 @@ fn shared(
     endpoint: Option<SocketAddr>,
     journal: Arc<Journal>,
     readiness: watch::Sender<Readiness>,
-) -> Arc<host::Shared> {
-    host::Shared::new(host::Settings {
+) -> Arc<host::HostContext> {
+    host::HostContext::new(host::Settings {
         cluster: cluster.clone(),
         fleet: options.fleet.name.clone(),
         player: player.clone(),

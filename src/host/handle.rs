@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::messages::{Answer, Command, LiveLog, NodeReport, NodeState, Question, Silence};
 use super::plugins::ActiveFault;
 use super::task::Host;
-use super::{Error, NodeSpec, Shared};
+use super::{Error, HostContext, NodeSpec};
 
 /// The node runs until it is stopped or its last handle is dropped.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub struct NodeHandle {
 }
 
 impl NodeHandle {
-    pub fn spawn(shared: &Arc<Shared>, spec: &NodeSpec) -> Result<Self, Error> {
+    pub fn spawn(shared: &Arc<HostContext>, spec: &NodeSpec) -> Result<Self, Error> {
         let (commands, inbox) = mpsc::channel(8);
         let (publisher, state) = watch::channel(NodeState::default());
         tokio::spawn(Host::new(shared, spec, publisher)?.run(inbox));

@@ -70,13 +70,13 @@ pub struct NodeSpec {
     pub adopted: Option<Uid>,
 }
 
-pub struct Shared {
+pub struct HostContext {
     pub settings: Settings,
     behaviors: Arc<[BehaviorRule]>,
     addresses: Arc<Addresses>,
 }
 
-impl Shared {
+impl HostContext {
     pub fn new(mut settings: Settings) -> Arc<Self> {
         // Nodes start in any order, so what each will claim is set aside before the first begins.
         let addresses = Arc::new(Addresses::of(settings.shard));

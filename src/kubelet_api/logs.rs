@@ -20,7 +20,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::FOLLOWERS;
-use super::failure::Failure;
+use super::error::HttpError;
 use crate::host::{LiveLog, NodeHandle, time_of_day};
 
 /// PodLogOptions.
@@ -41,22 +41,22 @@ pub async fn respond(
     mut name: LogName,
     uri: &Uri,
     followers: &Arc<Semaphore>,
-) -> Result<Response, Failure> {
+) -> Result<Response, HttpError> {
     let Query(options) = Query::<Options>::try_from_uri(uri)
-        .map_err(|error| Failure::refused(StatusCode::BAD_REQUEST, error.body_text()))?;
+        .map_err(|error| HttpError::refused(StatusCode::BAD_REQUEST, error.body_text()))?;
     if options.previous {
         name.run = WhichRun::Previous;
     }
     let log = node.log(name).await?.map_err(|error| match error {
-        NoLog::Unknown(message) => Failure::refused(StatusCode::NOT_FOUND, message),
-        NoLog::NotYet(message) => Failure::refused(StatusCode::BAD_REQUEST, message),
+        NoLog::Unknown(message) => HttpError::refused(StatusCode::NOT_FOUND, message),
+        NoLog::NotYet(message) => HttpError::refused(StatusCode::BAD_REQUEST, message),
     })?;
     let mut reader = Reader::new(log, &options);
     let first = reader.take_due(options.tail_lines);
     let body = if options.follow && !reader.is_over() {
         let place = followers.clone().try_acquire_owned().map_err(|_| {
             let message = format!("this fauxlet already has {FOLLOWERS} logs being followed");
-            Failure::refused(StatusCode::TOO_MANY_REQUESTS, message)
+            HttpError::refused(StatusCode::TOO_MANY_REQUESTS, message)
         })?;
         let chunks = once(ready(first)).chain(unfold((reader, place), next_chunk));
         Body::from_stream(chunks.map(Ok::<_, Infallible>))

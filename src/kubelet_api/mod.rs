@@ -4,7 +4,7 @@
 //! Any other names a pod or the node in its path.
 
 mod access;
-mod failure;
+mod error;
 mod logs;
 mod metrics;
 mod nodes;

@@ -5,7 +5,7 @@ use fauxlet_model::{LogName, WhichRun};
 use http::request::Parts;
 use http::{Method, StatusCode};
 
-use super::failure::Failure;
+use super::error::HttpError;
 use super::nodes::Node;
 use super::{Server, logs, metrics};
 use crate::cluster::{NodeAccess, User};
@@ -21,8 +21,8 @@ impl Server {
     ) -> Result<Response, Silence> {
         match self.route(&request, user, node).await {
             Ok(response) => Ok(response),
-            Err(Failure::Refused(status, message)) => Ok((status, message).into_response()),
-            Err(Failure::Silent(silence)) => Err(silence),
+            Err(HttpError::Refused(status, message)) => Ok((status, message).into_response()),
+            Err(HttpError::Silent(silence)) => Err(silence),
         }
     }
 
@@ -31,11 +31,11 @@ impl Server {
         request: &Parts,
         user: Option<User>,
         node: Option<Node>,
-    ) -> Result<Response, Failure> {
+    ) -> Result<Response, HttpError> {
         let user = match user {
             Some(user) => user,
             None => (self.access.bearer(&request.headers).await?)
-                .ok_or_else(|| Failure::refused(StatusCode::UNAUTHORIZED, "Unauthorized"))?,
+                .ok_or_else(|| HttpError::refused(StatusCode::UNAUTHORIZED, "Unauthorized"))?,
         };
         let path: Vec<_> = request.uri.path().split('/').skip(1).collect();
         let (node, path) = match &path[..] {
@@ -54,7 +54,7 @@ impl Server {
         }
         self.authorize(user, &request.method, path, node.as_ref())
             .await?;
-        let unknown = |message: String| Failure::refused(StatusCode::NOT_FOUND, message);
+        let unknown = |message: String| HttpError::refused(StatusCode::NOT_FOUND, message);
         match (path, node) {
             ([verb @ ("exec" | "attach" | "portForward"), ..], _) => {
                 let verb = verb.replace("portForward", "port-forward");
@@ -62,9 +62,9 @@ impl Server {
                     "{verb} does not work on a fauxlet node, where no container runs; \
                      `kubectl logs` shows what a container was given"
                 );
-                Err(Failure::refused(StatusCode::BAD_REQUEST, message))
+                Err(HttpError::refused(StatusCode::BAD_REQUEST, message))
             }
-            _ if request.method != Method::GET => Err(Failure::refused(
+            _ if request.method != Method::GET => Err(HttpError::refused(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "only GET is served",
             )),
@@ -101,7 +101,7 @@ impl Server {
         method: &Method,
         path: &[&str],
         node: Option<&Node>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), HttpError> {
         let subresources: &[_] = match path.first() {
             Some(&"metrics") => &["metrics"],
             Some(&"healthz") => &["healthz", "proxy"],
@@ -129,6 +129,6 @@ impl Server {
             access.verb,
             subresources.join(" "),
         );
-        Err(Failure::refused(StatusCode::FORBIDDEN, message))
+        Err(HttpError::refused(StatusCode::FORBIDDEN, message))
     }
 }

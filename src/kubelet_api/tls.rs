@@ -7,14 +7,9 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
-use yasna::ASN1Result;
+use x509_parser::x509::AttributeTypeAndValue;
 
 use crate::cluster::User;
-
-const COMMON_NAME: [u64; 4] = [2, 5, 4, 3];
-const ORGANIZATION: [u64; 4] = [2, 5, 4, 10];
-/// In a certificate of version 3, after its version, serial number, algorithm, issuer and validity.
-const SUBJECT_FIELD: usize = 5;
 
 /// With a self-signed certificate, as a kubelet has by default.
 pub fn acceptor(authorities: &str) -> Result<TlsAcceptor, tower::BoxError> {
@@ -42,38 +37,17 @@ pub fn acceptor(authorities: &str) -> Result<TlsAcceptor, tower::BoxError> {
 
 /// The user of a certificate that has been verified: its common name, in its organizations.
 pub fn user_of(certificate: &[u8]) -> Option<User> {
-    let signed = fields(certificate).ok()?.into_iter().next()?;
-    let mut user = User::default();
-    for (kind, value) in attributes(fields(&signed).ok()?.get(SUBJECT_FIELD)?).ok()? {
-        if kind == COMMON_NAME {
-            user.username = String::from_utf8(value).ok()?;
-        } else if kind == ORGANIZATION {
-            user.groups.push(String::from_utf8(value).ok()?);
-        }
-    }
-    user.groups.push("system:authenticated".to_owned());
-    Some(user).filter(|user| !user.username.is_empty())
-}
-
-fn fields(sequence: &[u8]) -> ASN1Result<Vec<Vec<u8>>> {
-    yasna::parse_ber(sequence, |all| {
-        all.collect_sequence_of(|field| field.read_der())
+    let (_, certificate) = x509_parser::parse_x509_certificate(certificate).ok()?;
+    let text = |part: &AttributeTypeAndValue| part.as_str().ok().map(str::to_owned);
+    let groups = certificate.subject().iter_organization().map(text);
+    Some(User {
+        username: text(certificate.subject().iter_common_name().last()?)
+            .filter(|it| !it.is_empty())?,
+        groups: groups
+            .chain([Some("system:authenticated".to_owned())])
+            .collect::<Option<_>>()?,
+        ..User::default()
     })
-}
-
-/// A name is a sequence of sets of pairs.
-fn attributes(name: &[u8]) -> ASN1Result<Vec<(Vec<u64>, Vec<u8>)>> {
-    let sets = yasna::parse_ber(name, |name| {
-        name.collect_sequence_of(|set| {
-            set.collect_set_of(|pair| {
-                pair.read_sequence(|pair| {
-                    let kind = pair.next().read_oid()?.into_components();
-                    Ok((kind, pair.next().read_tagged_der()?.value().to_vec()))
-                })
-            })
-        })
-    });
-    Ok(sets?.concat())
 }
 
 #[cfg(test)]

@@ -62,7 +62,6 @@ async fn ask_for_a_gpu(objects: &Objects, name: &str, node: &str) {
 }
 
 #[tokio::test]
-#[ignore = "needs Chromium; `make test` runs it if chromedriver is on the PATH"]
 async fn the_dashboard_shows_and_breaks_a_fleet() {
     let up = Fauxlet::with(FLEET).env("FAUXLET_TOKEN", TOKEN);
     let (up, page) = tokio::join!(up.start(), Browser::start());

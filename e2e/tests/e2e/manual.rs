@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use fauxlet_e2e::{Fauxlet, Output, binary, command, repository_file, short_temp_dir, turn};
+use fauxlet_e2e::{Fauxlet, Output, binary, command, repository_file, short_temp_dir};
 use serde_json::Value;
 
 /// The blocks of one language on a page.
@@ -46,7 +46,6 @@ fn shell(script: &str) -> Command {
 /// A scenario that applies `workload.yaml` finds it in the next block.
 #[tokio::test]
 async fn every_scenario_passes() {
-    let _turn = turn().await;
     let mut count = 0;
     for page in pages() {
         let examples = blocks(&page, "yaml");

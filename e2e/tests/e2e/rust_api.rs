@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use fauxlet::{Cluster, Error};
-use fauxlet_e2e::{binary, eventually, turn};
+use fauxlet_e2e::{binary, eventually};
 use k8s_openapi::api::core::v1::Node;
 
 use crate::scenarios::processes_naming;
 
 #[tokio::test]
 async fn a_test_breaks_a_node_and_leaves_nothing() {
-    let _turn = turn().await;
     let cluster = Cluster::start("pools: [{name: gpu, count: 2}]")
         .await
         .unwrap();
@@ -61,7 +60,6 @@ async fn a_bad_fleet_is_refused_in_its_place() {
 
 #[tokio::test]
 async fn the_go_example_passes() {
-    let _turn = turn().await;
     let mut go = tokio::process::Command::new("go");
     go.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("go"));
     go.args(["test", "-count=1", "-v", "./example"])

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::ensure;
-use fauxlet_e2e::{Fauxlet, Output, Signal, Turn, command, eventually, short_temp_dir, turn};
+use fauxlet_e2e::{Fauxlet, Output, Signal, command, eventually, short_temp_dir};
 use nix::unistd::Pid;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -43,22 +43,18 @@ fn repository(path: &str) -> PathBuf {
 /// A working directory for `fauxlet test`, with a `TMPDIR` of its own.
 struct Bench {
     dir: TempDir,
-    _turn: Turn,
 }
 
 impl Bench {
-    async fn new() -> Self {
+    fn new() -> Self {
         let dir = short_temp_dir();
         fs::create_dir(dir.path().join("t")).unwrap();
-        Self {
-            dir,
-            _turn: turn().await,
-        }
+        Self { dir }
     }
 
     /// With `s.yaml`, which has these steps after the [`PRELUDE`].
-    async fn with(steps: &str) -> Self {
-        let bench = Self::new().await;
+    fn with(steps: &str) -> Self {
+        let bench = Self::new();
         bench.write("s.yaml", &format!("{PRELUDE}{steps}"));
         bench
     }
@@ -122,7 +118,7 @@ macro_rules! passes {
         #[tokio::test]
         async fn $test() {
             let path = repository($path);
-            let printed = Bench::new().await.test(&[path.to_str().unwrap()], 0).await;
+            let printed = Bench::new().test(&[path.to_str().unwrap()], 0).await;
             assert_has(&printed, &[concat!("\n", $cases, " passed, 0 failed, 0 skipped\n")]);
         }
     )*};
@@ -141,10 +137,7 @@ passes! {
 #[tokio::test]
 async fn the_demo_tells_what_happened() {
     let path = repository("scenarios/demo.yaml");
-    let printed = Bench::new()
-        .await
-        .test(&["-v", path.to_str().unwrap()], 0)
-        .await;
+    let printed = Bench::new().test(&["-v", path.to_str().unwrap()], 0).await;
     assert_has(&printed, &["  ok  gpu-0 loses power\n", "1 passed"]);
 }
 
@@ -152,7 +145,6 @@ async fn the_demo_tells_what_happened() {
 async fn every_step_works_on_the_oldest_control_plane() {
     let path = repository("e2e/scenarios/every-step.yaml");
     Bench::new()
-        .await
         .test(&[path.to_str().unwrap(), "--kubernetes", "1.18"], 0)
         .await;
 }
@@ -160,7 +152,7 @@ async fn every_step_works_on_the_oldest_control_plane() {
 #[tokio::test]
 async fn a_wrong_expectation_gives_1_and_explains_itself() {
     let steps = "- wait: {get: pod/web, path: .status.phase, equals: <Done>, within: 100ms}\ncases: [{name: it's}, {name: b}]";
-    let bench = Bench::with(steps).await;
+    let bench = Bench::with(steps);
     let printed = bench
         .test(
             &[
@@ -187,7 +179,7 @@ async fn a_wrong_expectation_gives_1_and_explains_itself() {
 
 #[tokio::test]
 async fn a_typo_gives_2_before_any_cluster_starts() {
-    let bench = Bench::with("- wait: {get: pod/web, exist: true}").await;
+    let bench = Bench::with("- wait: {get: pod/web, exist: true}");
     bench.write("a.yaml", "fleet: {}\nsteps: [run: touch ran]");
     assert_has(
         &bench.test(&["."], 2).await,
@@ -204,8 +196,7 @@ async fn a_typo_gives_2_before_any_cluster_starts() {
 #[tokio::test]
 async fn a_manifest_that_the_cluster_refuses_gives_2() {
     let bench =
-        Bench::with("- apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, dta: {}}")
-            .await;
+        Bench::with("- apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, dta: {}}");
     assert_has(
         &bench.test(&["s.yaml"], 2).await,
         &["s.yaml:7: step 4 (apply) failed", ".dta"],
@@ -214,8 +205,7 @@ async fn a_manifest_that_the_cluster_refuses_gives_2() {
 
 #[tokio::test]
 async fn a_broken_environment_gives_3_even_where_a_failure_is_expected() {
-    let bench =
-        Bench::with("- {name: tool, run: ./absent}\ncases: [{name: a, failsAt: tool}]").await;
+    let bench = Bench::with("- {name: tool, run: ./absent}\ncases: [{name: a, failsAt: tool}]");
     assert_has(
         &bench.test(&["s.yaml"], 3).await,
         &["./absent", "0 passed, 1 failed"],
@@ -229,7 +219,7 @@ async fn a_check_without_an_api_server_is_not_a_failed_check() {
 - {name: gone, wait: {get: pod/web, exists: false, within: 100ms}}
 cases: [{name: a, failsAt: gone}]";
     assert_has(
-        &Bench::with(steps).await.test(&["s.yaml"], 3).await,
+        &Bench::with(steps).test(&["s.yaml"], 3).await,
         &["the API server"],
     );
 }
@@ -241,7 +231,7 @@ cases:
 - {name: there, failsAt: second, vars: {first: 0, second: 1}}
 - {name: earlier, failsAt: second, vars: {first: 1, second: 1}}
 - {name: nowhere, failsAt: second, vars: {first: 0, second: 0}}";
-    let printed = Bench::with(steps).await.test(&["s.yaml"], 1).await;
+    let printed = Bench::with(steps).test(&["s.yaml"], 1).await;
     let verdicts = [
         "(second) failed, as it should",
         "(first) failed, but `failsAt`",
@@ -277,7 +267,7 @@ cases:
         "--kubeconfig",
         kubeconfig.to_str().unwrap(),
     ];
-    let printed = Bench::with(steps).await.test(&args, 1).await;
+    let printed = Bench::with(steps).test(&args, 1).await;
     let causes = [
         "never seen pod/wbe",
         "never seen a value at .status.raeson",
@@ -301,7 +291,7 @@ async fn a_hold_sees_a_change_that_is_undone_at_once() {
   patch: {target: pod/web, json: [{op: replace, path: /spec/containers/0/image, value: web}]}
 cases: [{name: a, failsAt: steady}]";
     assert_has(
-        &Bench::with(steps).await.test(&["s.yaml"], 0).await,
+        &Bench::with(steps).test(&["s.yaml"], 0).await,
         &["last seen: other"],
     );
 }
@@ -314,7 +304,7 @@ async fn cases_run_at_once_and_are_reported_in_order() {
 cases:
 - {name: slow, vars: {mine: a, other: b, linger: 2s}}
 - {name: quick, vars: {mine: b, other: a, linger: 1ms}}";
-    let bench = Bench::with(steps).await;
+    let bench = Bench::with(steps);
     let printed = bench
         .test(&["s.yaml", "-v", "--jobs", "2", "--junit", "j.xml"], 0)
         .await;
@@ -328,7 +318,7 @@ cases:
 
 #[tokio::test]
 async fn a_missing_variable_skips_and_does_not_pass() {
-    let bench = Bench::new().await;
+    let bench = Bench::new();
     bench.write(
         "s.yaml",
         "env: [NO_SUCH_TOOL]\nfleet: {}\nsteps: [start: ['${NO_SUCH_TOOL}']]",
@@ -355,7 +345,7 @@ async fn validate_fills_in_a_scenarios_defaults() {
 
 #[tokio::test]
 async fn ctrl_c_leaves_no_process_and_fails_no_case() {
-    let bench = Bench::with("- run: touch reached; tail -f /dev/null $TMPDIR/absent").await;
+    let bench = Bench::with("- run: touch reached; tail -f /dev/null $TMPDIR/absent");
     bench.interrupt(&["s.yaml", "--junit", "j.xml"]).await;
     let junit = fs::read_to_string(bench.dir.path().join("j.xml")).unwrap();
     assert_has(&junit, &["<skipped", "failures=\"0\"", "errors=\"0\""]);
@@ -363,7 +353,7 @@ async fn ctrl_c_leaves_no_process_and_fails_no_case() {
 
 #[tokio::test]
 async fn keep_leaves_a_folder_but_no_process() {
-    let bench = Bench::with("").await;
+    let bench = Bench::with("");
     let output = bench.command(&["s.yaml", "--keep"]).output().await.unwrap();
     let kept = fs::read_dir(bench.dir.path().join("t"))
         .unwrap()
@@ -411,7 +401,7 @@ cases:
 - {name: wrong, vars: {last: 'false', held: [example.com/later]}}
 - {name: broken, vars: {last: ./absent}}
 - {name: stuck, vars: {last: touch}}";
-    let bench = Bench::with(steps).await;
+    let bench = Bench::with(steps);
     let before = eventually("the cluster to settle", || async {
         let now = inventory(&cluster).await;
         ensure!(

@@ -5,10 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, Tag};
 use regex::Regex;
-use serde_saphyr::granit_parser::{
-    ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, Tag,
-};
 
 use super::{Content, Entry, Scalar, Tree, encoding};
 use crate::limits::{MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_VALUES};

@@ -69,6 +69,7 @@ pub enum NetworkFault {
     /// Slows the node's way to the API server.
     ApiDelay {
         /// The added latency.
+        #[schemars(example = &"100ms..2s")]
         delay: DurationRange,
     },
 }
@@ -181,6 +182,7 @@ pub struct Outage {
 pub struct NodeCondition {
     /// The condition, such as MemoryPressure, Ready or one of your own.
     #[serde(rename = "type")]
+    #[schemars(extend("examples" = ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"]))]
     #[schemars(with = "LabelKey", transform = reader(|field| field.name(condition_type)))]
     pub kind: String,
     /// Its status. Default: False for Ready, else True.

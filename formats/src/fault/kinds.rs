@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::Fault;
 use super::action::Action;
 use super::plugin::both;
-use crate::schema::{fields, items, published, schema_of};
-use crate::{Content, Field, Object, Origin, shapes};
+use crate::schema::{fields, items, published, schema_of, types, words};
+use crate::{Content, Field, Object, Origin, Problems, Tree, shapes};
 
 /// The fields that choose nodes, and those that narrow the choice.
 const CHOOSERS: [&str; 5] = ["nodes", "pool", "selector", "count", "percent"];
@@ -79,6 +79,26 @@ impl FaultKind {
 
     pub fn takes(&self, name: &str) -> bool {
         self.fields().any(|field| field.name == name)
+    }
+
+    /// An action of this kind. Each field is drawn from its words or `examples`, or left out.
+    pub fn draw(&self, rng: &mut fastrand::Rng) -> Result<Action, Problems> {
+        let mut fault = json!({"kind": self.name, "count": self.takes("count").then_some(1)});
+        for FaultField {
+            name,
+            schema,
+            required,
+        } in &self.own_fields
+        {
+            let choices = match types(schema).contains(&"boolean") {
+                true => vec![json!(true)],
+                false => [items(&schema["examples"]), items(&json!(words(schema)))].concat(),
+            };
+            fault[name] = json!(rng.choice(choices).filter(|_| *required || rng.bool()));
+        }
+        Ok(Tree::from(&fault)
+            .decode(|field| field.decode::<Fault>())?
+            .action)
     }
 
     /// Its schema for the API's description.

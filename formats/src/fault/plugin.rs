@@ -85,6 +85,7 @@ pub struct Devices {
     /// Devices by ID, or by index from 0. Default: all.
     #[serde(default, rename = "devices", skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "OneOrMore<DeviceRef>", extend("x-takes" = "DEVICE,..."))]
+    #[schemars(example = [0], example = [1, 2])]
     pub ids: Vec<DeviceRef>,
 }
 

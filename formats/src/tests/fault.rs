@@ -201,3 +201,12 @@ fn an_empty_field_never_widens_a_fault() {
     let from_flags = Fault::of_request(&Tree::from(&json!({"kind": "reboot", "selector": ""})));
     assert_refused(from_flags, "selector: is empty");
 }
+
+#[test]
+fn every_kind_can_be_drawn() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for kind in FaultKind::all() {
+        let drawn = Vec::from_iter((0..20).map(|_| kind.draw(&mut rng).unwrap()));
+        assert!(drawn.iter().all(|action| action.kind() == kind.name));
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use fauxlet_formats::{Action, ClusterFault, DeviceRef, FaultKind, PluginFault};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -48,24 +49,13 @@ enum Step {
     /// Answers so many requests and calls, beginning with this call.
     Serve(usize, usize),
     Wait(Duration),
-    Break(Break),
-}
-
-/// Each kind of fault, as the model meets it. Delays are in `Serve`, which answers late and out of order.
-#[derive(Clone, Debug)]
-enum Break {
-    CutPower,
-    ShutDown,
-    StopKubelet,
-    StartKubelet { plugins_first: bool },
-    Partition(bool),
-    RefuseWrites(bool),
-    DeleteNode,
-    Ambient(Vec<&'static str>),
-    Devices(Vec<bool>),
-    CrashPlugins,
-    FailCalls(bool),
-    HoldCalls(bool),
+    /// Delays need no more, since `Serve` answers late and out of order.
+    Inject(Action),
+    /// Ends so many faults, the oldest first.
+    Heal(usize),
+    StartKubelet {
+        plugins_first: bool,
+    },
 }
 
 fn shape() -> impl Strategy<Value = Shape> {
@@ -122,31 +112,29 @@ fn calm_step() -> impl Strategy<Value = Step> {
     ]
 }
 
-fn breakage() -> impl Strategy<Value = Break> {
-    let ambient = [
-        "MemoryPressure",
-        "DiskPressure",
-        "Ready",
-        "image-pull-error",
-        "sandbox-error",
-    ];
-    let rarely = || prop::bool::weighted(0.4);
+fn breakage() -> impl Strategy<Value = Step> {
+    let draw = |seed| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        // A kubelet that loses its checkpoint does book devices twice.
+        let kinds = Vec::from_iter(
+            FaultKind::all()
+                .iter()
+                .filter(|it| it.name != "checkpoint-loss"),
+        );
+        Step::Inject(rng.choice(kinds).unwrap().draw(&mut rng).unwrap())
+    };
     prop_oneof![
-        2 => prop::sample::select(vec![Break::CutPower, Break::ShutDown, Break::StopKubelet]),
-        4 => any::<bool>().prop_map(|plugins_first| Break::StartKubelet { plugins_first }),
-        1 => prop::sample::select(vec![Break::DeleteNode, Break::CrashPlugins]),
-        1 => rarely().prop_map(Break::Partition),
-        1 => rarely().prop_map(Break::RefuseWrites),
-        1 => rarely().prop_map(Break::FailCalls),
-        1 => rarely().prop_map(Break::HoldCalls),
-        1 => prop::sample::subsequence(ambient.to_vec(), 0..3).prop_map(Break::Ambient),
-        2 => prop::collection::vec(prop::bool::weighted(0.8), 0..=DEVICES).prop_map(Break::Devices),
+        8 => any::<u64>().prop_map(draw),
+        3 => (1..4usize).prop_map(Step::Heal),
+        4 => any::<bool>().prop_map(|plugins_first| Step::StartKubelet { plugins_first }),
     ]
 }
 
 struct Run {
     bench: Bench,
     created: usize,
+    /// The faults that hold.
+    faults: Vec<Action>,
     /// The phase and the restart counts that the API server last showed of each pod.
     shown: BTreeMap<String, (Phase, BTreeMap<String, i32>)>,
     /// The containers that have been seen to run.
@@ -171,6 +159,7 @@ impl Run {
         Self {
             bench,
             created: 0,
+            faults: Vec::new(),
             shown: BTreeMap::new(),
             started: BTreeSet::new(),
         }
@@ -246,7 +235,24 @@ impl Run {
             }
             Step::Serve(count, first) => self.serve(count, first),
             Step::Wait(time) => self.wait(time),
-            Step::Break(ref breakage) => self.break_node(breakage),
+            Step::Inject(ref action) => {
+                self.begin(action);
+                self.faults.push(action.clone());
+                self.spread_faults();
+            }
+            Step::Heal(count) => {
+                self.faults.drain(..count.min(self.faults.len()));
+                self.spread_faults();
+            }
+            Step::StartKubelet {
+                plugins_first: true,
+            } => self.bench.start_kubelet(all_plugins()),
+            Step::StartKubelet {
+                plugins_first: false,
+            } => {
+                self.bench.start_kubelet([]);
+                self.bench.plug(all_plugins());
+            }
         }
         self.check();
     }
@@ -272,50 +278,51 @@ impl Run {
         }
     }
 
-    fn break_node(&mut self, breakage: &Break) {
+    /// Does to the model what its host does when a fault begins.
+    fn begin(&mut self, action: &Action) {
         let bench = &mut self.bench;
-        match *breakage {
-            Break::CutPower => bench.send(Input::CutPower),
-            Break::ShutDown => bench.send(Input::ShutDown),
-            Break::StopKubelet => bench.send(Input::StopKubelet),
-            Break::StartKubelet {
-                plugins_first: true,
-            } => bench.start_kubelet(all_plugins()),
-            Break::StartKubelet {
-                plugins_first: false,
-            } => {
-                bench.start_kubelet([]);
-                bench.plug(all_plugins());
-            }
-            Break::Partition(is_cut_off) => {
-                bench.is_cut_off = is_cut_off;
-                bench.show(bench.server.synced());
-            }
-            Break::RefuseWrites(refuses) => bench.server.refuses = refuses,
-            Break::DeleteNode => {
+        match action {
+            Action::Power(_) => bench.send(match action.outage() {
+                Some(outage) if outage.graceful => Input::ShutDown,
+                Some(_) => Input::CutPower,
+                None => Input::StopKubelet,
+            }),
+            Action::Strike(strike) => bench.send(Input::Strike(strike.clone())),
+            Action::Cluster(ClusterFault::DeleteNode) => {
                 bench.server.node = None;
                 bench.show(Update::Node(None));
             }
-            Break::Ambient(ref kinds) => {
-                let fault = |kind: &&str| {
-                    if kind.contains('-') {
-                        json!({"kind": kind})
-                    } else {
-                        json!({"kind": "condition", "type": kind})
-                    }
-                };
-                bench.send(Input::Faults(kinds.iter().map(fault).map(action).collect()));
+            Action::Plugin(PluginFault::DeviceUnhealthy(it) | PluginFault::DeviceRemoved(it)) => {
+                let is_hit = |index| it.ids.is_empty() || it.ids.contains(&DeviceRef::Index(index));
+                let mut healthy = Vec::from_iter((0..DEVICES).map(|index| !is_hit(index)));
+                healthy.retain(|healthy| *healthy || action.kind() == "device-unhealthy");
+                bench.plug(registration(&healthy));
             }
-            Break::Devices(ref healthy) => bench.plug(registration(healthy)),
-            Break::CrashPlugins => bench.plug([
+            Action::Plugin(PluginFault::PluginCrash(_)) => bench.plug([
                 PluginEvent::Disconnected {
                     resource: GPU.into(),
                 },
                 driver(DriverState::Deregistered),
             ]),
-            Break::FailCalls(fails) => bench.plugins.fails = fails,
-            Break::HoldCalls(holds) => bench.holds_calls = holds,
+            Action::Network(_) | Action::Model(_) | Action::Plugin(_) | Action::Cluster(_) => {}
         }
+    }
+
+    fn spread_faults(&mut self) {
+        let (bench, has) = (&mut self.bench, |kind| {
+            self.faults.iter().any(|it| it.kind() == kind)
+        });
+        bench.server.refuses = has("control-plane-stop");
+        bench.plugins.fails = has("plugin-error");
+        bench.holds_calls = has("plugin-delay");
+        if std::mem::replace(&mut bench.is_cut_off, has("partition")) {
+            bench.show(bench.server.synced());
+        }
+        let felt = self.faults.iter().filter_map(|action| match action {
+            Action::Model(fault) => Some(fault.clone()),
+            _ => None,
+        });
+        bench.send(Input::Faults(felt.collect()));
     }
 
     fn check(&mut self) {
@@ -395,15 +402,7 @@ impl Run {
 
     /// Ends every fault. A kubelet that is down, or whose Node is gone, is started again.
     fn heal(&mut self) {
-        for end in [
-            Break::Partition(false),
-            Break::RefuseWrites(false),
-            Break::FailCalls(false),
-            Break::HoldCalls(false),
-            Break::Ambient(Vec::new()),
-        ] {
-            self.take(&Step::Break(end));
-        }
+        self.take(&Step::Heal(usize::MAX));
         self.serve(10_000, 0);
         let bench = &mut self.bench;
         if bench.server.node.is_none()
@@ -489,7 +488,7 @@ proptest! {
     }
 
     #[test]
-    fn they_do_so_under_faults_too(steps in prop::collection::vec(prop_oneof![3 => calm_step(), 1 => breakage().prop_map(Step::Break)], 1..50)) {
+    fn they_do_so_under_faults_too(steps in prop::collection::vec(prop_oneof![3 => calm_step(), 1 => breakage()], 1..50)) {
         run(&steps);
     }
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use fauxlet_plugins::device_plugin::{Config, DevicePlugin};
-use fauxlet_plugins::program::{self, Failure};
+use fauxlet_plugins::program::{self, ProgramError};
 
 /// A Kubernetes device plugin for devices that do not exist
 #[derive(Parser)]
@@ -14,7 +14,7 @@ struct Flags {
     #[arg(long, default_value = "nvidia.com/gpu", value_parser = resource)]
     resource: String,
     #[command(flatten)]
-    common: program::Shared,
+    common: program::CommonFlags,
     /// Split the devices evenly over this many NUMA nodes; with 0 they have no topology
     #[arg(long, value_name = "COUNT", default_value_t = 0)]
     numa_nodes: u32,
@@ -34,7 +34,7 @@ fn resource(text: &str) -> Result<String, &'static str> {
     }
 }
 
-async fn serve(flags: Flags) -> Result<(), Failure> {
+async fn serve(flags: Flags) -> Result<(), ProgramError> {
     let plugin = DevicePlugin::new(Config {
         resource: flags.resource,
         count: flags.common.count,

@@ -1,6 +1,6 @@
 //! How the shards of a fleet find and call each other.
 
-mod card;
+mod peer_info;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -13,8 +13,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use self::card::{Card, Seal};
-use self::wire::Failure;
+use self::peer_info::{PeerInfo, Seal};
+use self::wire::PeerError;
 use super::RefusalKind::Unavailable;
 use super::{Error, Refusal};
 use crate::cluster::Cluster;
@@ -40,9 +40,9 @@ pub struct Peers {
     cluster: Cluster,
     fleet: String,
     seal: Seal,
-    own: Card,
+    own: PeerInfo,
     /// By index, as last read from the cluster.
-    cards: Mutex<BTreeMap<u32, Card>>,
+    infos: Mutex<BTreeMap<u32, PeerInfo>>,
     /// Held while this shard is accepting a fault for the fleet.
     pub admission: tokio::sync::Mutex<()>,
 }
@@ -63,18 +63,18 @@ impl Peers {
             cluster: cluster.clone(),
             fleet: fleet.to_owned(),
             seal: Seal::new(fleet, member.token.as_deref()),
-            own: Card {
+            own: PeerInfo {
                 shard,
                 address,
                 nonce: fastrand::u64(..),
             },
-            cards: Mutex::default(),
+            infos: Mutex::default(),
             admission: Default::default(),
         })
     }
 
     /// What this shard's Lease tells the others.
-    pub(super) fn card(&self) -> String {
+    pub(super) fn info(&self) -> String {
         self.seal.write(self.own)
     }
 
@@ -108,23 +108,23 @@ impl Peers {
     }
 
     async fn post(&self, shard: Shard, call: &Value) -> Result<bytes::Bytes, String> {
-        let known = self.cards.lock().get(&shard.index()).copied();
-        if let Some(card) = known {
-            match self.send(card, call).await {
+        let known = self.infos.lock().get(&shard.index()).copied();
+        if let Some(info) = known {
+            match self.send(info, call).await {
                 Ok(body) => return Ok(body),
-                Err(Failure::Lost(why)) => return Err(why),
-                Err(Failure::NotThere(_)) => self.cards.lock().remove(&shard.index()),
+                Err(PeerError::Lost(why)) => return Err(why),
+                Err(PeerError::NotThere(_)) => self.infos.lock().remove(&shard.index()),
             };
         }
-        let entry = self.cluster.card_of(&self.fleet, shard).await;
+        let entry = self.cluster.peer_info_of(&self.fleet, shard).await;
         let entry = entry.map_err(|error| error.to_string())?;
-        let card = self.seal.read(shard, &entry.ok_or("it is not running")?)?;
-        self.cards.lock().insert(shard.index(), card);
-        let answer = self.send(card, call).await;
-        answer.map_err(|(Failure::NotThere(why) | Failure::Lost(why))| why)
+        let info = self.seal.read(shard, &entry.ok_or("it is not running")?)?;
+        self.infos.lock().insert(shard.index(), info);
+        let answer = self.send(info, call).await;
+        answer.map_err(|(PeerError::NotThere(why) | PeerError::Lost(why))| why)
     }
 
-    async fn send(&self, card: Card, call: &Value) -> Result<bytes::Bytes, Failure> {
-        wire::post(card.address, &self.seal.key(card), call.to_string()).await
+    async fn send(&self, info: PeerInfo, call: &Value) -> Result<bytes::Bytes, PeerError> {
+        wire::post(info.address, &self.seal.key(info), call.to_string()).await
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use fauxlet_formats::{Quirk, Rpc};
 use fauxlet_proto::transport::Sockets;
 use parking_lot::Mutex;
@@ -172,31 +172,19 @@ fn multiply(time: Duration, factor: f64) -> Duration {
 }
 
 /// Waits that grow with each failure.
-pub struct BackOff {
-    first: Duration,
-    factor: f64,
-    cap: Duration,
-    next: Duration,
-}
+pub struct BackOff(ExponentialBackoff);
 
 impl BackOff {
-    pub const fn new(first: Duration, factor: f64, cap: Duration) -> Self {
-        Self {
-            first,
-            factor,
-            cap,
-            next: first,
-        }
-    }
-
-    pub fn reset(&mut self) {
-        self.next = self.first;
+    pub fn new(first: Duration, factor: f32, cap: Duration) -> Self {
+        let waits = ExponentialBuilder::new()
+            .without_max_times()
+            .with_factor(factor);
+        Self(waits.with_min_delay(first).with_max_delay(cap).build())
     }
 
     /// The next wait, in real time.
     pub fn step(&mut self) -> Duration {
-        let following = multiply(self.next, self.factor).min(self.cap);
-        std::mem::replace(&mut self.next, following)
+        self.0.next().unwrap_or_default()
     }
 
     /// Makes the next wait in the node's time, though never so short that a retry loop spins.
@@ -205,6 +193,3 @@ impl BackOff {
         context.faults.pause(time).await;
     }
 }
-
-/// Shared by every task of a node's plugin side.
-pub type Shared = Arc<Context>;

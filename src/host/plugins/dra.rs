@@ -24,7 +24,8 @@ const V1: &str = "v1";
 const V1BETA1: &str = "v1beta1";
 
 /// grpc-go's waits between attempts to connect.
-const RECONNECT: BackOff = BackOff::new(Duration::from_secs(1), 1.6, Duration::from_secs(120));
+const RECONNECT: fn() -> BackOff =
+    || BackOff::new(Duration::from_secs(1), 1.6, Duration::from_secs(120));
 
 /// Picks the first of a driver's APIs that the kubelet speaks.
 pub fn choose_api(supported: &[String]) -> Result<&'static str, String> {
@@ -142,7 +143,7 @@ async fn keep_connected(session: Arc<Session>, endpoint: Arc<Endpoint>) {
 }
 
 async fn redial(context: &Context, endpoint: &Endpoint) -> Connection {
-    let mut back_off = RECONNECT;
+    let mut back_off = RECONNECT();
     loop {
         match endpoint.is_crashed(context) {
             true => {

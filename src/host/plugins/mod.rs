@@ -47,7 +47,7 @@ use tokio::task::JoinHandle;
 use crate::cluster::{Cluster, Link};
 use crate::process;
 use awaited::Awaited;
-use context::{Context, Shared};
+use context::Context;
 use endpoint::Endpoint;
 use managed::{Managed, Program};
 use session::Session;
@@ -140,7 +140,7 @@ pub enum Signal {
 
 /// The sockets and plugins of one node. Dropping it cuts the first and kills the second.
 pub struct Plugins {
-    context: Shared,
+    context: Arc<Context>,
     /// By the plugin's place in [`Context::managed`].
     supervisors: BTreeMap<usize, JoinHandle<()>>,
     stop: watch::Sender<Option<Duration>>,

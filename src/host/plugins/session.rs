@@ -10,7 +10,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::Signal;
-use super::context::Shared;
+use super::context::Context;
 use super::endpoint::Endpoint;
 use super::name::Name;
 
@@ -21,7 +21,7 @@ const QUEUE: usize = 16;
 pub const MAX_ENDPOINTS: usize = 64;
 
 pub struct Session {
-    pub context: Shared,
+    pub context: Arc<Context>,
     pub registry: Mutex<Registry>,
     /// One for each endpoint.
     places: Arc<Semaphore>,
@@ -53,7 +53,7 @@ impl Registry {
 }
 
 impl Session {
-    pub fn new(context: Shared) -> (Arc<Self>, mpsc::Receiver<Signal>) {
+    pub fn new(context: Arc<Context>) -> (Arc<Self>, mpsc::Receiver<Signal>) {
         let (signals, receiver) = mpsc::channel(QUEUE);
         let session = Self {
             context,

@@ -7,7 +7,7 @@ use fauxlet_formats::Quirk;
 use fauxlet_proto::paths;
 use tokio::sync::mpsc;
 
-use super::context::Shared;
+use super::context::Context;
 use super::session::Session;
 use super::{Error, Signal, device_plugin, pod_resources, watcher};
 
@@ -15,7 +15,7 @@ const DEVICE_CHECKPOINT: &str = "kubelet_internal_checkpoint";
 
 impl Session {
     /// Does what a starting kubelet does to its sockets.
-    pub fn start(context: Shared) -> Result<(Arc<Self>, mpsc::Receiver<Signal>), Error> {
+    pub fn start(context: Arc<Context>) -> Result<(Arc<Self>, mpsc::Receiver<Signal>), Error> {
         let (session, receiver) = Self::new(context);
         session.open().inspect_err(|_| session.stop())?;
         Ok((session, receiver))

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use nix::unistd::{Pid, getpgid};
@@ -10,12 +11,13 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::context::{BackOff, Context, Shared};
+use super::context::{BackOff, Context};
 use super::managed::{Managed, Program, Run};
 use super::name::Name;
 use super::{built_in, command};
 
-const RESTART: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
+const RESTART: fn() -> BackOff =
+    || BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
 
 /// The least real time between two runs of a command, as no container restarts faster.
 /// generic-device-plugin names its socket after the second, and cannot bind a stale one.
@@ -71,11 +73,11 @@ impl Managed {
     }
 
     /// Runs the plugin until `stop` gives the grace that it has to end in.
-    pub async fn supervise(context: Shared, plugin: usize, stop: Stop) {
+    pub async fn supervise(context: Arc<Context>, plugin: usize, stop: Stop) {
         let Some(this) = context.managed.get(plugin) else {
             return;
         };
-        let mut back_off = RESTART;
+        let mut back_off = RESTART();
         loop {
             tokio::select! {
                 biased;
@@ -109,7 +111,7 @@ impl Managed {
                 }
             }
             if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
-                back_off.reset();
+                back_off = RESTART();
             }
             let wait = async {
                 let rest = sleep(COMMAND_REST);
@@ -128,7 +130,7 @@ impl Managed {
     }
 
     /// Says what happened, if it ended by itself.
-    async fn run_once(&self, context: &Shared, stop: &Stop) -> Option<String> {
+    async fn run_once(&self, context: &Arc<Context>, stop: &Stop) -> Option<String> {
         let run = CancellationToken::new();
         self.set_run(context, Some(run.clone()));
         let end = async {

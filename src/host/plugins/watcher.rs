@@ -21,7 +21,8 @@ use super::{Error, handlers, status};
 
 const GET_INFO_TIMEOUT: Duration = Duration::from_secs(1);
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(5);
-const RETRY: BackOff = BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(122));
+const RETRY: fn() -> BackOff =
+    || BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(122));
 
 /// Further sockets are ignored.
 const MAX_SOCKETS: usize = 256;
@@ -79,12 +80,12 @@ struct Registration {
     registered: Option<(Name, PathBuf)>,
 }
 
-struct Failure {
+struct RegistrationError {
     message: String,
     retry: bool,
 }
 
-impl From<String> for Failure {
+impl From<String> for RegistrationError {
     fn from(message: String) -> Self {
         Self {
             message,
@@ -109,9 +110,9 @@ impl Registration {
 
     async fn keep_trying(&mut self) {
         let context = Arc::clone(&self.session.context);
-        let mut back_off = RETRY;
+        let mut back_off = RETRY();
         let mut noted = String::new();
-        while let Err(Failure { message, retry }) = self.attempt().await {
+        while let Err(RegistrationError { message, retry }) = self.attempt().await {
             if message != noted {
                 context.note("plugin-refused", format!("{:?}: {message}", self.socket));
                 noted = message;
@@ -132,7 +133,7 @@ impl Registration {
     }
 
     /// The steps of `GenerateRegisterPluginFunc`.
-    async fn attempt(&mut self) -> Result<(), Failure> {
+    async fn attempt(&mut self) -> Result<(), RegistrationError> {
         let context = Arc::clone(&self.session.context);
         let socket = self.socket.display().to_string();
         let connection = dial(&context, &self.socket).await.map_err(|error| {
@@ -147,7 +148,7 @@ impl Registration {
 
         let retry = context.has(Quirk::RetryFailedRegistration);
         let outcome = self.register(&name, &info, retry).await;
-        let outcome = outcome.map_err(|failure| Failure {
+        let outcome = outcome.map_err(|failure| RegistrationError {
             message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
             ..failure
         });
@@ -161,7 +162,7 @@ impl Registration {
         notified.map_err(|error| {
             let error = status::text(&error);
             let message = format!("RegisterPlugin error -- failed to send registration status at socket {socket}, err: {error}");
-            Failure { message, retry }
+            RegistrationError { message, retry }
         })
     }
 
@@ -188,7 +189,7 @@ impl Registration {
         name: &Name,
         info: &PluginInfo,
         retry: bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), RegistrationError> {
         let Some(kind) = name.kind else {
             let (kind, socket) = (&info.r#type, self.socket.display());
             return Err(format!(
@@ -206,7 +207,7 @@ impl Registration {
         let registered = handlers::register(kind, &self.session, name.clone(), sockets, api).await;
         registered.map_err(|error| {
             let message = format!("plugin registration failed with err: {error}");
-            Failure { message, retry }
+            RegistrationError { message, retry }
         })?;
         self.registered = Some((name.clone(), endpoint));
         Ok(())
@@ -216,7 +217,7 @@ impl Registration {
         &self,
         connection: &Connection,
         name: &Name,
-        failure: Option<&Failure>,
+        failure: Option<&RegistrationError>,
     ) -> Result<(), tonic::Status> {
         let message = RegistrationStatus {
             plugin_registered: failure.is_none(),

@@ -1,7 +1,7 @@
 //! A node's task: waits for anything, tells the model, and carries out what it wants.
 
+mod kubelet_api;
 mod life;
-mod questions;
 
 use std::collections::BTreeMap;
 use std::future::pending;
@@ -16,14 +16,14 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::checkpoints::Checkpoints;
 use super::messages::{Command, NodeReport, NodeState};
 use super::plugins::{ActiveFault, Plugins, PodResources, Setup, Signal, Which};
-use super::{Error, NodeSpec, Note, Shared, time_of_day};
+use super::{Error, HostContext, NodeSpec, Note, time_of_day};
 use crate::cluster::Link;
+use kubelet_api::Follower;
 use life::RunningKubelet;
-use questions::Follower;
 
 pub struct Host {
     name: Arc<str>,
-    shared: Arc<Shared>,
+    shared: Arc<HostContext>,
     pool: Arc<Pool>,
     checkpoints: Checkpoints,
     /// The calls that ask whether a checkpoint is on disk.
@@ -63,7 +63,7 @@ enum Event {
 
 impl Host {
     pub fn new(
-        shared: &Arc<Shared>,
+        shared: &Arc<HostContext>,
         spec: &NodeSpec,
         state: watch::Sender<NodeState>,
     ) -> Result<Box<Self>, Error> {

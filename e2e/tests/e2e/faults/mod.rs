@@ -15,25 +15,26 @@ mod schedule;
 mod shutdown;
 mod silence;
 
-use futures::FutureExt;
 use serde_json::json;
 
-use lab::{Lab, together};
+use lab::Lab;
 
 #[tokio::test]
-async fn conditions_runtimes_shutdowns_and_schedules() {
-    let pools = [
-        conditions::pools(),
-        containers::pools(),
-        schedule::pools(),
-        shutdown::pools(),
-    ];
-    let lab = Lab::up(json!({"pools": pools.concat()})).await;
-    together([
-        conditions::check(&lab).boxed_local(),
-        containers::check(&lab).boxed_local(),
-        schedule::check(&lab).boxed_local(),
-        shutdown::check(&lab).boxed_local(),
-    ])
-    .await;
+async fn a_condition_fault_has_the_effects_of_a_real_one() {
+    conditions::check(&Lab::up(json!({"pools": conditions::pools()})).await).await;
+}
+
+#[tokio::test]
+async fn runtime_faults_end_or_hold_up_containers() {
+    containers::check(&Lab::up(json!({"pools": containers::pools()})).await).await;
+}
+
+#[tokio::test]
+async fn faults_keep_their_schedule() {
+    schedule::check(&Lab::up(json!({"pools": schedule::pools()})).await).await;
+}
+
+#[tokio::test]
+async fn a_graceful_shutdown_ends_pods_in_order() {
+    shutdown::check(&Lab::up(json!({"pools": shutdown::pools()})).await).await;
 }

@@ -29,7 +29,7 @@ const NAMED: &str = r#"'--overrides={"apiVersion": "v1", "spec": {"nodeName": "r
 
 async fn bench(cluster: &Fauxlet, more: &str) -> Bench {
     let kubectl = cluster.dir().join("kubectl");
-    Bench::with(&format!("{STEPS}{more}\nvars: {{kubectl: {kubectl:?}}}")).await
+    Bench::with(&format!("{STEPS}{more}\nvars: {{kubectl: {kubectl:?}}}"))
 }
 
 #[tokio::test]

@@ -28,7 +28,7 @@ cases:
 - {name: right, failsAt: check, vars: {check: {get: pod/web, path: .status.phase, notEquals: Running, for: 10ms}}}";
     let kubeconfig = kubeconfig.to_str().unwrap();
     let args = ["s.yaml", "--jobs", "5", "--kubeconfig", kubeconfig];
-    let printed = Bench::with(steps).await.test(&args, 1).await;
+    let printed = Bench::with(steps).test(&args, 1).await;
     let causes = [
         "never seen Backoff, so the check proves nothing; did you mean BackOff?",
         "did you mean Reconciled?",
@@ -59,7 +59,7 @@ cases:
   vars:
     fault: {kind: condition, pool: node, type: Odd, status: "False", stagger: 1h}
     check: {get: nodes, path: '..conditions[?(@.type=="Odd")].status', equals: false, for: 10ms}"#;
-    let printed = Bench::with(steps).await.test(&["s.yaml"], 1).await;
+    let printed = Bench::with(steps).test(&["s.yaml"], 1).await;
     let parts = [
         "PASS  s.yaml [harm]",
         "broken:    at ",
@@ -83,7 +83,7 @@ async fn manifests_and_scripts_mean_what_they_do_to_kubectl() {
 - run: printf 'last words'
 - {name: again, delete: plain}
 vars: {code: 3}"#;
-    let bench = Bench::with(steps).await;
+    let bench = Bench::with(steps);
     for folder in ["plain", "built/overlay"] {
         fs::create_dir_all(bench.dir.path().join(folder)).unwrap();
     }
@@ -107,7 +107,7 @@ vars: {code: 3}"#;
 
 #[tokio::test]
 async fn a_failure_names_no_file_that_has_been_removed() {
-    let bench = Bench::new().await;
+    let bench = Bench::new();
     let fleet = "fleet: {controlPlane: {etcd: {args: [--name=other]}}}";
     bench.write("s.yaml", &format!("{fleet}\nsteps: [sleep: 1s]"));
     let printed = bench.test(&["s.yaml"], 3).await;

@@ -54,7 +54,7 @@ impl Batches {
     }
 }
 
-pub enum Failure {
+pub enum PrepareError {
     /// Another pod's unprepare of the same claim is under way.
     Busy,
     /// A driver is not registered, or does not answer.
@@ -62,7 +62,7 @@ pub enum Failure {
     Other(String),
 }
 
-impl Failure {
+impl PrepareError {
     pub fn wants_driver(&self) -> bool {
         matches!(self, Self::Driver(_))
     }
@@ -92,7 +92,7 @@ impl Failure {
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for PrepareError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Busy => f.write_str("a ResourceClaim is being unprepared"),
@@ -107,7 +107,7 @@ pub(super) fn check_results<T>(
     method: &str,
     asked: &[ClaimRef],
     results: &BTreeMap<String, Result<T, String>>,
-) -> Result<(), Failure> {
+) -> Result<(), PrepareError> {
     let is_new = world.has(Quirk::DraChecksFirst);
     for (uid, result) in results {
         let complaint = match (asked.iter().find(|claim| claim.uid == *uid), result) {
@@ -121,14 +121,14 @@ pub(super) fn check_results<T>(
             ),
             (Some(_), Ok(_)) => continue,
         };
-        return Err(Failure::Other(format!("{method} {complaint}")));
+        return Err(PrepareError::Other(format!("{method} {complaint}")));
     }
     match asked.len().saturating_sub(results.len()) {
         0 => Ok(()),
-        missing if is_new => Err(Failure::Other(format!(
+        missing if is_new => Err(PrepareError::Other(format!(
             "{method} skipped {missing} ResourceClaims"
         ))),
-        missing => Err(Failure::Other(format!(
+        missing => Err(PrepareError::Other(format!(
             "{method} left out {missing} claims"
         ))),
     }

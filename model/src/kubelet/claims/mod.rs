@@ -15,7 +15,7 @@ use crate::api::{Container, Pod, Uid};
 use crate::world::World;
 use crate::{ClaimRef, DriverState, PreparedDevice};
 
-pub use calls::{Batches, Failure};
+pub use calls::{Batches, PrepareError};
 pub use names::is_backed_by_claim;
 
 #[derive(Default)]

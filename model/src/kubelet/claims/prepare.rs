@@ -7,7 +7,7 @@ use fauxlet_formats::{Checkpoint, Quirk};
 
 use super::calls::{PrepareStep, check_results};
 use super::names::{Needed, needed};
-use super::{Batches, Claims, Entry, Failure};
+use super::{Batches, Claims, Entry, PrepareError};
 use crate::api::{Object, ObjectKind, ObjectRef, Pod, Uid};
 use crate::kubelet::caller::{Caller, Reader, unexpected};
 use crate::world::World;
@@ -20,9 +20,13 @@ fn key(claim: &ClaimRef) -> (String, String) {
     (claim.namespace.clone(), claim.name.clone())
 }
 
-fn confirm_saved(world: &mut World, caller: &mut Caller, what: &str) -> Poll<Result<(), Failure>> {
+fn confirm_saved(
+    world: &mut World,
+    caller: &mut Caller,
+    what: &str,
+) -> Poll<Result<(), PrepareError>> {
     let saved = ready!(caller.poll(world, Call::ConfirmSaved(Checkpoint::Dra)));
-    let failure = |cause| Failure::Other(format!("checkpoint ResourceClaim {what}: {cause}"));
+    let failure = |cause| PrepareError::Other(format!("checkpoint ResourceClaim {what}: {cause}"));
     Poll::Ready(saved.map(drop).map_err(failure))
 }
 
@@ -35,7 +39,7 @@ impl Claims {
         progress: &mut Option<Batches>,
         reader: &mut Reader,
         caller: &mut Caller,
-    ) -> Poll<Result<(), Failure>> {
+    ) -> Poll<Result<(), PrepareError>> {
         let batches = match progress {
             Some(batches) => batches,
             None => {
@@ -57,7 +61,7 @@ impl Claims {
         pod: &Pod,
         batches: &mut Batches,
         caller: &mut Caller,
-    ) -> Poll<Result<(), Failure>> {
+    ) -> Poll<Result<(), PrepareError>> {
         if batches.step == PrepareStep::SavingClaims {
             ready!(confirm_saved(world, caller, "cache"))?;
             batches.step = PrepareStep::Calling;
@@ -82,9 +86,9 @@ impl Claims {
         world: &mut World,
         pod: &Pod,
         reader: &mut Reader,
-    ) -> Poll<Result<Vec<Entry>, Failure>> {
+    ) -> Poll<Result<Vec<Entry>, PrepareError>> {
         let mut checked = Vec::new();
-        for claim in needed(world.config.quirks, pod).map_err(Failure::Other)? {
+        for claim in needed(world.config.quirks, pod).map_err(PrepareError::Other)? {
             let (namespace, name) = (pod.metadata.namespace.clone(), claim.name.to_owned());
             let object = ready!(reader.poll(
                 world,
@@ -95,9 +99,9 @@ impl Claims {
                 }
             ))
             .map_err(|error| {
-                Failure::Other(format!("fetch ResourceClaim {}: {error}", claim.name))
+                PrepareError::Other(format!("fetch ResourceClaim {}: {error}", claim.name))
             })?;
-            let mut entry = check(world, pod, &claim, &object).map_err(Failure::Other)?;
+            let mut entry = check(world, pod, &claim, &object).map_err(PrepareError::Other)?;
             entry
                 .drivers
                 .retain(|driver, _| self.expects(world, driver));
@@ -106,7 +110,7 @@ impl Claims {
                 .keys()
                 .find(|driver| !self.drivers.contains(*driver));
             if let Some(driver) = absent.filter(|_| world.has(Quirk::DraChecksFirst)) {
-                return Poll::Ready(Err(Failure::unregistered(world, driver)));
+                return Poll::Ready(Err(PrepareError::unregistered(world, driver)));
             }
             checked.push(entry);
         }
@@ -128,7 +132,7 @@ impl Claims {
         world: &mut World,
         pod: &Uid,
         checked: Vec<Entry>,
-    ) -> Result<Batches, Failure> {
+    ) -> Result<Batches, PrepareError> {
         let mut unprepared = BTreeSet::new();
         let mut failure = None;
         for fresh in checked {
@@ -139,11 +143,11 @@ impl Claims {
                 let cause = format!(
                     "old ResourceClaim with same name {name} and different UID {uid} still exists (previous pod force-deleted?!)"
                 );
-                failure = Some(Failure::Other(cause));
+                failure = Some(PrepareError::Other(cause));
                 break;
             }
             if entry.is_unpreparing {
-                failure = Some(Failure::Busy);
+                failure = Some(PrepareError::Busy);
                 break;
             }
             entry.pods.insert(pod.clone());
@@ -171,12 +175,12 @@ impl Claims {
         caller: &mut Caller,
         (method, driver): (&str, &str),
         call: Call,
-    ) -> Poll<Result<Reply, Failure>> {
+    ) -> Poll<Result<Reply, PrepareError>> {
         if !self.drivers.contains(driver) && !caller.has_asked(&call) {
-            return Poll::Ready(Err(Failure::unregistered(world, driver)));
+            return Poll::Ready(Err(PrepareError::unregistered(world, driver)));
         }
         let reply = ready!(caller.poll(world, call));
-        Poll::Ready(reply.map_err(|error| Failure::of_call(world, method, &error)))
+        Poll::Ready(reply.map_err(|error| PrepareError::of_call(world, method, &error)))
     }
 
     fn call_prepare(
@@ -184,7 +188,7 @@ impl Claims {
         world: &mut World,
         batches: &mut Batches,
         caller: &mut Caller,
-    ) -> Poll<Result<(), Failure>> {
+    ) -> Poll<Result<(), PrepareError>> {
         while let Some((driver, claims)) = batches.calls.front() {
             let call = Call::Prepare {
                 driver: driver.clone(),
@@ -192,7 +196,7 @@ impl Claims {
             };
             let mut results = match ready!(self.call(world, caller, (PREPARE, driver), call))? {
                 Reply::Prepared(results) => results,
-                other => return Poll::Ready(Err(Failure::Other(unexpected(&other)))),
+                other => return Poll::Ready(Err(PrepareError::Other(unexpected(&other)))),
             };
             check_results(world, PREPARE, claims, &results)?;
             for claim in claims {
@@ -227,7 +231,7 @@ impl Claims {
         pod: &Uid,
         progress: &mut Option<Batches>,
         caller: &mut Caller,
-    ) -> Poll<Result<(), Failure>> {
+    ) -> Poll<Result<(), PrepareError>> {
         // A prepare that is still on its way must not overtake the unprepare.
         if caller.is_waiting() {
             return Poll::Pending;
@@ -279,7 +283,7 @@ impl Claims {
         world: &mut World,
         batches: &mut Batches,
         caller: &mut Caller,
-    ) -> Poll<Result<(), Failure>> {
+    ) -> Poll<Result<(), PrepareError>> {
         while let Some((driver, claims)) = batches.calls.front() {
             let call = Call::Unprepare {
                 driver: driver.clone(),
@@ -287,7 +291,7 @@ impl Claims {
             };
             match ready!(self.call(world, caller, (UNPREPARE, driver), call))? {
                 Reply::Unprepared(results) => check_results(world, UNPREPARE, claims, &results)?,
-                other => return Poll::Ready(Err(Failure::Other(unexpected(&other)))),
+                other => return Poll::Ready(Err(PrepareError::Other(unexpected(&other)))),
             }
             batches.calls.pop_front();
         }

@@ -7,7 +7,7 @@ use fauxlet_formats::Quirk;
 
 use super::{ERROR_RETRY, PodSync, Retry};
 use crate::kubelet::caller::Reader;
-use crate::kubelet::claims::Failure;
+use crate::kubelet::claims::PrepareError;
 use crate::kubelet::node::NETWORK_NOT_READY;
 use crate::world::Severity;
 
@@ -94,7 +94,7 @@ impl PodSync<'_> {
         worker.reader = Reader::default();
         match result {
             Ok(()) => Poll::Ready(()),
-            Err(Failure::Busy) => self.retry_after(Duration::from_secs(1), false),
+            Err(PrepareError::Busy) => self.retry_after(Duration::from_secs(1), false),
             Err(failure) => {
                 self.world
                     .note("prepare-failed", Some(&self.pod), failure.to_string());

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fauxlet_plugins::dra::{self, ApiError, DIGEST_ANNOTATION, Slice, View};
-use fauxlet_plugins::program::Failure;
+use fauxlet_plugins::program::ProgramError;
 use futures::{FutureExt, StreamExt, stream};
 use k8s_openapi::api::core::v1::Node;
 use k8s_openapi::api::resource::v1::{DeviceClass, ResourceClaim, ResourceSlice};
@@ -27,21 +27,26 @@ pub struct Cluster {
 
 impl Cluster {
     /// Starts the watches, which run for the rest of the process.
-    pub async fn connect(file: Option<&Path>, node: &str, driver: &str) -> Result<Self, Failure> {
+    pub async fn connect(
+        file: Option<&Path>,
+        node: &str,
+        driver: &str,
+    ) -> Result<Self, ProgramError> {
         let config = match file {
             Some(file) => {
                 let what = format!("cannot use --kubeconfig {}", file.display());
-                let parsed = Kubeconfig::read_from(file).map_err(Failure::of(&what))?;
+                let parsed = Kubeconfig::read_from(file).map_err(ProgramError::of(&what))?;
                 let options = KubeConfigOptions::default();
                 let config = Config::from_custom_kubeconfig(parsed, &options).await;
-                config.map_err(Failure::of(what))?
+                config.map_err(ProgramError::of(what))?
             }
             None => {
                 let config = Config::infer().await;
-                config.map_err(Failure::of("found no cluster; pass --kubeconfig"))?
+                config.map_err(ProgramError::of("found no cluster; pass --kubeconfig"))?
             }
         };
-        let client = Client::try_from(config).map_err(Failure::of("cannot make an API client"))?;
+        let client =
+            Client::try_from(config).map_err(ProgramError::of("cannot make an API client"))?;
         let (sender, view) = watch::channel(None);
         tokio::spawn(follow(client.clone(), node.into(), driver.into(), sender));
         Ok(Self { client, view })

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clap::{ArgAction, Parser};
 use fauxlet_plugins::dra::{Attribute, Config, DraDriver, Version};
-use fauxlet_plugins::program::{self, Failure};
+use fauxlet_plugins::program::{self, ProgramError};
 use fauxlet_proto::paths::DEFAULT_CDI;
 
 use cluster::Cluster;
@@ -27,7 +27,7 @@ struct Flags {
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
     #[command(flatten)]
-    common: program::Shared,
+    common: program::CommonFlags,
     /// Where to write CDI specs
     #[arg(long, value_name = "DIR", default_value = DEFAULT_CDI)]
     cdi_dir: PathBuf,
@@ -87,7 +87,7 @@ fn attribute(text: &str) -> Result<(String, Attribute), &'static str> {
     Ok((name, value))
 }
 
-async fn serve(flags: Flags) -> Result<(), Failure> {
+async fn serve(flags: Flags) -> Result<(), ProgramError> {
     let (name, node) = (&flags.name, &flags.node_name);
     let driver = DraDriver::new(Config {
         attributes: flags.attribute.into_iter().collect(),
