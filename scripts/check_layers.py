@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A module may import only from earlier lines.
 LAYERS = [
-    {"durable"},
+    {"durable", "http_client"},
     {"process", "temporary"},
     {"cluster", "control_plane"},
     {"host"},
