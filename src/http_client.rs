@@ -17,11 +17,11 @@ pub fn direct() -> ClientBuilder {
     builder.no_proxy().redirect(redirect::Policy::none())
 }
 
-/// An error with its sources. A client's own message, such as "error sending request", says little.
+/// The first cause of an error. The client's own message, "error sending request", says little.
 pub fn explain(error: reqwest::Error) -> String {
-    let first: &dyn std::error::Error = &error.without_url();
+    let first: &dyn std::error::Error = &error;
     let chain = std::iter::successors(Some(first), |error| error.source());
-    Vec::from_iter(chain.map(ToString::to_string)).join(": ")
+    chain.last().unwrap_or(first).to_string()
 }
 
 /// Text as one segment of a path or one value of a query.
@@ -37,6 +37,13 @@ pub fn encode(text: &str) -> PercentEncode<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_download_never_leaves_https() {
+        let client = secure().tls_certs_only([]).build().unwrap();
+        let error = client.get("http://127.0.0.1:1/").send().await.unwrap_err();
+        assert_eq!(explain(error), "URL scheme is not allowed");
+    }
 
     #[test]
     fn a_name_stays_one_segment() {

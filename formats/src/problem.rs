@@ -179,7 +179,7 @@ pub fn suggestion(text: &str, known: &[&str]) -> String {
         (Some(name), _) => format!("did you mean {name}?"),
         (None, []) => "there is none to choose from".to_owned(),
         (None, [only]) => format!("use {only}"),
-        (None, [first @ .., last]) if known.len() <= 24 => {
+        (None, [first @ .., last]) if known.len() <= 32 => {
             format!("use {} or {last}", first.join(", "))
         }
         (None, _) => "the manual lists them".to_owned(),

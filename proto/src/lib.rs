@@ -37,8 +37,6 @@ pub mod registration {
     pub const DEVICE_PLUGIN: &str = "DevicePlugin";
     /// The `type` of a DRA driver.
     pub const DRA_PLUGIN: &str = "DRAPlugin";
-    /// The `type` of a CSI driver.
-    pub const CSI_PLUGIN: &str = "CSIPlugin";
 }
 
 /// The APIs of a DRA driver.

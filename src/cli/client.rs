@@ -151,6 +151,9 @@ impl Client {
         path: &str,
         body: Option<&Value>,
     ) -> Result<Response, CommandError> {
+        if path.ends_with("/.") || path.ends_with("/..") {
+            return Err(CommandError::Input("a dot is no name".to_owned()));
+        }
         let address = &self.address;
         let send = async {
             let client = direct().connect_timeout(CONNECT_TIME).build()?;

@@ -56,7 +56,8 @@ impl FaultKind {
         let mut own_fields = Vec::from_iter(fields(variant).filter(|it| it.0 != "kind").map(field));
         own_fields.sort_by_key(|field| !field.required);
         let common = fields(schema_of::<Fault>()).filter(|it| !lists("x-without", it.0));
-        let common_fields = Vec::from_iter(common.map(field));
+        let mut common_fields = Vec::from_iter(common.map(field));
+        common_fields.sort_by_key(|field| !CHOOSERS.contains(&field.name));
         let mut schema = variant.clone();
         for field in &common_fields {
             schema["properties"][field.name] = field.schema.clone();

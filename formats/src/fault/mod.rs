@@ -34,8 +34,8 @@ pub struct Fault {
     #[schemars(with = "Option<ShortName>")]
     pub pool: Option<String>,
     /// Chooses nodes by labels, as `a=b,c!=d`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<SomeLabels>")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "SomeLabels")]
     pub selector: Option<Selector>,
     /// Narrows the choice to so many nodes, at random.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -23,10 +23,6 @@ use super::{health, status};
 const V1: &str = "v1";
 const V1BETA1: &str = "v1beta1";
 
-/// grpc-go's waits between attempts to connect.
-const RECONNECT: fn() -> BackOff =
-    || BackOff::new(Duration::from_secs(1), 1.6, Duration::from_secs(120));
-
 /// Picks the first of a driver's APIs that the kubelet speaks.
 pub fn choose_api(supported: &[String]) -> Result<&'static str, String> {
     if supported.is_empty() {
@@ -143,7 +139,7 @@ async fn keep_connected(session: Arc<Session>, endpoint: Arc<Endpoint>) {
 }
 
 async fn redial(context: &Context, endpoint: &Endpoint) -> Connection {
-    let mut back_off = RECONNECT();
+    let mut back_off = reconnect_waits();
     loop {
         match endpoint.is_crashed(context) {
             true => {
@@ -259,4 +255,9 @@ pub async fn unprepare(
     let results = response.await?.claims.into_iter();
     let results = results.map(|(uid, claim)| (uid, unless_error(&claim.error, ())));
     Ok(Reply::Unprepared(results.collect()))
+}
+
+/// grpc-go's waits between attempts to connect.
+fn reconnect_waits() -> BackOff {
+    BackOff::new(Duration::from_secs(1), 1.6, Duration::from_secs(120))
 }

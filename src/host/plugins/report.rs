@@ -29,7 +29,8 @@ pub struct PluginsReport {
 #[serde(rename_all = "camelCase")]
 pub struct PluginReport {
     #[serde(rename = "type")]
-    pub kind: PluginKind,
+    #[schema(value_type = PluginKind)]
+    pub kind: Option<PluginKind>,
     /// The resource or driver. A command has none until it first registers.
     pub name: Option<String>,
     pub source: PluginOrigin,
@@ -83,7 +84,7 @@ fn unregistered(context: &Context, plugin: &Managed) -> PluginReport {
         .then(|| command::file(context, plugin, "log"));
     let state = plugin.state.lock();
     PluginReport {
-        kind: plugin.kind,
+        kind: Some(plugin.kind),
         name: state.names.first().map(|name| name.text().to_string()),
         source: match plugin.is_command() {
             true => PluginOrigin::Command,
@@ -101,7 +102,7 @@ fn unregistered(context: &Context, plugin: &Managed) -> PluginReport {
 
 fn registered(endpoint: &Endpoint, owner: Option<&PluginReport>) -> PluginReport {
     PluginReport {
-        kind: endpoint.name.kind.unwrap_or(PluginKind::DevicePlugin),
+        kind: endpoint.name.kind,
         name: Some(endpoint.name.text().to_string()),
         source: owner.map_or(PluginOrigin::Outside, |owner| owner.source),
         registered: true,

@@ -16,9 +16,6 @@ use super::managed::{Managed, Program, Run};
 use super::name::Name;
 use super::{built_in, command};
 
-const RESTART: fn() -> BackOff =
-    || BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30));
-
 /// The least real time between two runs of a command, as no container restarts faster.
 /// generic-device-plugin names its socket after the second, and cannot bind a stale one.
 const COMMAND_REST: Duration = Duration::from_secs(1);
@@ -77,7 +74,7 @@ impl Managed {
         let Some(this) = context.managed.get(plugin) else {
             return;
         };
-        let mut back_off = RESTART();
+        let mut back_off = restart_waits();
         loop {
             tokio::select! {
                 biased;
@@ -111,7 +108,7 @@ impl Managed {
                 }
             }
             if trouble.is_none() || began.elapsed() >= STABLE_AFTER {
-                back_off = RESTART();
+                back_off = restart_waits();
             }
             let wait = async {
                 let rest = sleep(COMMAND_REST);
@@ -220,4 +217,8 @@ async fn listener(socket: &Path) -> io::Result<Option<Pid>> {
     // A process in a PID namespace that fauxlet cannot see into shows as 0.
     let pid = stream.peer_cred()?.pid().filter(|pid| *pid > 0);
     Ok(pid.map(Pid::from_raw))
+}
+
+fn restart_waits() -> BackOff {
+    BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(30))
 }

@@ -21,8 +21,6 @@ use super::{Error, handlers, status};
 
 const GET_INFO_TIMEOUT: Duration = Duration::from_secs(1);
 const NOTIFY_TIMEOUT: Duration = Duration::from_secs(5);
-const RETRY: fn() -> BackOff =
-    || BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(122));
 
 /// Further sockets are ignored.
 const MAX_SOCKETS: usize = 256;
@@ -110,7 +108,7 @@ impl Registration {
 
     async fn keep_trying(&mut self) {
         let context = Arc::clone(&self.session.context);
-        let mut back_off = RETRY();
+        let mut back_off = retry_waits();
         let mut noted = String::new();
         while let Err(RegistrationError { message, retry }) = self.attempt().await {
             if message != noted {
@@ -233,4 +231,8 @@ impl Registration {
         );
         call.await.map(drop)
     }
+}
+
+fn retry_waits() -> BackOff {
+    BackOff::new(Duration::from_millis(500), 2.0, Duration::from_secs(122))
 }

@@ -29,7 +29,7 @@ pub(super) struct Part {
 }
 
 impl Shards {
-    /// Adds a fault, given also as its request, unless a shard that it needs is away or refuses.
+    /// Adds a fault unless a shard that it needs is away or refuses.
     pub async fn inject(self, fault: Fault) -> Result<FaultView, Refusal> {
         let request = serde_json::json!(fault);
         to_its_end(async move {

@@ -159,6 +159,9 @@ struct WrittenPatch {
 }
 
 fn patch(field: &Field) -> Option<Patch> {
+    if let Content::Scalar(_) = field.tree().content {
+        return field.expected("a map, as {target: pod/web, merge: {...}}");
+    }
     let object = field.object::<WrittenPatch>()?;
     let WrittenPatch {
         choice,

@@ -22,6 +22,7 @@ fn each_mistake_in_a_step_is_one_problem_on_its_line() {
         ("name: idle", "needs one of apply"),
         ("sleep: 5", "unit"),
         ("wait: {get: pod/a}", "checks nothing"),
+        ("wait: {get: pods, count: 1, timeout: 1s}", "or within"),
         (
             "wait: {get: pod/a, exists: true, withn: 3s}",
             "did you mean within?",
