@@ -59,12 +59,14 @@ pub mod dra {
             NodeUnprepareResourcesRequest, NodeUnprepareResourcesResponse,
         };
 
+        #[cfg(feature = "grpc")]
         mod generated {
             include!(concat!(
                 env!("OUT_DIR"),
                 "/dra/k8s.io.kubelet.pkg.apis.dra.v1beta1.rs"
             ));
         }
+        #[cfg(feature = "grpc")]
         pub use generated::*;
 
         /// How a driver lists this API among its supported versions.
