@@ -50,7 +50,9 @@ class Crate:
                 if used[-1:] == (name,) and used[:-1] != module:
                     return self.home_of(used)
                 item = rf"pub (?:struct|enum|fn|const|type|trait|static) {name}\b"
-                if used[-1:] == ("*",) and re.search(item, self.code.get(used[:-1], "")):
+                if used[-1:] == ("*",) and re.search(
+                    item, self.code.get(used[:-1], "")
+                ):
                     return used[:-1]
         return module
 

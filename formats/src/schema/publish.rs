@@ -91,5 +91,7 @@ fn widen(schema: &mut Value, placeholder: Option<&str>) {
         types.push(json!("string"));
         schema["pattern"] = json!(pattern);
     }
+    let mut seen = std::collections::BTreeSet::new();
+    types.retain(|kind| seen.insert(kind.to_string()));
     schema["type"] = types.into();
 }

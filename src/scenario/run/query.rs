@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::api::Kind;
 
-/// A [`Target`] in the cluster's own terms.
+/// What a step chooses, in the cluster's own terms.
 #[derive(Clone)]
 pub struct Query {
     pub kind: Kind,
