@@ -2,10 +2,11 @@
 cluster:
 - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [nodes/status, pods/status], verbs: [patch]}
-- {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, delete]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 # A pod waits for its volumes and environment, as under a real kubelet.
 - {apiGroups: [""], resources: [configmaps, secrets, persistentvolumeclaims, persistentvolumes], verbs: [get]}
+- {apiGroups: [""], resources: [services], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [csinodes], verbs: [get, create, delete]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers], verbs: [get]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get]}
@@ -17,5 +18,8 @@ cluster:
 kubeletApi:
 - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+# Added if a pool has them.
+staticPods:
+- {apiGroups: [""], resources: [pods], verbs: [create]}
 kube-node-lease:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, update, delete]}

@@ -178,6 +178,32 @@ impl fmt::Display for DurationRange {
 
 serde_as_text!(DurationRange);
 
+/// How long a container runs. Unset, it is `forever`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RunTime(pub Option<DurationRange>);
+
+impl FromStr for RunTime {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        (text != "forever")
+            .then(|| text.parse())
+            .transpose()
+            .map(Self)
+    }
+}
+
+impl fmt::Display for RunTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(range) => range.fmt(f),
+            None => f.write_str("forever"),
+        }
+    }
+}
+
+serde_as_text!(RunTime);
+
 const PATTERN: &str = r"\+?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)";
 
 shapes! {
@@ -185,6 +211,8 @@ shapes! {
     pub struct DurationText: schema(PATTERN), |field| field.duration().map(format_duration);
     impl DurationRange: schema(&format!(r"{PATTERN}(\.\.{PATTERN})?")),
         |field| field.parse("a duration or a range, as 30s or 20s..40s", Self::from_str);
+    impl RunTime: schema(&format!(r"forever|{PATTERN}(\.\.{PATTERN})?")),
+        |field| field.parse("a duration, a range or forever, as 30s or 20s..40s", Self::from_str);
 }
 
 fn schema(pattern: &str) -> Value {

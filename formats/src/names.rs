@@ -72,6 +72,11 @@ names! {
         "at most 63 lower-case letters, digits and '-', with a letter or digit at each end";
     /// The name of a node, a pod and most other objects.
     ObjectName object_name: "<domain>", 253, "a valid name", &format!("at most 253 {DOMAIN}");
+    /// Such a name, in which `*` stands for anything.
+    NamePattern name_pattern: "[a-z0-9*]([-.a-z0-9*]*[a-z0-9*])?", 253, "a valid name",
+        "lower-case letters, digits, '-' and '.', with * for anything";
+    /// The kind of an object.
+    Kind kind: "[A-Z][A-Za-z0-9]*", 63, "a kind", "letters and digits with a capital first, as Job or StatefulSet";
     /// The name of a fleet or a DRA driver, which must also fit in a label.
     ShortName short_name: "<domain>", 63, "a valid name", &format!("at most 63 {DOMAIN}");
     /// The name of a pool. With `-99999` after it, it must fit in the label `kubernetes.io/hostname`.

@@ -72,6 +72,8 @@ quirks! {
         "Container statuses list their volume mounts.";
     CreatedEventColon "createdEventColon" From(32), "",
         "The Created event reads `Created container: NAME`.";
+    PullSecretEvent "pullSecretEvent" From(28), "",
+        "A pull secret that cannot be read gives a Warning.";
     TerseContainerEvents "terseContainerEvents" From(35), "",
         "The Created and Started events do not name the container.";
     PullBackOffCause "pullBackOffCause" From(32), "",

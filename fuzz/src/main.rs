@@ -31,6 +31,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
         "fleet" => targets::fleet,
         "jsonpath" => targets::jsonpath,
         "quantity" => targets::quantity,
+        "shell" => targets::shell,
         _ => panic!("FUZZ_TARGET is {name:?}; name one of the files in fuzz/seeds"),
     }
 });

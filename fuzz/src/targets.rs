@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use fauxlet_formats::{DurationRange, Fleet, MAX_DURATION, Quantity, Tree};
-use fauxlet_model::sim::Outcome;
+use fauxlet_shell::{Setup, System};
 use serde_json::json;
 use tokio::io::{AsyncRead, ReadBuf};
 
@@ -36,16 +37,41 @@ pub fn jsonpath(bytes: &[u8]) {
     }
 }
 
-/// As a container's script, as its arguments, and as the script of a scenario's step.
+/// As the script of a scenario's step.
 pub fn command(bytes: &[u8]) {
+    Quoting::default().read(&String::from_utf8_lossy(bytes));
+}
+
+/// As a container's script under either shell, as a probe, and as a command line.
+pub fn shell(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let script = ["sh", "-ec", &text].map(str::to_owned);
+    let shell = if bytes.len().is_multiple_of(2) {
+        "sh"
+    } else {
+        "bash"
+    };
+    let script = [shell, "-c", &text].map(str::to_owned);
     let words: Vec<_> = text.split(' ').map(str::to_owned).collect();
-    for outcome in [Outcome::of(&script), Outcome::of(&words)].iter().flatten() {
-        assert!((0..=255).contains(&outcome.code));
-        assert!(outcome.takes.is_none_or(|takes| takes < MAX_DURATION));
-    }
-    Quoting::default().read(&text);
+    let mut system = System::default();
+    let at = Duration::from_secs;
+    system.start(
+        at(0),
+        Setup {
+            folder: "/tmp".into(),
+            ..Setup::default()
+        },
+        &script,
+        Vec::new(),
+    );
+    system.exec(at(1), "", &words, false);
+    system.terminate(at(2), "");
+    system.advance(at(4));
+    assert!(system.deadline().is_none_or(|next| next > at(4)));
+    assert!(
+        system
+            .exit("")
+            .is_none_or(|(_, code)| (0..=255).contains(&code))
+    );
 }
 
 pub fn fleet(bytes: &[u8]) {

@@ -8,6 +8,7 @@ use crate::api::{Pod, Uid};
 use crate::kubelet::Kubelet;
 use crate::kubelet::claims::Entry;
 use crate::kubelet::pod::Worker;
+use crate::logs::unread;
 
 impl Model {
     /// Empty while the machine has no power.
@@ -127,17 +128,31 @@ impl Model {
 
 fn pod_report(world: &World, worker: &Worker) -> PodReport {
     let meta = &worker.pod.metadata;
-    let address = world
-        .machine
-        .pods
-        .get(&meta.uid)
-        .and_then(|sandbox| sandbox.address.as_ref());
+    let sandbox = world.machine.pods.get(&meta.uid);
+    let address = sandbox.and_then(|sandbox| sandbox.address.as_ref());
+    let mut assumed = Vec::new();
+    for run in sandbox.iter().flat_map(|sandbox| &sandbox.containers) {
+        let own = match sandbox
+            .and_then(|it| it.system.as_ref())
+            .filter(|_| run.process.has_shell())
+        {
+            Some(system) => system.assumptions(&run.name).to_vec(),
+            None => Vec::from_iter(
+                worker
+                    .pod
+                    .container(&run.name)
+                    .map(|it| unread(it, run.default_life())),
+            ),
+        };
+        assumed.extend(own.iter().map(|what| format!("{}: {what}", run.name)));
+    }
     PodReport {
         namespace: meta.namespace.to_string(),
         name: meta.name.to_string(),
         uid: meta.uid.to_string(),
         phase: worker.phase(),
         ip: address.map(|address| address.ip.to_string()),
+        assumed,
     }
 }
 

@@ -110,6 +110,10 @@ impl Model {
     pub fn handle(&mut self, now: Time, input: Input) {
         let world = &mut self.world;
         world.now = now;
+        let moved = world.machine.advance(now);
+        if let Some(kubelet) = self.kubelet.as_mut().filter(|_| !moved.is_empty()) {
+            kubelet.wake_pods(&moved);
+        }
         match (input, &mut self.kubelet) {
             (Input::StartKubelet, kubelet) => *kubelet = Some(Box::new(Kubelet::start(world))),
             (Input::StopKubelet, kubelet) => *kubelet = None,
@@ -151,7 +155,11 @@ impl Model {
 
     /// When the model next has something to do by itself.
     pub fn deadline(&self) -> Option<Time> {
-        self.kubelet.as_ref()?.deadline(&self.world)
+        let own = self
+            .kubelet
+            .as_ref()
+            .and_then(|it| it.deadline(&self.world));
+        world::earliest([own, self.world.machine.deadline()])
     }
 
     pub fn disk(&mut self) -> &mut Disk {

@@ -1,19 +1,15 @@
-//! A container's log, worked out from its run when somebody asks.
+//! A container's log: what its command wrote, between fauxlet's own lines.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use fauxlet_formats::printable;
+use fauxlet_shell::{REMARK, not_run};
 
 use super::Model;
-use super::machine::{Exit, Outcome, Run};
+use super::machine::{Exit, Run};
 use crate::api::{Container, ContainerStatus, Terminated, Time};
-use crate::kubelet::device_edits::{self, describe};
-
-/// Sets fauxlet's lines apart from the container's own.
-const PREFIX: &str = "[fauxlet] ";
-/// What variables may add to a log. A pod could name a long one very many times.
-const EXPANSION_BYTES: usize = 1 << 20;
+use crate::kubelet::device_edits::describe;
+use crate::kubelet::pod::program_of;
 
 /// Which log is wanted.
 #[derive(Clone, Debug)]
@@ -32,13 +28,16 @@ pub enum WhichRun {
     Id(String),
 }
 
-/// The log of one run, with the lines that are still to come unless something ends it sooner.
+/// The log of one run, or its latest part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Log {
     pub container_id: String,
     pub lines: Vec<(Time, String)>,
-    /// The last line.
-    pub exit: Option<(Time, String)>,
+    /// How many lines the run has written so far.
+    pub count: usize,
+    pub has_ended: bool,
+    /// When there may be more, if not before.
+    pub next: Option<Time>,
 }
 
 /// Why there is no log, in the kubelet's words.
@@ -54,11 +53,15 @@ struct Story<'a> {
     restart_count: i32,
     started: Time,
     exit: Option<Exit>,
+    /// Unset if it has no shell.
+    output: Option<&'a fauxlet_shell::Log>,
+    /// The default life, unless a behaviour says otherwise.
+    life: Option<Option<Duration>>,
 }
 
 impl Model {
-    /// See `GetKubeletContainerLogs` in `kubelet_pods.go`.
-    pub fn log(&self, name: &LogName) -> Result<Log, NoLog> {
+    /// The log after its first `seen` lines, as of the last input. See `GetKubeletContainerLogs`.
+    pub fn log(&mut self, name: &LogName, seen: usize) -> Result<Log, NoLog> {
         let LogName { pod, container, .. } = name;
         let found = self.kubelet.as_ref().and_then(|kubelet| {
             let worker = kubelet.pods.values().find(|worker| {
@@ -66,7 +69,7 @@ impl Model {
                 // A pod that was deleted by force may still be stopping beside its namesake.
                 let is_wanted = match &name.run {
                     WhichRun::Id(id) => (self.world.machine.run(&meta.uid, container))
-                        .is_some_and(|run| Story::of(run, id).is_some()),
+                        .is_some_and(|run| Story::of(run, None, id).is_some()),
                     _ => !worker.is_gone,
                 };
                 is_wanted && meta.name == *pod && meta.namespace == name.namespace
@@ -80,8 +83,20 @@ impl Model {
         })?;
         let id = container_id(name, worker.last_status().container(container));
         let id = id.map_err(NoLog::NotYet)?;
-        let run = self.world.machine.run(&worker.api.metadata.uid, container);
-        let story = run.and_then(|run| Story::of(run, id));
+        let (uid, now) = (&worker.api.metadata.uid, self.world.now);
+        if let Some(system) = self
+            .world
+            .machine
+            .pods
+            .get_mut(uid)
+            .and_then(|it| it.system.as_mut())
+        {
+            system.advance(now.unix());
+        }
+        let sandbox = self.world.machine.pods.get(uid);
+        let system = sandbox.and_then(|it| it.system.as_deref());
+        let run = sandbox.and_then(|it| it.run(container));
+        let story = run.and_then(|run| Story::of(run, system.and_then(|it| it.log(container)), id));
         let mut story = story
             .ok_or_else(|| NoLog::NotYet(format!("unable to retrieve container logs for {id}")))?;
         // After a restart of fauxlet, the checkpoints are all that is left of what plugins gave.
@@ -90,7 +105,17 @@ impl Model {
             remembered = describe(&self.world, &kubelet.managers, &worker.api, spec, &[]);
             story.edits = &remembered;
         }
-        Ok(story.tell(id, &self.world.config.name, spec))
+        let next_output = system.and_then(|it| it.next_output()).map(Time::from_unix);
+        let next = crate::world::earliest([next_output, story.exit.as_ref().map(|exit| exit.at)]);
+        story.exit.take_if(|exit| now < exit.at);
+        let (lines, count) = story.tell(&self.world.config.name, spec, seen);
+        Ok(Log {
+            container_id: id.to_owned(),
+            lines,
+            count,
+            has_ended: story.exit.is_some(),
+            next: next.filter(|_| story.exit.is_none()),
+        })
     }
 }
 
@@ -128,14 +153,17 @@ fn container_id<'a>(
 
 impl<'a> Story<'a> {
     /// The runtime keeps a container's latest run and the one before.
-    fn of(run: &'a Run, id: &str) -> Option<Self> {
+    fn of(run: &'a Run, output: Option<&'a fauxlet_shell::Log>, id: &str) -> Option<Self> {
         let trace = run.trace.as_deref();
+        let life = run.default_life();
         if run.id == id {
             return Some(Self {
                 edits: trace.map_or("", |trace| &trace.edits),
                 restart_count: run.restart_count,
                 started: run.started,
                 exit: run.exit.clone(),
+                output: output.filter(|_| run.process.has_shell()),
+                life,
             });
         }
         let end = run.previous.as_ref().filter(|end| end.container_id == id)?;
@@ -147,52 +175,73 @@ impl<'a> Story<'a> {
             restart_count: run.restart_count.saturating_sub(1),
             started: past.map(|past| past.started).or(end.started_at)?,
             exit: Some(exit),
+            output: past.and_then(|past| past.log.as_ref()),
+            life,
         })
     }
 
-    fn tell(&self, id: &str, node: &str, container: &Container) -> Log {
-        let mut lines = Vec::new();
+    /// The lines after the first `seen`, and the number of all. Those that the shell has dropped count.
+    fn tell(&self, node: &str, container: &Container, seen: usize) -> (Vec<(Time, String)>, usize) {
+        let mut opening = Vec::new();
         // A container that could not start has no time of start.
         if self.started != Time::default() {
-            let start = format!("started on {node}, restart count {}", self.restart_count);
-            let own = [start.as_str()].into_iter().chain(self.edits.lines());
-            lines.extend(own.map(|line| (self.started, format!("{PREFIX}{line}"))));
-            lines.extend(self.echoes(container));
+            opening.push(format!(
+                "started on {node}, restart count {}",
+                self.restart_count
+            ));
+            opening.extend(self.edits.lines().map(str::to_owned));
+            opening.extend(self.output.is_none().then(|| unread(container, self.life)));
         }
-        let exit = self.exit.as_ref().map(|exit| {
-            let mut line = format!("{PREFIX}exited with code {} ({})", exit.code, exit.reason);
-            if !exit.message.is_empty() {
-                line += &format!(": {}", printable(&exit.message));
-            }
-            (exit.at, line)
-        });
-        Log {
-            container_id: id.to_owned(),
-            lines,
-            exit,
-        }
-    }
-
-    fn echoes(&self, container: &Container) -> Vec<(Time, String)> {
-        let room = Cell::new(EXPANSION_BYTES);
-        let variable = |name: &str| {
-            let value = device_edits::variable(self.edits, container, name)?;
-            room.set(room.get().checked_sub(value.len())?);
-            Some(value)
+        let mut count = opening.len();
+        let opening = opening.into_iter().skip(seen);
+        let mut lines: Vec<_> = opening
+            .map(|line| (self.started, format!("{REMARK}{line}")))
+            .collect();
+        // A time that was read back from a status has lost its fraction of a second.
+        let latest = |at| {
+            self.exit
+                .iter()
+                .fold(Time::from_unix(at), |at, exit| at.min(exit.at))
         };
-        let mut lines = Vec::new();
-        for (after, text) in Outcome::echoes(container, &variable) {
-            let mut at = self.started + after;
-            if let Some(exit) = self.exit.as_ref().filter(|exit| exit.at < at) {
-                // An end that was read back from a status has lost its fraction of a second.
-                let is_rounded = exit.at == exit.at.whole_seconds();
-                if !is_rounded || at - exit.at >= Duration::from_secs(1) {
-                    break;
-                }
-                at = exit.at;
-            }
-            lines.extend(text.split('\n').map(|line| (at, line.to_owned())));
+        if let Some(output) = self.output {
+            count += output.dropped();
+            let new = output.lines().skip(seen.saturating_sub(count));
+            lines.extend(new.map(|(at, line)| (latest(*at), line.clone())));
+            count += output.lines().len();
         }
-        lines
+        if let Some(exit) = &self.exit {
+            let unfinished = self
+                .output
+                .map(|it| it.unfinished())
+                .filter(|it| !it.is_empty());
+            let mut last = format!("{REMARK}exited with code {} ({})", exit.code, exit.reason);
+            // A script's own message is in the status.
+            if !exit.message.is_empty() && self.output.is_none() {
+                last += &format!(": {}", printable(&exit.message));
+            }
+            let closing: Vec<_> = unfinished
+                .map(str::to_owned)
+                .into_iter()
+                .chain([last])
+                .collect();
+            lines.extend(
+                closing
+                    .iter()
+                    .skip(seen.saturating_sub(count))
+                    .map(|line| (exit.at, line.clone())),
+            );
+            count += closing.len();
+        }
+        (lines, count)
+    }
+}
+
+/// What is assumed of a container that has no shell.
+pub(crate) fn unread(container: &Container, life: Option<Option<Duration>>) -> String {
+    let program = program_of(container).map(|it| printable(&it));
+    let whole = not_run(program.as_deref(), life.flatten());
+    match whole.rsplit_once(": ").filter(|_| life.is_none()) {
+        Some((subject, _)) => format!("{subject}: it does what its behaviour says"),
+        None => whole,
     }
 }

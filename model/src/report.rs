@@ -35,6 +35,8 @@ pub struct PodReport {
     pub uid: String,
     pub phase: Phase,
     pub ip: Option<String>,
+    /// Which programs are not run and what is taken for granted, each after its container's name.
+    pub assumed: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -12,11 +12,12 @@ fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)>
         namespace: wanted.namespace.clone(),
         name: wanted.pod.clone(),
         labels: wanted.labels.clone(),
+        ..PodMatch::default()
     };
     let mut victims = Vec::new();
     for (uid, sandbox) in &world.machine.pods {
-        let meta = world.disk.granted.get(uid).map(|pod| &pod.metadata);
-        if meta.is_some_and(|it| pods.matches(&it.namespace, &it.name, &it.labels)) {
+        let pod = world.disk.granted.get(uid);
+        if pod.is_some_and(|pod| pods.matches(&pod.facts())) {
             let names = sandbox.running(now).map(|run| &run.name);
             let chosen =
                 names.filter(|name| wanted.container.as_ref().is_none_or(|one| one == *name));

@@ -1,5 +1,6 @@
 //! Everything around a kubelet that outlives it, and its way of acting on the world.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fauxlet_formats::{Checkpoint, Events, MAX_DURATION, Quirk};
@@ -16,6 +17,8 @@ pub(crate) struct World {
     pub disk: Disk,
     pub machine: Machine,
     pub faults: Faults,
+    /// The pressures that the kubelet has measured, each with the time until which it reports it.
+    pub shortages: BTreeMap<&'static str, Time>,
     pub effects: Vec<Effect>,
     last_id: u64,
 }
@@ -45,6 +48,7 @@ impl World {
             disk: Disk::default(),
             machine: Machine::default(),
             faults: Faults::default(),
+            shortages: BTreeMap::new(),
             effects: Vec::new(),
             last_id: 0,
         }
@@ -52,6 +56,11 @@ impl World {
 
     pub fn has(&self, quirk: Quirk) -> bool {
         self.config.quirks.has(quirk)
+    }
+
+    /// Whether this pressure's condition is true.
+    pub fn is_under(&self, condition: &str) -> bool {
+        self.faults.is_true(condition) || self.shortages.contains_key(condition)
     }
 
     /// Whether the time `at` has come.

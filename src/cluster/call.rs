@@ -24,6 +24,7 @@ pub const PODS: Resource = Resource::new("", "pods");
 pub const EVENTS: Resource = Resource::new("", "events");
 pub const CONFIG_MAPS: Resource = Resource::new("", "configmaps");
 pub const SECRETS: Resource = Resource::new("", "secrets");
+pub const SERVICES: Resource = Resource::new("", "services");
 pub const VOLUME_CLAIMS: Resource = Resource::new("", "persistentvolumeclaims");
 pub const VOLUMES: Resource = Resource::new("", "persistentvolumes");
 pub const LEASES: Resource = Resource::new("coordination.k8s.io", "leases");

@@ -17,6 +17,8 @@ pub struct Needs {
     pub edit_nodes: bool,
     /// The callers of the kubelet API are checked.
     pub kubelet_api: bool,
+    /// Mirror pods are created.
+    pub static_pods: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +28,9 @@ enum When {
     EditingNodes,
     Dra,
     KubeletApi,
+    StaticPods,
+    /// For the few scripts that look at Services or annotations. A start does not insist on it.
+    Scripts,
 }
 
 struct Rule {
@@ -36,7 +41,7 @@ struct Rule {
 }
 
 const RULES: &[Rule] = {
-    use When::{Always, CreatingNodes, Dra, EditingNodes, KubeletApi};
+    use When::{Always, CreatingNodes, Dra, EditingNodes, KubeletApi, Scripts, StaticPods};
     &[
         Rule::new(Always, call::NODES, &["get", "list", "watch"]),
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
@@ -56,6 +61,9 @@ const RULES: &[Rule] = {
         Rule::new(Always, call::VOLUME_CLAIMS, &["get"]),
         Rule::new(Always, call::VOLUMES, &["get"]),
         Rule::new(Always, call::CSI_DRIVERS, &["get"]),
+        Rule::new(Scripts, call::PODS, &["get"]),
+        Rule::new(Scripts, call::SERVICES, &["list"]),
+        Rule::new(StaticPods, call::PODS, &["create"]),
         Rule::new(Dra, call::CLAIMS, &["get"]),
         Rule::new(
             Dra,
@@ -135,6 +143,8 @@ impl Cluster {
             When::EditingNodes => needs.edit_nodes,
             When::Dra => needs.dra && self.has_dra(),
             When::KubeletApi => needs.kubelet_api,
+            When::StaticPods => needs.static_pods,
+            When::Scripts => false,
         });
         let checks: Vec<_> = rules.map(|rule| self.missing(rule)).collect();
         let missing: Vec<_> = try_join_all(checks).await?.into_iter().flatten().collect();
@@ -211,6 +221,7 @@ mod tests {
         for (rule, rbac) in RULES.iter().zip(rbac_rules()) {
             let scope = Some(rule.namespace()).filter(|name| !name.is_empty());
             let scope = scope.or((rule.when == When::KubeletApi).then_some("kubeletApi"));
+            let scope = scope.or((rule.when == When::StaticPods).then_some("staticPods"));
             let rbac = serde_json::from_value(rbac).unwrap();
             needed.extend(grants(scope.unwrap_or("cluster"), &rbac));
         }

@@ -1,11 +1,11 @@
 //! Reads of the objects that pods refer to. Nodes share those of ConfigMaps and Secrets.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fauxlet_model::api::{ApiError, Object, ObjectKind, ObjectRef};
+use fauxlet_model::api::{ApiError, Datum, Object, ObjectKind, ObjectRef};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
@@ -48,8 +48,10 @@ impl Reads {
 }
 
 pub async fn read(shared: &Connection, object: ObjectRef) -> Result<Arc<Object>, ApiError> {
-    if !matches!(object.kind, ObjectKind::ConfigMap | ObjectKind::Secret) {
-        return parse(&fetch(shared, &object).await?);
+    match object.kind {
+        ObjectKind::ConfigMap | ObjectKind::Secret => {}
+        ObjectKind::PodAnnotations => return annotations(&fetch(shared, &object).await?),
+        _ => return parse(&fetch(shared, &object).await?),
     }
     let answer = || async {
         let body = fetch(shared, &object).await;
@@ -71,9 +73,34 @@ async fn fetch(shared: &Connection, object: &ObjectRef) -> Result<Bytes, ApiErro
         ObjectKind::PersistentVolume => call::VOLUMES,
         ObjectKind::CsiDriver => call::CSI_DRIVERS,
         ObjectKind::ResourceClaim => call::CLAIMS,
+        ObjectKind::PodAnnotations => call::PODS,
+        ObjectKind::Services => {
+            // From the server's cache, as a kubelet's list is.
+            let list = call::SERVICES
+                .within(&object.name)
+                .with("resourceVersion", "0");
+            return shared.writer.send(Class::Pod, list.get()).await;
+        }
     };
     let get = resource.within(&object.namespace).named(&object.name).get();
     shared.writer.send(Class::Pod, get).await
+}
+
+fn annotations(pod: &[u8]) -> Result<Arc<Object>, ApiError> {
+    #[derive(Deserialize)]
+    struct Pod {
+        metadata: Meta,
+    }
+    #[derive(Deserialize)]
+    struct Meta {
+        #[serde(default)]
+        annotations: BTreeMap<String, Datum>,
+    }
+    let data = parse::<Pod>(pod)?.metadata.annotations;
+    Ok(Arc::new(Object {
+        data,
+        ..Object::default()
+    }))
 }
 
 fn freshness(object: &ObjectRef, body: &[u8]) -> Duration {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use fauxlet_model::api::{Node, Pod, Request, Uid, Update};
 use tokio_util::sync::DropGuard;
 
-use super::call::{Call, NODES};
+use super::call::{Call, NODES, PODS};
 use super::caller::Caller;
 use super::events::Correlator;
 use super::inbox::Inbox;
 use super::outlet::{Outlet, PodWrites};
-use super::{Link, csi_node, lease, reads, slices};
+use super::{Class, Link, csi_node, lease, reads, slices};
 
 /// Carries one kubelet's requests and updates. Dropping it cancels its unsent writes and stops its
 /// lease.
@@ -88,6 +88,15 @@ impl Session {
             }
             Request::PatchPod { pod, serial, patch } => self.outlet.patch_pod(pod, serial, patch),
             Request::DeletePod(pod) => self.outlet.delete_pod(pod),
+            Request::CreateMirror { namespace, body } => {
+                let (outlet, ticket) = (self.outlet.clone(), caller.depart());
+                tokio::spawn(async move {
+                    let create = PODS.within(&namespace).post(body);
+                    let send = Box::pin(outlet.caller.shared.writer.send(Class::Pod, create));
+                    // The writer logs a refusal, and the kubelet asks again.
+                    let _answer = outlet.caller.round_trip(ticket, send).await;
+                });
+            }
             Request::DeleteSlices { driver } => {
                 let (outlet, ticket) = (self.outlet.clone(), caller.depart());
                 tokio::spawn(async move {

@@ -320,6 +320,7 @@ async fn reach_cluster(
                     dra,
                     edit_nodes: edits.iter().any(Edit::changes_spec),
                     kubelet_api: kubelet_api.is_some(),
+                    static_pods: pools.iter().any(|pool| !pool.static_pods.is_empty()),
                     create_nodes: options.fleet.adopt.is_empty()
                         || pools.iter().any(|pool| pool.count > 0),
                 })

@@ -1,4 +1,4 @@
-//! `/containerLogs`: picks a log's lines, and sends each when its time has come.
+//! `/containerLogs`: picks a log's lines, and sends new ones as they come.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -17,7 +17,6 @@ use http::{StatusCode, Uri};
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout;
 
 use super::FOLLOWERS;
 use super::error::HttpError;
@@ -70,10 +69,7 @@ type Following = (Reader, OwnedSemaphorePermit);
 
 async fn next_chunk((mut reader, place): Following) -> Option<(Vec<u8>, Following)> {
     while !reader.is_over() {
-        let wait = reader
-            .next_time()
-            .map_or(Duration::MAX, |at| at - time_of_day());
-        let is_cut = matches!(timeout(wait, reader.log.changed()).await, Ok(Err(_)));
+        let is_cut = reader.log.changed().await.is_err();
         let chunk = reader.take_due(None);
         reader.has_ended |= is_cut;
         if !chunk.is_empty() {
@@ -112,21 +108,12 @@ impl Reader {
         self.has_ended || self.bytes_left == 0
     }
 
-    fn next_time(&self) -> Option<Time> {
-        let log = self.log.borrow();
-        let next = log.lines.get(self.lines_seen).or(log.exit.as_ref());
-        next.map(|(at, _)| *at)
-    }
-
     /// The lines that have been written since the last call, or the `last` so many of them.
     fn take_due(&mut self, last: Option<usize>) -> Vec<u8> {
-        let (log, now) = (self.log.borrow_and_update(), time_of_day());
-        let unseen = log.lines.iter().skip(self.lines_seen);
-        let mut due: Vec<_> = unseen.take_while(|(at, _)| *at <= now).collect();
-        self.lines_seen += due.len();
-        let exit = log.exit.as_ref().filter(|(at, _)| *at <= now);
-        self.has_ended = exit.is_some();
-        due.extend(exit);
+        let log = self.log.borrow_and_update();
+        let unseen = log.count.saturating_sub(self.lines_seen);
+        let due = &log.lines[log.lines.len().saturating_sub(unseen)..];
+        (self.lines_seen, self.has_ended) = (log.count, log.has_ended);
         let skipped = last.map_or(0, |last| due.len().saturating_sub(last));
         let mut text = String::new();
         for (at, line) in due[skipped..].iter().filter(|(at, _)| *at >= self.since) {

@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 
 /// The kinds that cases use: API group, kind, and whether its objects are in a namespace.
-const KINDS: [(&str, &str, bool); 15] = [
+const KINDS: [(&str, &str, bool); 16] = [
     ("", "ConfigMap", true),
     ("", "Event", true),
     ("", "Namespace", false),
@@ -21,6 +21,7 @@ const KINDS: [(&str, &str, bool); 15] = [
     ("", "PersistentVolumeClaim", true),
     ("", "Pod", true),
     ("", "Secret", true),
+    ("", "Service", true),
     ("", "ServiceAccount", true),
     ("coordination.k8s.io", "Lease", true),
     ("node.k8s.io", "RuntimeClass", false),

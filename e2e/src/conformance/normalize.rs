@@ -11,13 +11,18 @@ use super::case::Observation;
 use super::target::Place;
 
 /// Replacements in every string, in order.
-const TEXT: [(&str, &str); 12] = [
+const TEXT: [(&str, &str); 14] = [
     // The start of 1970 stays: it is how a runtime says "never".
     (
         r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z",
         "<time in microseconds>",
     ),
+    (
+        r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}Z",
+        "<time in nanoseconds>",
+    ),
     (r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "<time>"),
+    (r"\b[0-9a-f]{32}\b", "<hash>"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
     (r"sha256:[0-9a-f]{64}", "<digest>"),
     (
@@ -37,7 +42,7 @@ const TEXT: [(&str, &str); 12] = [
         r"(rpc error: code = \w+ desc = )?failed to pull and unpack image .*",
         "<pull error>",
     ),
-    (r"failed to create containerd task: .*", "<start error>"),
+    (r"(?s)failed to create containerd task: .*", "<start error>"),
     (r"^(containerd://\d+\.\d+)\..*", "$1"),
 ];
 

@@ -40,6 +40,7 @@ pub async fn run(
         api,
         node: &target.place().node,
         namespace: &namespace,
+        mirror: &format!("web-{}", target.place().node),
     };
     let mut run = Run {
         scope,

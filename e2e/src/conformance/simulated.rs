@@ -103,6 +103,7 @@ fn pool(name: &str, settings: &NodeSettings) -> Value {
         "taints": settings.taints,
         "providerID": settings.provider_id,
         "images": [IMAGE],
+        "staticPods": settings.static_pods,
         "nodeInfo": {"containerRuntimeVersion": "containerd://1.7.24"},
         "transport": "unix",
         "kubelet": {

@@ -3,6 +3,7 @@
 //! | Subject | Shows |
 //! |---|---|
 //! | `pod/NAME` | the whole status, finalizers and the kubelet's events; of a deleted pod, the events |
+//! | `mirror/web` | the same and the metadata, of the mirror of the static pod `web` |
 //! | `node` | labels, annotations, spec, status and the kubelet's events |
 //! | `events/POD` | a pod's events alone, for when its status never settles |
 //! | `resources` | the Node's capacity and allocatable, for extended resources |
@@ -28,16 +29,18 @@ pub struct Scope<'a> {
     pub api: &'a Api,
     pub node: &'a str,
     pub namespace: &'a str,
+    /// The name of the mirror of the node's static pod, which is called `web`.
+    pub mirror: &'a str,
 }
 
 impl<'a> Scope<'a> {
     /// Reads `KIND/NAME`. A kind alone means its object that is named after the node.
     pub fn key(&self, object: &'a str) -> Key<'a> {
         let (kind, name) = object.split_once('/').unwrap_or((object, self.node));
-        let namespace = if kind == "lease" {
-            "kube-node-lease"
-        } else {
-            self.namespace
+        let (kind, namespace, name) = match kind {
+            "lease" => (kind, "kube-node-lease", name),
+            "mirror" => ("pod", "default", self.mirror),
+            _ => (kind, self.namespace, name),
         };
         Key {
             kind,
@@ -63,6 +66,12 @@ impl<'a> Scope<'a> {
             _ if subject.starts_with("events/") => {
                 Ok(json!({"events": self.events(self.namespace, "Pod", self.key(subject).name)?}))
             }
+            _ if subject.starts_with("mirror/") => {
+                let key = self.key(subject);
+                let mut view = self.pod_view(key)?;
+                view["metadata"] = owned_view(&self.api.get(key)?)["metadata"].take();
+                Ok(view)
+            }
             _ if subject.starts_with("pod/") => self.pod_view(self.key(subject)),
             _ => self.api.get(self.key(subject)),
         }
@@ -70,7 +79,7 @@ impl<'a> Scope<'a> {
 
     fn pod_view(&self, key: Key) -> Result<Value> {
         let pod = self.api.get(key)?;
-        let events = self.events(self.namespace, "Pod", key.name)?;
+        let events = self.events(key.namespace, "Pod", key.name)?;
         if pod.is_null() {
             return Ok(json!({"gone": true, "events": events}));
         }

@@ -42,9 +42,15 @@ impl Machine {
         let cgroup = cgroups::create(&cluster.dir, index)?;
         fs::write(
             dir.join("kubelet.json"),
-            kubelet_config(index, &cgroup, settings).to_string(),
+            kubelet_config(&dir, index, &cgroup, settings).to_string(),
         )?;
         fs::write(dir.join("containerd.toml"), containerd_config(&dir))?;
+        fs::create_dir(dir.join("manifests"))?;
+        for (index, pod) in settings.static_pods.iter().enumerate() {
+            let mut pod = pod.clone();
+            (pod["apiVersion"], pod["kind"]) = (json!("v1"), json!("Pod"));
+            fs::write(dir.join(format!("manifests/{index}.json")), pod.to_string())?;
+        }
         fs::create_dir(dir.join("cni"))?;
         fs::write(
             dir.join("cni/pods.conflist"),
@@ -180,7 +186,7 @@ async fn make_disk(disk: &Path) -> Result<()> {
     Ok(())
 }
 
-fn kubelet_config(index: u8, cgroup: &str, settings: &NodeSettings) -> Value {
+fn kubelet_config(dir: &Path, index: u8, cgroup: &str, settings: &NodeSettings) -> Value {
     json!({
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",
@@ -191,9 +197,12 @@ fn kubelet_config(index: u8, cgroup: &str, settings: &NodeSettings) -> Value {
         "failSwapOn": false,
         "makeIPTablesUtilChains": false,
         "clusterDNS": ["10.96.0.10"],
+        "clusterDomain": "cluster.local",
         "resolvConf": "",
+        "staticPodPath": dir.join("manifests"),
         // The kubelet only polls here, so a shorter period changes nothing but the wait.
         "nodeStatusUpdateFrequency": "1s",
+        "volumeStatsAggPeriod": "5s",
         "nodeStatusReportFrequency": "5m",
         "evictionHard": {"memory.available": NodeSettings::MEMORY_THRESHOLD},
         "featureGates": settings.gates(),

@@ -14,9 +14,8 @@ use serde_json::{Value, json};
 use super::programs;
 
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
-const APPLETS: [&str; 8] = [
-    "sh", "sleep", "true", "false", "echo", "test", "tail", "httpd",
-];
+const APPLETS: &str = "sh cat cut dd echo env false grep hostname httpd id ls rm sed seq sleep sort tail test \
+                       timeout touch tr true wc";
 /// The first process of a container gets no signal that it does not ask for.
 const UNTIL_STOPPED: &str = "trap 'exit 0' TERM; while true; do sleep 1000 & wait; done";
 
@@ -94,12 +93,17 @@ impl Registry {
 fn layer() -> Result<Vec<u8>> {
     let mut layer = tar::Builder::new(Vec::new());
     layer.append_path_with_name(programs::locate("busybox")?, "bin/busybox")?;
-    for applet in APPLETS {
+    for applet in APPLETS.split(' ') {
         let mut link = tar::Header::new_gnu();
         link.set_entry_type(tar::EntryType::Symlink);
         link.set_size(0);
         layer.append_link(&mut link, format!("bin/{applet}"), "busybox")?;
     }
+    let mut tmp = tar::Header::new_gnu();
+    tmp.set_entry_type(tar::EntryType::Directory);
+    tmp.set_mode(0o1777);
+    tmp.set_size(0);
+    layer.append_data(&mut tmp, "tmp", std::io::empty())?;
     Ok(layer.into_inner()?)
 }
 

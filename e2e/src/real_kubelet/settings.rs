@@ -26,6 +26,8 @@ pub struct NodeSettings {
     pub topology_scope: Option<String>,
     /// Unsafe sysctls that pods may set.
     pub allowed_unsafe_sysctls: Vec<String>,
+    /// The `metadata` and `spec` of each.
+    pub static_pods: Vec<serde_json::Value>,
     /// Overrides of [`Self::gates`].
     feature_gates: BTreeMap<String, bool>,
 }

@@ -6,6 +6,7 @@ mod kubelet;
 mod node_info;
 mod plugin;
 mod pool;
+mod static_pod;
 mod taint;
 
 use std::collections::BTreeMap;
@@ -16,13 +17,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use self::{
-    adopt::*, control_plane::*, kubelet::*, node_info::*, plugin::*, pool::*, taint::*,
+    adopt::*, control_plane::*, kubelet::*, node_info::*, plugin::*, pool::*, static_pod::*,
+    taint::*,
 };
 use crate::limits::{MAX_BEHAVIORS, MAX_NODES, MAX_POOLS};
 use crate::names::ShortName;
 use crate::schema::{AnyNumber, field_names, rule};
 use crate::{
-    BehaviorRule, Content, Field, Object, Origin, Problems, Scalar, Tree, Version, nearest, quoted,
+    BehaviorRule, Content, Field, Object, Origin, Problems, Quantity, Scalar, Tree, Version,
+    nearest, quoted,
 };
 
 /// The oldest minor version that serves `resource.k8s.io/v1`.
@@ -71,6 +74,18 @@ impl Fleet {
         };
         let driver = DraDriver {
             count: dra_gpus,
+            // As the GPUs of the Kubernetes project's example driver are, which its tutorial selects by.
+            attributes: [
+                ("model".into(), Attribute::String("LATEST-GPU-MODEL".into())),
+                (
+                    "driverVersion".into(),
+                    Attribute::Version {
+                        version: "1.0.0".into(),
+                    },
+                ),
+            ]
+            .into(),
+            capacity: [("memory".to_owned(), Quantity::from_bytes(80 << 30))].into(),
             ..DraDriver::default()
         };
         let pool = Pool {

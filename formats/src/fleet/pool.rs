@@ -9,6 +9,7 @@ use serde_json::json;
 use super::kubelet::Kubelet;
 use super::node_info::NodeInfo;
 use super::plugin::{DevicePlugin, DraDriver, Plugin, built_in};
+use super::static_pod::StaticPod;
 use super::taint::{Taint, TaintText};
 use crate::limits::{MAX_FLEET_DEVICES, MAX_NODES, MAX_PLUGINS, MAX_TEXT_BYTES};
 use crate::names::{self, Image, LabelKey, LabelValue, PoolName};
@@ -18,6 +19,7 @@ use crate::{DurationRange, Object, Origin, Problems, Quantity, Resources, Tree, 
 
 /// The API server's limit on an object's annotations.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+const MAX_STATIC_PODS: usize = 32;
 /// The labels that fauxlet sets itself.
 const RESERVED_LABELS: [&str; 2] = [names::POOL_LABEL, names::FLEET_LABEL];
 
@@ -64,6 +66,10 @@ pub struct Pool {
     pub device_plugins: Vec<Plugin<DevicePlugin>>,
     #[schemars(length(max = MAX_PLUGINS))]
     pub dra_drivers: Vec<Plugin<DraDriver>>,
+    /// Pods that each node runs by itself, and shows through a mirror pod.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_STATIC_PODS))]
+    pub static_pods: Vec<StaticPod>,
 }
 
 /// How long a machine takes to start.
@@ -137,6 +143,7 @@ impl Default for Pool {
             transport: Transport::Auto,
             device_plugins: Vec::new(),
             dra_drivers: Vec::new(),
+            static_pods: Vec::new(),
         }
     }
 }
@@ -218,6 +225,17 @@ impl Pool {
                     .whole()
                     .report("an earlier taint has the same key and effect; keep one of the two");
             }
+        }
+        let mut names = BTreeSet::new();
+        if let Some(twin) = self
+            .static_pods
+            .iter()
+            .find(|pod| !names.insert(pod.name()))
+        {
+            pool.report(
+                "staticPods",
+                format!("two are named {}; rename one", quoted(twin.name().1)),
+            );
         }
         self.check_plugins(pool);
     }

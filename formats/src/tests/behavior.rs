@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::{EVERY_FIELD, assert_refused, fleet, rows};
-use crate::{Behavior, ContainerBehavior, ProbeKind};
+use crate::{Behavior, ContainerBehavior, PodFacts, ProbeKind};
 
 #[test]
 fn a_named_container_falls_back_field_by_field() {
@@ -41,10 +41,70 @@ fn what_is_not_written_stays_unset() {
 fn a_rule_matches_only_if_all_its_parts_do() {
     let pods = fleet(EVERY_FIELD).unwrap().behaviors.remove(0).pods;
     let labels = BTreeMap::from([("app".to_owned(), "train".to_owned())]);
-    assert!(pods.matches("batch", "trainer", &labels));
-    assert!(!pods.matches("web", "trainer", &labels));
-    assert!(!pods.matches("batch", "other", &labels));
-    assert!(!pods.matches("batch", "trainer", &BTreeMap::new()));
+    let none = BTreeMap::new();
+    let matches = |namespace, name, labels| {
+        pods.matches(&PodFacts {
+            namespace,
+            name,
+            labels,
+            images: vec![],
+            owners: vec![],
+        })
+    };
+    assert!(matches("batch", "trainer", &labels));
+    assert!(!matches("web", "trainer", &labels));
+    assert!(!matches("batch", "other", &labels));
+    assert!(!matches("batch", "trainer", &none));
+}
+
+#[test]
+fn a_rule_chooses_by_wildcard_image_and_owner() {
+    let labels = BTreeMap::from([("job-name".to_owned(), "train-29123456".to_owned())]);
+    let (images, owners) = (
+        vec!["box", "registry.example.com:5000/ml/trainer:1.2"],
+        vec!["Job"],
+    );
+    let pod = PodFacts {
+        namespace: "team-a",
+        name: "train-29123456-x7k2p",
+        labels: &labels,
+        images,
+        owners,
+    };
+    let matches = |rule: &&str| {
+        fleet(format!("behaviors: [{{match: {{{rule}}}}}]"))
+            .unwrap()
+            .behaviors[0]
+            .pods
+            .matches(&pod)
+    };
+    let chosen = [
+        "name: train-*",
+        "name: '*-291*-*'",
+        "namespace: team-*",
+        "image: trainer",
+        "image: ml/trainer:1.*",
+        "owner: Job",
+        "owner: CronJob",
+    ];
+    let passed_over = [
+        "name: train",
+        "name: '*-train*'",
+        "image: train",
+        "image: trainer:1.3",
+        "image: ml",
+        "owner: Deployment",
+    ];
+    assert_eq!(
+        chosen.into_iter().filter(matches).collect::<Vec<_>>(),
+        chosen
+    );
+    assert_eq!(passed_over.into_iter().find(matches), None);
+    let slip = fleet("behaviors: [{match: {owner: Deploymnet}}]").unwrap_err();
+    assert!(
+        slip.to_string().contains("did you mean Deployment"),
+        "{slip}"
+    );
 }
 
 #[test]

@@ -64,8 +64,8 @@ fn a_file_and_flags_have_the_same_defaults() {
         fleet("pools: [{name: n, count: null}]").unwrap().pools,
         [Pool::named("n")]
     );
-    let text =
-        "pools: [{name: node, count: 3, devicePlugins: [{count: 8}], draDrivers: [{count: 2}]}]";
+    let text = "pools: [{name: node, count: 3, devicePlugins: [{count: 8}], draDrivers: [{count: 2, \
+         attributes: {model: LATEST-GPU-MODEL, driverVersion: {version: 1.0.0}}, capacity: {memory: 80Gi}}]}]";
     assert_eq!(fleet(text), Ok(Fleet::from_counts(3, 8, 2)));
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{EVERY_FIELD, fleet};
 use crate::limits::*;
-use crate::{Behavior, FaultKind, Fleet, Tree};
+use crate::{Behavior, FaultKind, Tree};
 
 const FLEET_PAGE: &str = include_str!("../../../docs/fleet.md");
 const BEHAVIORS_PAGE: &str = include_str!("../../../docs/behaviors.md");
@@ -59,7 +59,8 @@ fn every_field_is_in_the_manual() {
 
 #[test]
 fn the_manual_has_the_real_defaults() {
-    let printed = json!(Fleet::from_counts(1, 1, 1));
+    let printed =
+        json!(fleet("pools: [{name: node, devicePlugins: [{}], draDrivers: [{}]}]").unwrap());
     for (name, value) in fields(&printed) {
         let default = match value {
             Value::String(text) if text != "node" => text.clone(),

@@ -13,6 +13,7 @@ mod seed;
 mod sharing;
 mod time;
 mod traffic;
+mod volume;
 
 pub use meta::*;
 pub use node::*;
@@ -26,3 +27,4 @@ pub use sharing::Text;
 use sharing::shared;
 pub use time::*;
 pub use traffic::*;
+pub use volume::*;

@@ -1,11 +1,12 @@
 //! The objects that a pod refers to, which a kubelet reads when it needs them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::Meta;
+use super::{Meta, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectRef {
@@ -23,29 +24,91 @@ pub enum ObjectKind {
     PersistentVolume,
     CsiDriver,
     ResourceClaim,
+    /// All those of the namespace of this name.
+    Services,
+    /// All of a pod's annotations, as `data`. Its own type keeps few.
+    PodAnnotations,
 }
 
-/// Any of those kinds. Each fills its own fields; the values of ConfigMaps and Secrets are not kept.
+/// Any of those kinds. Each fills its own fields.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Object {
     pub metadata: Meta,
-    data: BTreeMap<String, IgnoredAny>,
-    binary_data: BTreeMap<String, IgnoredAny>,
+    pub data: BTreeMap<String, Datum>,
+    pub binary_data: BTreeMap<String, Datum>,
     pub spec: ObjectSpec,
     pub status: ObjectStatus,
+    pub items: Vec<Service>,
+}
+
+/// A value of a ConfigMap or Secret. It is never printed.
+#[derive(Clone, Deserialize)]
+pub struct Datum(pub Text);
+
+impl fmt::Debug for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl Datum {
+    fn decoded(&self) -> Text {
+        String::from_utf8_lossy(&BASE64_STANDARD.decode(&*self.0).unwrap_or_default()).into()
+    }
 }
 
 impl Object {
-    /// Whether a ConfigMap or Secret has this key for a volume.
-    pub fn has_key(&self, key: &str) -> bool {
-        self.has_variable(key) || self.binary_data.contains_key(key)
+    /// The keys that a ConfigMap or Secret has for a volume.
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        self.data.keys().chain(self.binary_data.keys())
     }
 
-    /// Whether it has this key for an environment variable.
-    pub fn has_variable(&self, key: &str) -> bool {
-        self.data.contains_key(key)
+    pub fn has_key(&self, key: &str) -> bool {
+        self.data.contains_key(key) || self.binary_data.contains_key(key)
     }
+
+    /// The value of a key, for a volume.
+    pub fn content(&self, kind: ObjectKind, key: &str) -> Option<Text> {
+        (self.variable(kind, key)).or_else(|| self.binary_data.get(key).map(Datum::decoded))
+    }
+
+    /// The same for an environment variable.
+    pub fn variable(&self, kind: ObjectKind, key: &str) -> Option<Text> {
+        let datum = self.data.get(key)?;
+        Some(if kind == ObjectKind::Secret {
+            datum.decoded()
+        } else {
+            datum.0.clone()
+        })
+    }
+
+    pub fn variables(&self, kind: ObjectKind) -> impl Iterator<Item = (&String, Text)> {
+        (self.data.keys()).filter_map(move |key| Some((key, self.variable(kind, key)?)))
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Service {
+    pub metadata: super::Named,
+    pub spec: ServiceSpec,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ServiceSpec {
+    #[serde(rename = "clusterIP")]
+    pub cluster_ip: String,
+    pub ports: Vec<ServicePort>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ServicePort {
+    pub name: String,
+    pub port: i32,
+    pub protocol: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::meta::Named;
 use super::pod_status::VolumeMount;
 use super::requirements::Requirements;
+use super::volume::{DataRef, PodField, ResourceField, Volume};
 use super::{Labels, Meta, PodStatus, Taint, Text, shared};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Pod {
     /// Why the pod could not be read. It then holds only its metadata, node name and phase.
     #[serde(skip)]
     pub unreadable: Option<Box<str>>,
+    /// For a static pod, the UID of the mirror that its status is from.
+    #[serde(skip)]
+    pub mirror: Option<super::Uid>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -49,6 +53,30 @@ pub struct PodSpec {
     pub readiness_gates: Box<[ReadinessGate]>,
     pub volumes: Box<[Volume]>,
     pub resource_claims: Box<[PodClaim]>,
+    pub service_account_name: Text,
+    pub enable_service_links: Option<bool>,
+    pub hostname: Option<Box<str>>,
+    pub subdomain: Option<Box<str>>,
+    #[serde(rename = "setHostnameAsFQDN")]
+    pub set_hostname_as_fqdn: bool,
+    pub host_aliases: Box<[HostAlias]>,
+    pub dns_policy: Text,
+    pub dns_config: Option<Box<DnsConfig>>,
+    pub image_pull_secrets: Box<[Named]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct DnsConfig {
+    pub nameservers: Box<[String]>,
+    pub searches: Box<[String]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct HostAlias {
+    pub ip: String,
+    pub hostnames: Box<[String]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -70,6 +98,11 @@ pub struct Container {
     pub command: Arc<[String]>,
     #[serde(deserialize_with = "shared")]
     pub args: Arc<[String]>,
+    pub working_dir: Text,
+    pub stdin: bool,
+    pub tty: bool,
+    pub termination_message_path: Text,
+    pub termination_message_policy: Text,
     #[serde(deserialize_with = "shared")]
     pub env: Arc<[EnvVar]>,
     #[serde(deserialize_with = "shared")]
@@ -144,35 +177,22 @@ pub struct EnvVar {
 pub struct EnvSource {
     pub config_map_key_ref: Option<DataRef>,
     pub secret_key_ref: Option<DataRef>,
+    pub field_ref: Option<PodField>,
+    pub resource_field_ref: Option<ResourceField>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EnvFrom {
+    pub prefix: String,
     pub config_map_ref: Option<DataRef>,
     pub secret_ref: Option<DataRef>,
-}
-
-/// A reference to a ConfigMap or Secret, and to one `key` or several `items` of it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct DataRef {
-    #[serde(alias = "secretName")]
-    pub name: String,
-    pub key: Option<String>,
-    pub items: Box<[Item]>,
-    pub optional: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Item {
-    pub key: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Port {
+    pub name: String,
     pub host_port: i32,
     #[serde(rename = "hostIP")]
     pub host_ip: String,
@@ -183,6 +203,8 @@ pub struct Port {
 #[serde(default, rename_all = "camelCase")]
 pub struct Probe {
     pub exec: Option<Exec>,
+    pub http_get: Option<Endpoint>,
+    pub tcp_socket: Option<Endpoint>,
     pub initial_delay_seconds: i64,
     pub timeout_seconds: i64,
     pub period_seconds: i64,
@@ -206,7 +228,15 @@ pub struct Lifecycle {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
+pub struct Endpoint {
+    /// A number or a name.
+    pub port: serde_json::Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Hook {
+    pub http_get: Option<Endpoint>,
     pub exec: Option<Exec>,
     pub sleep: Option<Sleep>,
 }
@@ -225,7 +255,9 @@ pub struct SecurityContext {
     pub supplemental_groups_policy: Option<String>,
     pub app_armor_profile: Option<AppArmorProfile>,
     pub run_as_user: Option<i64>,
+    pub run_as_group: Option<i64>,
     pub run_as_non_root: Option<bool>,
+    pub read_only_root_filesystem: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -239,43 +271,6 @@ pub struct AppArmorProfile {
 #[serde(default, rename_all = "camelCase")]
 pub struct ReadinessGate {
     pub condition_type: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Volume {
-    pub name: Text,
-    #[serde(deserialize_with = "shared")]
-    pub config_map: Option<Arc<DataRef>>,
-    #[serde(deserialize_with = "shared")]
-    pub secret: Option<Arc<DataRef>>,
-    pub projected: Option<Projected>,
-    pub persistent_volume_claim: Option<ClaimSource>,
-    pub ephemeral: Option<Present>,
-}
-
-/// An object of which only the presence matters.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Present {}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Projected {
-    #[serde(deserialize_with = "shared")]
-    pub sources: Option<Arc<[Projection]>>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Projection {
-    pub config_map: Option<Arc<DataRef>>,
-    pub secret: Option<Arc<DataRef>>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ClaimSource {
-    pub claim_name: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -361,14 +356,13 @@ impl Pod {
 
     /// Whether it is spared by eviction, and may preempt.
     pub fn is_critical(&self) -> bool {
-        self.spec.priority >= 2_000_000_000
+        self.spec.priority >= 2_000_000_000 || self.is_static()
     }
 
-    /// Whether it only stands in for a static pod.
-    pub fn is_mirror(&self) -> bool {
-        self.metadata
-            .annotations
-            .contains_key("kubernetes.io/config.mirror")
+    /// Whether it is one of its pool's, whose UID is the hash of its manifest.
+    pub fn is_static(&self) -> bool {
+        let hash = self.metadata.annotations.get("kubernetes.io/config.hash");
+        hash.is_some_and(|hash| *hash == *self.metadata.uid)
     }
 
     pub fn tolerates(&self, taint: &Taint) -> bool {
@@ -383,6 +377,14 @@ impl Pod {
             .init_containers
             .iter()
             .chain(&self.spec.containers)
+    }
+
+    /// The container's own first.
+    pub fn security_contexts<'a>(
+        &'a self,
+        container: &'a Container,
+    ) -> impl Iterator<Item = &'a Arc<SecurityContext>> {
+        (container.security_context.iter()).chain(&self.spec.security_context)
     }
 
     /// A container of any kind.

@@ -216,4 +216,9 @@ pub struct VolumeMount {
     pub read_only: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recursive_read_only: Option<Text>,
+    /// Only a spec has this and the next.
+    #[serde(skip_serializing)]
+    pub sub_path: Option<Box<str>>,
+    #[serde(skip_serializing)]
+    pub sub_path_expr: Option<Box<str>>,
 }

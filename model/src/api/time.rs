@@ -19,6 +19,10 @@ impl Time {
         Self(0) + elapsed
     }
 
+    pub fn unix(self) -> Duration {
+        self - Self(0)
+    }
+
     pub fn unix_nanos(self) -> i64 {
         self.0
     }

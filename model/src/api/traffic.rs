@@ -32,6 +32,11 @@ pub enum Request {
         serial: u64,
         patch: Draft,
     },
+    /// Not answered.
+    CreateMirror {
+        namespace: Text,
+        body: String,
+    },
     /// A delete with no grace period and the UID as its precondition.
     DeletePod(PodRef),
     /// Deletes the node's ResourceSlices, of one driver or of all.

@@ -3,7 +3,7 @@
 use fauxlet_formats::printable;
 
 use super::pod::Managers;
-use crate::api::{Container, Pod};
+use crate::api::{Container, Pod, Text};
 use crate::world::World;
 
 /// `cdi` has each CDI device's edits, by its name. A device that is not in it is only named.
@@ -54,15 +54,31 @@ pub(crate) fn describe(
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
-/// A variable of a container with these `edits`: CDI's overrides the pod's, and that a plugin's.
-pub(crate) fn variable(edits: &str, container: &Container, name: &str) -> Option<String> {
-    let given = |prefix: &str| {
-        let start = format!("{prefix}{name}=");
-        let value = edits.lines().rev().find_map(|it| it.strip_prefix(&start));
-        value.map(str::to_owned)
+type Variables = Vec<(Text, Text)>;
+
+/// The variables in these `edits`: those of device plugins, which a pod's own override, and CDI's.
+pub(crate) fn variables(edits: &str) -> (Variables, Variables) {
+    let given = |prefix| {
+        let pairs = edits
+            .lines()
+            .filter_map(|it| it.strip_prefix(prefix)?.split_once('='));
+        pairs
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
     };
-    given("  env ").or_else(|| match container.env.iter().rfind(|it| it.name == name) {
-        Some(own) => own.value_from.is_none().then(|| own.value.clone()),
-        None => given("env "),
+    (given("env "), given("  env "))
+}
+
+/// The IDs of the devices in these `edits` that are GPUs, by the name of their resource or driver.
+pub(crate) fn gpus(edits: &str) -> impl Iterator<Item = &str> {
+    edits.lines().filter_map(|line| {
+        let (device, of) = line.strip_prefix("device ")?.split_once(" of ")?;
+        let kind = if of.starts_with("claim ") {
+            device.split('/').next()?
+        } else {
+            of
+        };
+        let is_gpu = kind.contains("gpu") || kind.starts_with("nvidia.com/");
+        device.rsplit('/').next().filter(|_| is_gpu)
     })
 }

@@ -9,35 +9,88 @@ use super::Kubelet;
 use super::node::{PRESSURES, Pressure};
 use super::pod::{MINIMAL_GRACE, Stage, Verdict, VerdictKind};
 use crate::api::{Container, Pod, Time};
-use crate::machine::{Role, behavior_of};
-use crate::resources::{count, requests};
+use crate::machine::Run;
+use crate::resources::{MEMORY, STORAGE, count, requests};
 use crate::usage::CONTAINER_BYTES;
 use crate::world::{Severity, World};
 
 /// The time between two evictions.
 const ROUND: Duration = Duration::from_secs(10);
+/// `evictionPressureTransitionPeriod`: how long a condition outlasts its shortage.
+const TRANSITION: Duration = Duration::from_secs(300);
+const MEMORY_THRESHOLD: i64 = 100 << 20;
+/// That of `imagefs.available`, which comes before `nodefs.available` on a node with one disk.
+const STORAGE_THRESHOLD_PERCENT: i64 = 15;
+
+/// What is short, with its threshold and what is left.
+type Shortage = (&'static Pressure, String, Quantity);
 
 #[derive(Default)]
 pub(crate) struct Eviction {
     /// Unset while there is no pressure.
     next_round: Option<Time>,
+    /// When a condition ends that has outlasted its shortage.
+    relief: Option<Time>,
 }
 
 impl Eviction {
     pub fn deadline(&self) -> Option<Time> {
-        self.next_round
+        self.next_round.or(self.relief)
     }
 }
 
 impl Kubelet {
+    /// Only what behaviours say counts, so that default usage never presses even a tiny node.
+    fn measure(&self, world: &World, pressure: &'static Pressure) -> Option<Shortage> {
+        let runs = world
+            .machine
+            .pods
+            .values()
+            .flat_map(|it| it.running(world.now));
+        let used = runs
+            .filter_map(|run| stated(run, pressure.resource))
+            .reduce(i64::saturating_add)?;
+        let capacity = self
+            .node
+            .node()
+            .status
+            .capacity
+            .get(pressure.resource)?
+            .units();
+        let threshold = match pressure.resource {
+            MEMORY => Quantity::from_bytes(MEMORY_THRESHOLD),
+            _ => Quantity::from_units(capacity / 100 * STORAGE_THRESHOLD_PERCENT),
+        };
+        let left = Quantity::from_bytes(capacity.saturating_sub(used).max(0));
+        (left < threshold).then(|| (pressure, threshold.to_string(), left))
+    }
+
     pub fn evict(&mut self, world: &mut World) {
-        let Some(pressure) = PRESSURES
+        let measured: Vec<Shortage> = PRESSURES
             .iter()
-            .find(|pressure| world.faults.is_true(pressure.condition))
-        else {
-            self.eviction.next_round = None;
+            .filter_map(|it| self.measure(world, it))
+            .collect();
+        let (before, now) = (world.shortages.len(), world.now);
+        let until = world.after(TRANSITION);
+        world
+            .shortages
+            .extend(measured.iter().map(|it| (it.0.condition, until)));
+        let most = world.shortages.len();
+        world.shortages.retain(|_, until| now < *until);
+        self.node.is_dirty |= most > before.min(world.shortages.len());
+
+        let injected = PRESSURES
+            .iter()
+            .find(|it| world.faults.is_true(it.condition));
+        let injected = injected.map(|it| (it, it.threshold.to_owned(), Quantity::ZERO));
+        let Some((pressure, threshold, left)) = injected.or(measured.into_iter().next()) else {
+            self.eviction = Eviction {
+                next_round: None,
+                relief: world.shortages.values().min().copied(),
+            };
             return;
         };
+        self.eviction.relief = None;
         if self
             .eviction
             .next_round
@@ -70,7 +123,10 @@ impl Kubelet {
             )
         });
         if let Some(victim) = victim {
-            let message = message(world, &victim.pod, pressure);
+            let message = format!(
+                "The node was low on resource: {resource}. Threshold quantity: {threshold}, available: {left}. {}",
+                excesses(world, &victim.pod, resource)
+            );
             world.pod_event(&victim.pod, Severity::Warning, "Evicted", message.clone());
             let kind = VerdictKind::Disrupted(message.clone());
             victim.condemn(
@@ -86,42 +142,32 @@ impl Kubelet {
     }
 }
 
+fn stated(run: &Run, resource: &str) -> Option<i64> {
+    match resource {
+        MEMORY => run.behavior.memory,
+        STORAGE => run.behavior.storage,
+        _ => None,
+    }
+}
+
 /// What each running container uses of a resource: its behaviour's `usage`, else next to nothing.
 fn usage<'a>(
     world: &'a World,
     pod: &'a Pod,
     resource: &'a str,
 ) -> impl Iterator<Item = (&'a Container, Quantity)> {
-    let behavior = behavior_of(&world.config, pod).unwrap_or_default();
-    let is_running = |container: &&Container| {
-        world
-            .machine
-            .run(&pod.metadata.uid, &container.name)
-            .is_some_and(|run| run.is_running(world.now))
-    };
-    pod.init_and_ordinary()
-        .filter(is_running)
-        .filter(move |_| resource != "pids")
-        .map(move |container| {
-            let wish =
-                Role::of(pod, container, world.config.quirks).behavior(&behavior, &container.name);
-            let given = wish.usage.and_then(|usage| usage.get(resource).copied());
-            (
-                container,
-                given.unwrap_or(Quantity::from_bytes(CONTAINER_BYTES)),
-            )
-        })
+    pod.init_and_ordinary().filter_map(move |container| {
+        let run = world.machine.run(&pod.metadata.uid, &container.name);
+        let run = run.filter(|run| run.is_running(world.now) && resource != "pids")?;
+        Some((
+            container,
+            Quantity::from_bytes(stated(run, resource).unwrap_or(CONTAINER_BYTES)),
+        ))
+    })
 }
 
-fn message(world: &World, pod: &Pod, pressure: &Pressure) -> String {
-    let Pressure {
-        resource,
-        threshold,
-        ..
-    } = *pressure;
-    let mut message = format!(
-        "The node was low on resource: {resource}. Threshold quantity: {threshold}, available: 0. "
-    );
+fn excesses(world: &World, pod: &Pod, resource: &str) -> String {
+    let mut message = String::new();
     for (container, used) in usage(world, pod, resource) {
         let request = container
             .resources

@@ -11,6 +11,7 @@ pub mod node;
 pub mod pod;
 mod rejection;
 mod shutdown;
+mod static_pods;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use self::eviction::Eviction;
 use self::node::{Facts, NodeAgent};
 use self::pod::{Managers, Stage, Worker};
 use self::shutdown::Shutdown;
+use self::static_pods::StaticPods;
 use super::machine::Machine;
 use super::world::{Severity, World, earliest};
 use super::{DriverState, Origin, PluginEvent, Reply};
@@ -34,6 +36,7 @@ pub(crate) struct Kubelet {
     pub admission: Admission,
     pub eviction: Eviction,
     pub shutdown: Option<Shutdown>,
+    static_pods: StaticPods,
     /// The pods that wait for a device plugin before they queue for admission.
     early: Vec<Uid>,
     /// Whether it has heard from the API server.
@@ -46,6 +49,7 @@ pub(crate) struct Kubelet {
 impl Kubelet {
     pub fn start(world: &mut World) -> Self {
         world.ensure_booted();
+        world.shortages.clear();
         let (claims, failure) = match Claims::load(world) {
             Ok(claims) => (claims, None),
             Err(error) => (
@@ -60,6 +64,7 @@ impl Kubelet {
             admission: Admission::default(),
             eviction: Eviction::default(),
             shutdown: None,
+            static_pods: StaticPods::new(world),
             early: Vec::new(),
             is_synced: false,
             network_is_ready: false,
@@ -74,7 +79,17 @@ impl Kubelet {
         match update {
             Update::Synced { node, pods } => self.resync(world, node, pods),
             Update::Node(node) => self.observe_node(world, node),
-            Update::Pods { changed, gone } => self.observe_pods(world, changed, &gone),
+            Update::Pods { changed, gone } => {
+                let mut own = self
+                    .static_pods
+                    .lose_mirrors(world.now, |uid| gone.contains(uid));
+                own.extend(
+                    changed
+                        .into_iter()
+                        .filter_map(|pod| self.static_pods.translate(world, pod)),
+                );
+                self.observe_pods(world, own, &gone);
+            }
             Update::NodeAnswered(result) => {
                 self.wake_pods_for(result.as_deref().ok());
                 self.node.answered(world, result);
@@ -85,7 +100,14 @@ impl Kubelet {
                 serial,
                 result,
             } => {
+                let uid = self.static_pods.of_mirror(&uid).unwrap_or(uid);
                 if let Some(worker) = self.pods.get_mut(&uid) {
+                    let own = |pod| {
+                        self.static_pods
+                            .translate(world, pod)
+                            .unwrap_or(worker.api.clone())
+                    };
+                    let result = result.map(own);
                     worker.patched(world, serial, result);
                 }
             }
@@ -191,6 +213,14 @@ impl Kubelet {
     }
 
     fn resync(&mut self, world: &mut World, node: Option<Arc<Node>>, pods: Vec<Arc<Pod>>) {
+        self.static_pods.lose_mirrors(world.now, |uid| {
+            pods.iter().all(|pod| pod.metadata.uid != *uid)
+        });
+        let others = pods
+            .into_iter()
+            .filter_map(|pod| self.static_pods.translate(world, pod));
+        let others: Vec<_> = others.filter(|pod| !pod.is_static()).collect();
+        let pods: Vec<_> = self.static_pods.pods().chain(others).collect();
         let present: BTreeSet<Uid> = pods.iter().map(|pod| pod.metadata.uid.clone()).collect();
         if !std::mem::replace(&mut self.is_synced, true) {
             self.first_sync(world, node.as_deref(), &pods, &present);
@@ -257,7 +287,7 @@ impl Kubelet {
             }
         }
         let mut arrivals = Vec::new();
-        for pod in changed.into_iter().filter(|pod| !pod.is_mirror()) {
+        for pod in changed {
             match self.pods.get_mut(&pod.metadata.uid) {
                 Some(worker) => worker.observe(world, pod),
                 None => arrivals.push(pod),
@@ -315,6 +345,9 @@ impl Kubelet {
 
     /// Does everything that is due.
     pub fn run(&mut self, world: &mut World) {
+        if self.is_alone() {
+            self.run_static_pods(world);
+        }
         if self.is_idle() {
             return;
         }
@@ -330,6 +363,13 @@ impl Kubelet {
             if !self.node.may_run_pods() {
                 return;
             }
+            world
+                .machine
+                .pod_cidr
+                .clone_from(&self.node.node().spec.pod_cidr);
+            if self.node.is_registered() {
+                self.static_pods.create_mirrors(world, self.node.node());
+            }
             // Pods that end go first, so that what they held is free for those that arrive.
             self.sync_pods(world);
             self.resize(world);
@@ -340,6 +380,38 @@ impl Kubelet {
             self.continue_shutdown(world);
             if !self.node.is_dirty && !self.pods.values().any(|worker| worker.is_due(world)) {
                 return;
+            }
+        }
+    }
+
+    /// Whether it works, but has not had its Node from the API server.
+    fn is_alone(&self) -> bool {
+        !self.node.may_run_pods() && !self.node.is_foreign() && self.failure.is_none()
+    }
+
+    /// Nothing else runs yet, so they need no admission.
+    fn run_static_pods(&mut self, world: &mut World) {
+        if self
+            .static_pods
+            .starts_alone
+            .take_if(|at| world.is_past(*at))
+            .is_some()
+        {
+            for pod in self.static_pods.pods() {
+                let worker = self
+                    .pods
+                    .entry(pod.metadata.uid.clone())
+                    .or_insert_with(|| Worker::new(world, pod));
+                if matches!(worker.stage, Stage::Queued) {
+                    worker.admit(world);
+                }
+            }
+        }
+        for worker in self.pods.values_mut().filter(|it| it.api.is_static()) {
+            if worker.is_due(world) {
+                let mut node = Node::default();
+                node.spec.pod_cidr.clone_from(&world.machine.pod_cidr);
+                worker.sync(world, &mut self.managers, &node);
             }
         }
     }
@@ -360,10 +432,23 @@ impl Kubelet {
     }
 
     pub fn deadline(&self, world: &World) -> Option<Time> {
+        let statics = self
+            .pods
+            .values()
+            .filter(|it| it.api.is_static())
+            .map(Worker::deadline);
+        let alone = self
+            .is_alone()
+            .then(|| earliest(statics.chain([self.static_pods.starts_alone])))
+            .flatten();
         if self.is_idle() {
-            return None;
+            return alone;
         }
         let of_node = [
+            alone,
+            self.static_pods
+                .next_creation()
+                .filter(|_| self.node.is_registered()),
             self.node.deadline(),
             Some(world.machine.network_ready).filter(|_| !self.network_is_ready),
             self.managers.devices.deadline(),

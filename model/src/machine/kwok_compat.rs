@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use fauxlet_formats::{
-    Behavior, ContainerBehavior, DurationRange, ProbeKind, Problems, parse_duration,
+    Behavior, ContainerBehavior, DurationRange, ProbeKind, Problems, RunTime, parse_duration,
 };
+use fauxlet_shell::{Setup, System};
 
-use super::Outcome;
 use crate::api::{Container, Pod, seconds};
 
 const STAGE_LABEL: &str = "kwok.x-k8s.io/stage";
@@ -37,12 +37,8 @@ pub fn behavior(pod: &Pod) -> Result<Behavior, Problems> {
         .is_some_and(|it| it == "unhealthy");
 
     let ordinary = pod.spec.containers.iter().map(|container| {
-        // A command that says how it ends is believed.
-        let is_opaque = Outcome::of(container.command.iter().chain(&*container.args)).is_none();
         let behavior = ContainerBehavior {
-            run_for: run_for
-                .or(is_opaque.then(DurationRange::default))
-                .filter(|_| is_job),
+            run_for: run_for.filter(|_| is_job).map(|it| RunTime(Some(it))),
             // The delay stands in for the hook, which KWOK does not run and this kubelet does.
             stop_after: Some(stop_after.saturating_sub(pre_stop(container)).into()),
             fail_probes: is_unhealthy.then(|| vec![ProbeKind::Readiness]),
@@ -71,7 +67,16 @@ fn pre_stop(container: &Container) -> Duration {
         .and_then(|it| it.pre_stop.as_ref());
     let takes = hook.and_then(|hook| match &hook.sleep {
         Some(sleep) => Some(seconds(sleep.seconds)),
-        None => Outcome::of(&hook.exec.as_ref()?.command)?.takes,
+        None => {
+            let mut alone = System::default();
+            alone.start(
+                Duration::ZERO,
+                Setup::default(),
+                &hook.exec.as_ref()?.command,
+                Vec::new(),
+            );
+            Some(alone.forecast("")?.0)
+        }
     });
     takes.unwrap_or_default()
 }

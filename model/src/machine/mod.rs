@@ -1,12 +1,11 @@
 //! What survives a kubelet: the container runtime, with its sandboxes, containers and images.
 //!
-//! Nothing here needs to be driven. A container knows when it will exit, so it does so on time
-//! even while no kubelet is looking.
+//! Containers run and exit on time even while no kubelet is looking.
 
-pub mod command;
+mod behavior;
 mod kwok_compat;
+mod process;
 mod restore;
-mod script;
 pub mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,8 +14,8 @@ use self::trace::Trace;
 use super::addresses::Address;
 use crate::api::{Requirements, Text, Time, Uid};
 
-pub use command::Outcome;
-pub use script::{Role, Script, behavior_of};
+pub use behavior::{Ending, Role, RunBehavior, TIME_TO_GROW, behavior_of};
+pub(crate) use process::{Launch, Message, Process, State};
 
 #[derive(Default)]
 pub(crate) struct Machine {
@@ -34,6 +33,8 @@ pub(crate) struct Machine {
     /// The images that were pulled.
     pub images: BTreeSet<String>,
     pub ip_cursor: u128,
+    /// The range that its pod network was last set up with.
+    pub pod_cidr: Text,
     /// Unset until somebody has asked what the node uses.
     pub meter: Option<Box<Meter>>,
 }
@@ -49,6 +50,8 @@ pub(crate) struct Sandbox {
     /// The address that it has or last had.
     pub last_ip: Option<std::net::IpAddr>,
     pub containers: Vec<Run>,
+    /// The shell and the files of its containers, once one needs them.
+    pub system: Option<Box<fauxlet_shell::System>>,
 }
 
 /// One run of a container.
@@ -62,10 +65,11 @@ pub(crate) struct Run {
     /// The `attempt` of the sandbox that it ran in.
     pub sandbox: u32,
     pub started: Time,
-    /// How it has ended or is going to.
+    /// How it has ended, or the latest that it is known to end.
     pub exit: Option<Exit>,
     pub resources: Requirements,
-    pub script: Script,
+    pub behavior: RunBehavior,
+    pub process: Process,
     /// The run before, for `lastState`.
     pub previous: Option<Box<crate::api::Terminated>>,
     pub trace: Option<Box<Trace>>,
@@ -113,6 +117,11 @@ impl Run {
         self.exited(now).is_none()
     }
 
+    /// The life of a program that cannot be read, unless a behaviour decides that.
+    pub fn default_life(&self) -> Option<Option<std::time::Duration>> {
+        self.behavior.end.is_none().then_some(self.process.life)
+    }
+
     pub fn has_succeeded(&self, now: Time) -> bool {
         self.exited(now).is_some_and(|exit| exit.code == 0)
     }
@@ -156,6 +165,17 @@ impl Machine {
         self.pods.get_mut(pod)?.run_mut(container)
     }
 
+    pub fn deadline(&self) -> Option<Time> {
+        self.pods.values().filter_map(Sandbox::deadline).min()
+    }
+
+    /// Runs the scripts that are due, and returns their pods.
+    pub fn advance(&mut self, now: Time) -> Vec<Uid> {
+        let pods = self.pods.iter_mut();
+        pods.filter_map(|(uid, sandbox)| sandbox.advance(now).then(|| uid.clone()))
+            .collect()
+    }
+
     /// containerd keeps its records over a power cut, and finds no process behind them.
     pub fn cut_power(&mut self, now: Time) {
         self.boot_id.clear();
@@ -176,6 +196,7 @@ impl Machine {
                 .containers
                 .iter_mut()
                 .for_each(|run| run.end_by(exit.clone()));
+            sandbox.advance(exit.at);
         }
     }
 }

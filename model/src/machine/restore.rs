@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Exit, Machine, Role, Run, Sandbox, Script, behavior_of};
+use super::{Exit, Machine, Process, Role, Run, RunBehavior, Sandbox, State, behavior_of};
 use crate::Origin;
 use crate::api::{Container, ContainerStatus, Node, Pod, Terminated};
 use crate::world::World;
@@ -74,16 +74,16 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
     let containers: Vec<Run> = (pod.status.containers())
         .filter_map(|status| {
             let container = pod.container(&status.name)?;
-            let role = Role::of(pod, container, world.config.quirks);
-            let script = Script::new(
+            let life =
+                Role::of(pod, container, world.config.quirks).default_life(&world.config, pod);
+            let behavior = RunBehavior::new(
                 &world.config,
                 pod,
                 &behavior,
                 container,
-                role,
                 status.restart_count,
             );
-            run(container, status, script)
+            run(container, status, behavior, Process::new(State::Lost, life))
         })
         .collect();
     if ip.is_none() && containers.is_empty() {
@@ -102,10 +102,16 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
         address,
         last_ip: ip,
         containers,
+        system: None,
     })
 }
 
-fn run(container: &Container, status: &ContainerStatus, script: Script) -> Option<Run> {
+fn run(
+    container: &Container,
+    status: &ContainerStatus,
+    behavior: RunBehavior,
+    process: Process,
+) -> Option<Run> {
     let ended = |end: &Terminated| {
         let at = end.finished_at.unwrap_or_default();
         let exit = Exit::with_reason(at, end.exit_code, &end.reason, &end.message);
@@ -116,7 +122,7 @@ fn run(container: &Container, status: &ContainerStatus, script: Script) -> Optio
         _ if status.container_id.is_empty() => return None,
         (Some(running), _) => {
             let started = running.started_at.unwrap_or_default();
-            (started, script.exit(started), last.clone())
+            (started, None, last.clone())
         }
         (None, Some(end)) => ended(end),
         (None, None) => ended(last.as_ref()?),
@@ -141,7 +147,8 @@ fn run(container: &Container, status: &ContainerStatus, script: Script) -> Optio
             .as_ref()
             .unwrap_or(&container.resources)
             .clone(),
-        script,
+        behavior,
+        process,
         previous,
         trace: None,
     })

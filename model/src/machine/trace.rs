@@ -1,5 +1,7 @@
 //! What a run keeps for its log.
 
+use fauxlet_shell::Log;
+
 use super::Run;
 use crate::api::Time;
 
@@ -17,15 +19,23 @@ pub struct Past {
     pub edits: Box<str>,
     pub started: Time,
     pub ended: Time,
+    /// Unset if it had no shell.
+    pub log: Option<Log>,
 }
 
 impl Trace {
-    pub fn of(edits: String, before: Option<&Run>) -> Option<Box<Self>> {
+    /// `log` is that of the run `before`.
+    pub fn of(edits: String, before: Option<&Run>, log: Option<Log>) -> Option<Box<Self>> {
         let before = before.and_then(|run| {
             Some(Box::new(Past {
-                edits: run.trace.clone().unwrap_or_default().edits,
+                edits: run
+                    .trace
+                    .as_ref()
+                    .map(|it| it.edits.clone())
+                    .unwrap_or_default(),
                 started: run.started,
                 ended: run.exit.as_ref()?.at,
+                log: log.filter(|_| run.process.has_shell()),
             }))
         });
         let edits = edits.into_boxed_str();

@@ -3,5 +3,3 @@
 pub mod bench;
 pub mod plugins;
 pub mod server;
-
-pub use crate::machine::command::Outcome;

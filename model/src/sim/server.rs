@@ -193,7 +193,9 @@ impl Server {
                 self.events.extend(gate.is_ok().then_some(event));
                 Vec::new()
             }
-            Request::KeepLease { .. } | Request::EnsureCsiNode { .. } => Vec::new(),
+            Request::CreateMirror { .. }
+            | Request::KeepLease { .. }
+            | Request::EnsureCsiNode { .. } => Vec::new(),
         }
     }
 

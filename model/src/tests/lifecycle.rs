@@ -150,7 +150,7 @@ fn the_annotation_goes_before_the_command_unless_it_is_bad() {
         json!({"spec": {"restartPolicy": "Never"}}),
     );
     for (name, behavior, code) in [
-        ("own", "runFor: 1s", 0),
+        ("own", "exitCode: 0", 0),
         ("silent", "readyAfter: 0s", 3),
         ("bad", "runFor: 1", 3),
     ] {
@@ -235,7 +235,7 @@ fn pressure_evicts_one_pod_a_round_and_spares_critical_ones() {
     bench.apply(
         "greedy",
         with(
-            pod_with(asking("memory", "1Gi")),
+            pod_with(json!({"resources": {"requests": {"memory": "1Gi"}}})),
             behaving("{stopAfter: 1m, usage: {memory: 2Gi}}"),
         ),
     );

@@ -1,6 +1,4 @@
-//! Logs and usage, which are worked out on request.
-
-use std::time::Duration;
+//! Logs and usage.
 
 use serde_json::json;
 
@@ -8,19 +6,21 @@ use crate::sim::bench::{Bench, action, behaving, pod_with, with};
 use crate::sim::plugins::driver;
 use crate::{DriverState, Input, Log, LogName, NoLog, WhichRun};
 
-fn log(bench: &Bench, container: &str, run: WhichRun) -> Result<Log, NoLog> {
-    bench.model.log(&LogName {
-        namespace: "default".into(),
-        pod: "a".into(),
-        container: container.into(),
-        run,
-    })
+fn log(bench: &mut Bench, container: &str, run: WhichRun) -> Result<Log, NoLog> {
+    bench.model.log(
+        &LogName {
+            namespace: "default".into(),
+            pod: "a".into(),
+            container: container.into(),
+            run,
+        },
+        0,
+    )
 }
 
-fn lines(bench: &Bench, run: WhichRun) -> Vec<String> {
+fn lines(bench: &mut Bench, run: WhichRun) -> Vec<String> {
     let log = log(bench, "main", run).unwrap();
-    let all = log.lines.into_iter().chain(log.exit);
-    all.map(|(_, line)| line).collect()
+    log.lines.into_iter().map(|(_, line)| line).collect()
 }
 
 #[test]
@@ -33,32 +33,40 @@ fn a_log_ends_where_its_run_was_cut_short() {
         "a",
         pod_with(json!({"command": ["sh", "-c", script], "env": env})),
     );
-    let planned = log(&bench, "main", WhichRun::Latest).unwrap();
-    assert_eq!(planned.lines[2].0, bench.now + Duration::from_secs(2));
+    let so_far = log(&mut bench, "main", WhichRun::Latest).unwrap();
+    assert_eq!(
+        (so_far.count, so_far.next),
+        (2, Some(bench.now + std::time::Duration::from_secs(2)))
+    );
     bench.wait(2.25);
     let exit = json!({"kind": "container-exit", "exitCode": 7});
     bench.send(Input::Strike(action(exit)));
     bench.wait(5.0);
     assert_eq!(
-        lines(&bench, WhichRun::Previous),
+        lines(&mut bench, WhichRun::Previous),
         [
             "[fauxlet] started on node-0, restart count 0",
-            "cat cats $A $B ${A:-x}",
+            "cat cats $A cat",
             "two",
             "[fauxlet] exited with code 7 (Error)",
         ]
     );
-    assert!(lines(&bench, WhichRun::Latest)[0].ends_with("restart count 1"));
+    assert!(lines(&mut bench, WhichRun::Latest)[0].ends_with("restart count 1"));
 }
 
 #[test]
 fn variables_cannot_blow_a_log_up() {
     let mut bench = Bench::new();
-    let env = json!([{"name": "A", "value": "a".repeat(600_000)}]);
-    let container = json!({"command": ["sh", "-c", "echo $A; echo $A"], "env": env});
-    bench.apply("a", pod_with(container));
-    let lines = lines(&bench, WhichRun::Latest);
-    assert_eq!((lines[1].len(), lines[2].as_str()), (600_000, "$A"));
+    let doubled = (0..40).map(|_| json!({"name": "A", "value": "$(A)$(A)"}));
+    let env: Vec<_> = [json!({"name": "A", "value": "a"})]
+        .into_iter()
+        .chain(doubled)
+        .collect();
+    bench.apply(
+        "a",
+        pod_with(json!({"command": ["sh", "-c", "echo $A; echo $A; sleep 9"], "env": env})),
+    );
+    assert!(lines(&mut bench, WhichRun::Latest).concat().len() < 1 << 19);
 }
 
 #[test]
@@ -72,7 +80,7 @@ fn a_finished_pod_still_shows_its_claim() {
     bench.wait(5.0);
     assert!(bench.plugins.prepared.is_empty());
     assert_eq!(
-        lines(&bench, WhichRun::Latest)[1..],
+        lines(&mut bench, WhichRun::Latest)[1..],
         [
             "[fauxlet] device gpu.example.com/node/claim of claim claim",
             "[fauxlet] cdi gpu.example.com/gpu=claim",
@@ -86,24 +94,24 @@ fn a_finished_pod_still_shows_its_claim() {
 #[test]
 fn a_missing_log_is_explained_in_the_kubelets_words() {
     let mut bench = Bench::new();
-    let why = |bench: &Bench, container, run| log(bench, container, run).unwrap_err();
+    let why = |bench: &mut Bench, container, run| log(bench, container, run).unwrap_err();
     assert_eq!(
-        why(&bench, "main", WhichRun::Latest),
+        why(&mut bench, "main", WhichRun::Latest),
         NoLog::Unknown(r#"pod "a" does not exist"#.into())
     );
     let init = json!([{"name": "init", "image": "box:1", "command": ["sleep", "9"]}]);
     let spec = json!({"spec": {"initContainers": init}});
     bench.apply("a", with(pod_with(json!({})), spec));
     assert_eq!(
-        why(&bench, "other", WhichRun::Latest),
+        why(&mut bench, "other", WhichRun::Latest),
         NoLog::Unknown(r#"container "other" not found in pod "a""#.into())
     );
     assert_eq!(
-        why(&bench, "main", WhichRun::Latest),
+        why(&mut bench, "main", WhichRun::Latest),
         NoLog::NotYet(r#"container "main" in pod "a" is waiting to start: PodInitializing"#.into())
     );
     assert_eq!(
-        why(&bench, "init", WhichRun::Previous),
+        why(&mut bench, "init", WhichRun::Previous),
         NoLog::NotYet(r#"previous terminated container "init" in pod "a" not found"#.into())
     );
 }

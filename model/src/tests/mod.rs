@@ -4,4 +4,7 @@ mod devices;
 mod lifecycle;
 mod logs;
 mod node;
+mod pressure;
 mod properties;
+mod scripts;
+mod static_pods;

@@ -19,6 +19,7 @@ pub const EVERY_NEED: Needs = Needs {
     create_nodes: true,
     edit_nodes: true,
     kubelet_api: true,
+    static_pods: true,
 };
 pub const HOURLY: Duration = Duration::from_secs(3600);
 

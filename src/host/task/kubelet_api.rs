@@ -1,15 +1,25 @@
 //! A node's answers to the kubelet API.
 
-use fauxlet_model::{Log, LogName, NoLog, Power, WhichRun};
+use fauxlet_model::api::Time;
+use fauxlet_model::{Input, Log, LogName, NoLog, Power, WhichRun};
 use tokio::sync::watch;
 
 use super::Host;
 use crate::host::messages::{LiveLog, Question, Silence};
 use crate::host::time_of_day;
 
+/// A follower that is further behind than this misses lines.
+const LINES_KEPT: usize = 10_000;
+
 pub struct Follower {
     name: LogName,
     log: watch::Sender<Log>,
+}
+
+impl Follower {
+    pub fn deadline(&self) -> Option<Time> {
+        self.log.borrow().next
+    }
 }
 
 impl Host {
@@ -38,7 +48,8 @@ impl Host {
     }
 
     fn follow(&mut self, name: LogName) -> Result<LiveLog, NoLog> {
-        let log = self.model.log(&name)?;
+        self.feed(Input::Tick);
+        let log = self.model.log(&name, 0)?;
         let run = WhichRun::Id(log.container_id.clone());
         let (log, live) = watch::channel(log);
         let name = LogName { run, ..name };
@@ -50,10 +61,18 @@ impl Host {
         let mut followers = std::mem::take(&mut self.followers);
         followers.retain(|Follower { name, log }| {
             let is_wanted = !log.is_closed() && self.presence().is_ok();
-            let Some(Ok(new)) = is_wanted.then(|| self.model.log(name)) else {
+            let seen = log.borrow().count;
+            let Some(Ok(mut new)) = is_wanted.then(|| self.model.log(name, seen)) else {
                 return false;
             };
-            log.send_if_modified(|old| std::mem::replace(old, new) != *old);
+            log.send_if_modified(|old| {
+                old.lines
+                    .drain(..old.lines.len().saturating_sub(LINES_KEPT));
+                old.lines.append(&mut new.lines);
+                new.lines = std::mem::take(&mut old.lines);
+                *old = new;
+                old.count > seen
+            });
             true
         });
         followers.shrink_to_fit();

@@ -154,6 +154,7 @@ impl Host {
         let now = time_of_day();
         let deadline = [
             self.model.deadline(),
+            self.followers.iter().filter_map(Follower::deadline).min(),
             self.life.deadline(),
             self.kubelet.as_ref().and_then(|kubelet| kubelet.head_start),
             self.checkpoints.retry,

@@ -13,7 +13,8 @@ const TYPES: &str = "Normal Warning Ready ContainersReady Initialized PodSchedul
     NetworkUnavailable Available Progressing ReplicaFailure Complete Failed FailureTarget SuccessCriteriaMet \
     Suspended DisruptionAllowed Established NamesAccepted Hostname InternalIP ExternalIP";
 
-const KUBELET_REASONS: &str = "AppArmor BackOff Completed ContainerCreating ContainerStatusUnknown \
+const KUBELET_REASONS: &str = "DNSConfigForming FailedToRetrieveImagePullSecret \
+    AppArmor BackOff Completed ContainerCreating ContainerStatusUnknown \
     ContainersNotInitialized ContainersNotReady CrashLoopBackOff CreateContainerConfigError CreateContainerError \
     Created DeadlineExceeded Deferred ErrImageNeverPull ErrImagePull Error Evicted EvictionThresholdMet \
     ExceededGracePeriod Failed FailedCreatePodSandBox FailedKillPod FailedMount FailedPostStartHook \

@@ -33,7 +33,7 @@ pub async fn measure(side: Side, nodes: usize, pods: usize) -> Result<Figures> {
         round.start_nodes(nodes, began, before).await?;
         match pods {
             0 => Ok(()),
-            _ => round.burst(nodes, pods).await,
+            _ => round.burst(side, nodes, pods).await,
         }
     };
     tokio::select! {
@@ -75,13 +75,17 @@ impl Round<'_> {
         Ok(())
     }
 
-    async fn burst(&mut self, nodes: usize, pods: usize) -> Result<()> {
+    async fn burst(&mut self, side: Side, nodes: usize, pods: usize) -> Result<()> {
         let (wire, observer) = (&self.cluster.wire, &mut self.observer);
         let before = self.cluster.requests().await?;
 
         let began = Instant::now();
         Wire::each(pods, |index| async move {
-            let pod = objects::pod(index, nodes);
+            let mut pod = objects::pod(index, nodes);
+            if side == Side::FauxletLoops {
+                pod["spec"]["containers"][0]["command"] =
+                    json!(["sh", "-c", "while true; do date; sleep 1; done"]);
+            }
             wire.tell(Method::POST, PODS, &pod).await
         })
         .await?;

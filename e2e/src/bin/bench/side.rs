@@ -35,6 +35,8 @@ pub enum Side {
     Fauxlet,
     /// fauxlet with `events: all`
     FauxletEvents,
+    /// fauxlet with `events: none`, and pods that print the date each second
+    FauxletLoops,
     /// KWOK with its default parallelism
     Kwok,
     /// KWOK with 32 workers of each kind
@@ -58,6 +60,7 @@ impl Side {
         match self {
             Self::Fauxlet => "fauxlet",
             Self::FauxletEvents => "fauxlet, all events",
+            Self::FauxletLoops => "fauxlet, loops",
             Self::Kwok => "KWOK",
             Self::KwokRaised => "KWOK, raised",
             Self::Bare => "bare client",
@@ -74,7 +77,9 @@ impl Side {
         let pool =
             |events| json!({"count": nodes, "transport": "memory", "kubelet": {"events": events}});
         match self {
-            Self::Fauxlet => Ok(Player::Fauxlet(fauxlet(cluster, pool("none")).await.into())),
+            Self::Fauxlet | Self::FauxletLoops => {
+                Ok(Player::Fauxlet(fauxlet(cluster, pool("none")).await.into()))
+            }
             Self::FauxletEvents => Ok(Player::Fauxlet(fauxlet(cluster, pool("all")).await.into())),
             Self::Bare => {
                 let mut command = Command::new(std::env::current_exe()?);

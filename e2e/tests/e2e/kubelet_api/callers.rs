@@ -143,7 +143,11 @@ async fn under_run(up: &Fauxlet, objects: &Objects) {
         .await;
     objects.phase("b", "Running").await;
     let log = kubectl(up, "logs b").await.success();
-    assert_eq!(log, "[fauxlet] started on guest-1, restart count 0\n");
+    assert_eq!(
+        log,
+        "[fauxlet] started on guest-1, restart count 0\n\
+         [fauxlet] the image's own command is not run: it runs until it is stopped\n"
+    );
 
     // As metrics-server finds them.
     let node = objects.get("node", "guest-1").await;

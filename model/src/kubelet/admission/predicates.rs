@@ -39,7 +39,7 @@ pub fn check_readable(pod: &Pod) -> Result<(), Rejection> {
 pub fn check_pressure(world: &World, pod: &Pod) -> Result<(), Rejection> {
     let conditions = PRESSURES.iter().map(|pressure| pressure.condition);
     let present: Vec<&str> = conditions
-        .filter(|condition| world.faults.is_true(condition))
+        .filter(|condition| world.is_under(condition))
         .collect();
     let is_spared = match present[..] {
         [] => true,

@@ -77,6 +77,10 @@ impl NodeAgent {
         matches!(self.presence, Presence::Registered | Presence::Deleted)
     }
 
+    pub fn is_registered(&self) -> bool {
+        self.presence == Presence::Registered
+    }
+
     pub fn is_foreign(&self) -> bool {
         self.presence == Presence::Foreign
     }

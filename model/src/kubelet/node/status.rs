@@ -191,7 +191,7 @@ fn condition(kind: &str, is_true: bool, reason: &'static str, message: Text) -> 
 
 fn conditions(world: &World, facts: &Facts) -> Vec<NodeCondition> {
     let pressures = PRESSURES.iter().map(|pressure| {
-        let is_present = world.faults.is_true(pressure.condition);
+        let is_present = world.is_under(pressure.condition);
         let wording = pressure.wording(is_present);
         condition(
             pressure.condition,

@@ -5,12 +5,18 @@
 
 mod conditions;
 mod env;
+mod exec;
 mod images;
+mod launch;
+mod limits;
+mod mounts;
 mod patch;
 mod plan;
 mod probes;
 mod publish;
+mod replay;
 mod sandbox;
+mod slips;
 mod start;
 mod start_failure;
 mod status;
@@ -32,6 +38,7 @@ use crate::world::{Severity, World};
 use sync::PodSync;
 
 pub use images::image_size;
+pub(crate) use launch::program_of;
 
 /// The parts of a kubelet that its pods share.
 pub(crate) struct Managers {
@@ -78,6 +85,8 @@ pub(crate) struct Worker {
     retry: Option<Retry>,
     /// Whether it has been said that the sandbox must be made again.
     has_lost_sandbox: bool,
+    /// Whether its containers' behaviours may have changed.
+    has_new_behavior: bool,
     caller: Caller,
     reader: Reader,
 }
@@ -107,7 +116,7 @@ pub(crate) enum VerdictKind {
     /// The status says only that.
     Rejected,
     /// The pod fails, however its containers end.
-    Expired,
+    Failed,
     /// The pod gets DisruptionTarget with this message, and fails unless all containers exit 0.
     Disrupted(String),
 }
@@ -179,6 +188,7 @@ impl Worker {
             batches: None,
             retry: None,
             has_lost_sandbox: false,
+            has_new_behavior: true,
             caller: Caller::default(),
             reader: Reader::default(),
         };
@@ -352,6 +362,7 @@ impl Worker {
         if is_edited {
             // A real kubelet syncs on every edit, and so tries again whatever has failed.
             self.retry_now();
+            self.has_new_behavior = true;
             self.follow_up_rejection();
         }
     }
@@ -409,7 +420,7 @@ impl Worker {
             is_in_progress: true,
             ..Resize::default()
         };
-        self.is_dirty = true;
+        (self.is_dirty, self.has_new_behavior) = (true, true);
         self.retry_now();
         self.keep_size(world);
     }

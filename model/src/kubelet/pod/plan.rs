@@ -16,7 +16,7 @@ impl PodSync<'_> {
     pub(super) fn keep_running(&mut self) -> Poll<()> {
         loop {
             self.run_probes();
-            if self.has_expired() {
+            if self.has_expired() || self.is_evicted_for_storage() {
                 return Poll::Ready(());
             }
             ready!(self.finish_stops(None));
@@ -59,7 +59,7 @@ impl PodSync<'_> {
         self.world
             .pod_event(&self.pod, Severity::Normal, reason, message.into());
         let verdict = Verdict {
-            kind: VerdictKind::Expired,
+            kind: VerdictKind::Failed,
             reason: reason.into(),
             message: message.into(),
         };

@@ -2,13 +2,16 @@
 //!
 //! A probe that passes and will go on passing is not run, so a healthy pod never wakes its node.
 
+use std::task::Poll;
 use std::time::Duration;
 
 use fauxlet_formats::{ProbeKind, Quirk, format_duration};
 
+use super::env::Expander;
+use super::slips::unknown_port;
 use super::{PodSync, Stage};
 use crate::api::{Container, Probe, Time, seconds};
-use crate::machine::{Outcome, Role};
+use crate::machine::Role;
 use crate::world::Severity;
 
 const KINDS: [ProbeKind; 3] = [
@@ -29,6 +32,27 @@ struct Prober {
     /// One of its ticks; the others lie whole periods away.
     anchor: Time,
     next: Option<Time>,
+    /// The ID of its command while that runs, and when it times out.
+    running: Option<(u32, Time)>,
+    /// While it rests because it would go on passing: how often the pod's files had changed.
+    rests_since: Option<u64>,
+}
+
+/// What one probe came to.
+struct Attempt {
+    /// Its output, if it failed.
+    failure: Option<String>,
+    /// Whether it would end the same way while no file changes.
+    is_steady: bool,
+}
+
+impl Probes {
+    /// Has those that rest run again.
+    pub fn wake(&mut self) {
+        for prober in &mut self.0 {
+            prober.rests_since = prober.rests_since.map(|_| u64::MAX);
+        }
+    }
 }
 
 fn probe_of(container: &Container, kind: ProbeKind) -> Option<&Probe> {
@@ -61,7 +85,7 @@ impl PodSync<'_> {
         match container.readiness_probe {
             Some(_) => self.result(container, ProbeKind::Readiness) == Some(true),
             None => run
-                .script
+                .behavior
                 .passes(ProbeKind::Readiness, self.world.now - run.started),
         }
     }
@@ -174,7 +198,7 @@ impl PodSync<'_> {
                 continue;
             }
             let change = run
-                .script
+                .behavior
                 .next_change(ProbeKind::Readiness, self.world.now - run.started);
             if let Some(at) = change
                 .map(|age| run.started + age)
@@ -192,32 +216,47 @@ impl PodSync<'_> {
                 let is_on = (kind == ProbeKind::Startup) != self.is_started(container)
                     && (kind == ProbeKind::Readiness || !is_terminating);
                 if let Some(probe) = probe_of(container, kind).filter(|_| is_on) {
-                    self.run_probe(name, kind, probe);
+                    self.run_probe(container, kind, probe);
                 }
             }
         }
     }
 
-    fn run_probe(&mut self, container: &str, kind: ProbeKind, probe: &Probe) {
-        let Some(mut prober) = self
-            .tracker(container)
-            .probes
-            .as_ref()
-            .map(|probes| probes.0[kind as usize])
-        else {
+    fn run_probe(&mut self, container: &Container, kind: ProbeKind, probe: &Probe) {
+        let probes = self.tracker(&container.name).probes.as_ref();
+        let Some(mut prober) = probes.map(|probes| probes.0[kind as usize]) else {
             return;
         };
-        let Some(run) = self.run_of(container) else {
-            return;
-        };
-        if prober.next.is_some_and(|at| self.world.is_past(at)) {
+        let (soon, changes) = (
+            self.world.now + Duration::from_nanos(1),
+            self.system().map_or(0, |it| it.changes()),
+        );
+        if prober
+            .rests_since
+            .take_if(|seen| *seen != changes)
+            .is_some()
+        {
+            prober.next = Some(self.tick(probe, &prober, soon));
+        }
+        let is_due = prober.next.is_some_and(|at| self.world.is_past(at));
+        let endpoint = probe.http_get.as_ref().or(probe.tcp_socket.as_ref());
+        if let Some(port) = unknown_port(container, endpoint).filter(|_| is_due) {
+            let cause = format!("strconv.Atoi: parsing {port:?}: invalid syntax");
+            let message = format!("{kind:?} probe errored and resulted in unknown state: {cause}");
+            self.container_event(&container.name, Severity::Warning, "Unhealthy", message);
+            prober.next = Some(self.tick(probe, &prober, soon));
+        } else if is_due
+            && let Poll::Ready(attempt) = self.attempt(container, probe, &mut prober.running)
+            && let Some(run) = self.run_of(&container.name)
+        {
             let age = self.world.now - run.started;
             let change = run
-                .script
+                .behavior
                 .next_change(kind, age)
                 .map(|age| run.started + age);
-            let failure =
-                exec_failure(probe).or_else(|| (!run.script.passes(kind, age)).then(String::new));
+            let failure = attempt
+                .failure
+                .or_else(|| (!run.behavior.passes(kind, age)).then(String::new));
             let passed = failure.is_none();
             let count = if prober.streak.0 == passed {
                 prober.streak.1.saturating_add(1)
@@ -234,41 +273,82 @@ impl PodSync<'_> {
             {
                 prober.result = Some(passed);
             }
+            let rests = prober.result == Some(true) && passed && attempt.is_steady;
             let from = match (kind, prober.result) {
                 (ProbeKind::Startup, Some(_)) | (ProbeKind::Liveness, Some(false)) => None,
-                (_, Some(true)) if passed => change,
-                _ => Some(self.world.now + Duration::from_nanos(1)),
+                _ if rests => change,
+                _ => Some(soon),
             };
+            prober.rests_since = rests.then_some(changes);
             prober.next = from.map(|from| self.tick(probe, &prober, from));
             if let Some(output) = failure {
-                self.container_event(
-                    container,
-                    Severity::Warning,
-                    "Unhealthy",
-                    format!("{kind:?} probe failed: {output}"),
-                );
+                let message = format!("{kind:?} probe failed: {output}");
+                self.container_event(&container.name, Severity::Warning, "Unhealthy", message);
             }
-            self.tracker(container)
-                .probes
-                .iter_mut()
-                .for_each(|probes| probes.0[kind as usize] = prober);
         }
+        let probes = self.tracker(&container.name).probes.iter_mut();
+        probes.for_each(|probes| probes.0[kind as usize] = prober);
         if let Some(at) = prober.next {
             let _waiting = self.until(at);
         }
     }
-}
 
-/// The output of a probe that runs a simple command, if that fails.
-fn exec_failure(probe: &Probe) -> Option<String> {
-    let command = &probe.exec.as_ref()?.command;
-    let outcome = Outcome::of(command)?;
-    let timeout = seconds(probe.timeout_seconds.max(1));
-    if outcome.takes.is_none_or(|takes| takes >= timeout) {
-        let (command, timeout) = (command.join(" "), format_duration(timeout));
-        return Some(format!(
-            "command timed out: {command:?} timed out after {timeout}"
-        ));
+    /// Only a command that runs in the shell can fail by itself.
+    fn attempt(
+        &mut self,
+        container: &Container,
+        probe: &Probe,
+        running: &mut Option<(u32, Time)>,
+    ) -> Poll<Attempt> {
+        let (name, timeout) = (&container.name, seconds(probe.timeout_seconds.max(1)));
+        // Only the values that the spec itself gives are put in.
+        let value_of = |name: &str| {
+            Some(
+                container
+                    .env
+                    .iter()
+                    .rfind(|it| it.name == name)?
+                    .value
+                    .as_str()
+                    .into(),
+            )
+        };
+        let mut expander = Expander::new();
+        let words = probe.exec.iter().flat_map(|exec| &exec.command);
+        let argv: Vec<String> = words.map(|word| expander.expand(word, value_of)).collect();
+        let is_late = running.is_some();
+        if !is_late && !argv.is_empty() {
+            *running = self
+                .exec(name, &argv, false)
+                .map(|id| (id, self.world.now + timeout));
+        }
+        let Some((id, deadline)) = *running else {
+            return Poll::Ready(Attempt {
+                failure: None,
+                is_steady: true,
+            });
+        };
+        let attempt = match self.outcome(name, id) {
+            Some(outcome) if !self.world.is_past(deadline) => Attempt {
+                failure: (outcome.code != 0).then_some(outcome.output),
+                is_steady: outcome.is_steady && !is_late,
+            },
+            _ => {
+                std::task::ready!(self.until(deadline));
+                self.system()
+                    .into_iter()
+                    .for_each(|system| system.cancel(name, id));
+                let (command, timeout) = (argv.join(" "), format_duration(timeout));
+                let failure = Some(format!(
+                    "command timed out: {command:?} timed out after {timeout}"
+                ));
+                Attempt {
+                    failure,
+                    is_steady: false,
+                }
+            }
+        };
+        *running = None;
+        Poll::Ready(attempt)
     }
-    (outcome.code != 0).then(|| outcome.output())
 }

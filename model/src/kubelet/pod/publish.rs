@@ -99,7 +99,9 @@ impl Publisher {
 
     /// Notices an edit by somebody else. While a write is open, its answer tells instead.
     pub fn observe(&mut self, world: &World, before: &Pod, after: &Pod) {
-        if self.is_current() && !same_own_fields(&before.status, &after.status) {
+        if before.mirror != after.mirror && self.last.is_some() {
+            (self.due, self.open) = (Some(world.now), None);
+        } else if self.is_current() && !same_own_fields(&before.status, &after.status) {
             let due = world.now.max(self.next_repair);
             self.due = Some(due);
             self.next_repair = due + world.scaled(PERIOD);
@@ -214,7 +216,13 @@ impl PodSync<'_> {
         {
             return;
         }
-        let (api, publisher) = (&self.worker.api, &mut self.worker.publisher);
+        let (mut api, publisher) = (self.worker.api.clone(), &mut self.worker.publisher);
+        match api.mirror.clone() {
+            Some(mirror) => Arc::make_mut(&mut api).metadata.uid = mirror,
+            None if api.is_static() => return,
+            None => {}
+        }
+        let api = &api;
         let serial = self.world.next_id();
         let (pod, has_host_ips) = (api.clone(), self.world.has(Quirk::HostIps));
         let last = publisher.last.clone().unwrap_or(Last::Shown(api.clone()));

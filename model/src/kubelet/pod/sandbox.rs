@@ -113,9 +113,9 @@ impl PodSync<'_> {
     }
 
     fn create_sandbox(&mut self) -> Result<(), String> {
-        let runtime_error = |cause: &str| format!("rpc error: code = Unknown desc = {cause}");
-        if let Some(cause) = self.world.faults.sandbox_error() {
-            return Err(runtime_error(cause));
+        self.check_dns();
+        if let Some(error) = self.sandbox_error() {
+            return Err(error);
         }
         let machine = &mut self.world.machine;
         let address = if self.pod.spec.host_network {
@@ -125,7 +125,7 @@ impl PodSync<'_> {
             let free = config
                 .addresses
                 .for_pod(cidr, config.is_adopted(), &mut machine.ip_cursor);
-            Some(free.ok_or_else(|| runtime_error("no IP addresses available"))?)
+            Some(free.ok_or("rpc error: code = Unknown desc = no IP addresses available")?)
         };
         let sandbox = machine.pods.entry(self.worker.uid().clone()).or_default();
         sandbox.attempt += 1;

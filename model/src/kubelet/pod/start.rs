@@ -5,16 +5,17 @@ use std::time::Duration;
 
 use fauxlet_formats::{Quirk, format_duration};
 
+use super::exec::HookRun;
 use super::images::Pull;
 use super::start_failure::StartFailure;
 use super::status::ended;
-use super::{ERROR_RETRY, PodSync};
+use super::{ERROR_RETRY, PodSync, slips};
 use crate::api::{Container, Time, Waiting};
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::caller::{Reader, unexpected};
 use crate::kubelet::device_edits;
 use crate::machine::trace::Trace;
-use crate::machine::{Exit, Role, Run, Script};
+use crate::machine::{Exit, Launch, Process, Role, Run, RunBehavior, State};
 use crate::world::{Severity, digest};
 use crate::{Call, CdiEdits, Reply};
 
@@ -36,16 +37,13 @@ enum Step {
     PreStart(usize),
     Configure,
     Create,
-    PostStart {
-        until: Time,
-        fails: bool,
-    },
+    PostStart(HookRun),
 }
 
 impl Starting {
     /// The container that runs but is not probed yet, since its postStart hook has not ended.
     pub fn hidden(&self) -> Option<&str> {
-        matches!(self.step, Step::PostStart { .. }).then_some(&self.container)
+        matches!(self.step, Step::PostStart(_)).then_some(&self.container)
     }
 }
 
@@ -198,14 +196,15 @@ impl PodSync<'_> {
                 Step::PreStart(index + 1)
             }
             Step::Configure => {
-                ready!(self.check_env(container))
-                    .and_then(|()| self.check_user(container))
+                // It makes all the reads, so that the next step has no more to wait for.
+                ready!(self.launch(container, "", 0))
+                    .and_then(|_| self.check_user(container))
                     .map_err(StartFailure::of_config)?;
                 Step::Create
             }
             Step::Create => {
-                let edits = ready!(self.resolve_cdi(container))?;
-                self.create(container, &edits)?;
+                let cdi = ready!(self.resolve_cdi(container))?;
+                ready!(self.create(container, &cdi))?;
                 let hook = container
                     .lifecycle
                     .as_ref()
@@ -213,13 +212,10 @@ impl PodSync<'_> {
                 let Some(hook) = hook else {
                     return Poll::Ready(Ok(None));
                 };
-                let (until, fails) = self.run_hook(hook);
-                Step::PostStart { until, fails }
+                Step::PostStart(self.begin_hook(&container.name, hook))
             }
-            Step::PostStart { until, fails } => {
-                return self
-                    .finish_post_start(container, until, fails)
-                    .map_ok(|()| None);
+            Step::PostStart(hook) => {
+                return self.finish_post_start(container, hook).map_ok(|()| None);
             }
         };
         Poll::Ready(Ok(Some(next)))
@@ -260,59 +256,100 @@ impl PodSync<'_> {
         Poll::Ready(Err(StartFailure::new("CreateContainerError", message)))
     }
 
-    fn create(&mut self, container: &Container, edits: &CdiEdits) -> Result<(), StartFailure> {
-        let (name, now, role) = (&container.name, self.world.now, self.role(container));
-        let before = self.run_of(name);
-        let restart_count = before.map_or(0, |run| run.restart_count.saturating_add(1));
-        let attempt = self.sandbox().map_or(0, |sandbox| sandbox.attempt);
-        // A new sandbox begins with its init containers' records purged.
-        let before = before.filter(|run| run.sandbox == attempt || role == Role::Ordinary);
-        let previous = before.and_then(|run| ended(run, now));
-        let edits = device_edits::describe(self.world, self.managers, &self.pod, container, edits);
-        let trace = Trace::of(edits, before);
-        let behavior = self.behavior();
-        let script = Script::new(
-            &self.world.config,
-            &self.pod,
-            &behavior,
+    fn create(&mut self, container: &Container, cdi: &CdiEdits) -> Poll<Result<(), StartFailure>> {
+        let edits = device_edits::describe(self.world, self.managers, &self.pod, container, cdi);
+        let restart_count = self
+            .run_of(&container.name)
+            .map_or(0, |run| run.restart_count.saturating_add(1));
+        let environment =
+            ready!(self.environment(container, false)).map_err(StartFailure::of_config)?;
+        let launch = ready!(self.launch(container, &edits, restart_count))
+            .map_err(StartFailure::of_config)?;
+        if let Some(error) = slips::create_error(container, &environment) {
+            return Poll::Ready(Err(StartFailure::new("CreateContainerError", error)));
+        }
+        let error = self
+            .role(container)
+            .behavior(&self.behavior(), &container.name)
+            .start_error;
+        let error = error
+            .or_else(|| slips::start_error(&self.pod, container, &environment, launch.as_ref()));
+        self.add_run(
             container,
-            role,
+            error.as_deref().map_or(Ok(launch), Err),
+            edits,
             restart_count,
         );
-        let error = role.behavior(&behavior, name).start_error;
+        Poll::Ready(self.announce(container, error, restart_count))
+    }
+
+    /// `launch` is an error if the runtime cannot start it.
+    fn add_run(
+        &mut self,
+        container: &Container,
+        launch: Result<Option<Launch>, &str>,
+        edits: String,
+        restart_count: i32,
+    ) {
+        let (name, now, role) = (&container.name, self.world.now, self.role(container));
+        let config = &self.world.config;
+        let behavior = RunBehavior::new(
+            config,
+            &self.pod,
+            &self.behavior(),
+            container,
+            restart_count,
+        );
+        let life = role.default_life(config, &self.pod);
+        let id = format!("containerd://{}", digest(self.world.unique())).into();
+        let (error, launch) = (launch.as_ref().err().copied(), launch.ok().flatten());
+        let state = launch
+            .as_ref()
+            .map_or(State::Unread, |it| State::Running(it.message.clone()));
+
+        let sandbox = self.sandbox_mut();
+        let log = launch.and_then(|launch| sandbox.launch(now, launch));
+        // A new sandbox begins with its init containers' records purged.
+        let before = sandbox
+            .run(name)
+            .filter(|run| run.sandbox == sandbox.attempt || role == Role::Ordinary);
         let run = Run {
             name: name.clone(),
-            id: format!("containerd://{}", digest(self.world.unique())).into(),
+            id,
             image: container.image.clone(),
             restart_count,
-            sandbox: attempt,
+            sandbox: sandbox.attempt,
             started: if error.is_some() {
                 Time::default()
             } else {
                 now
             },
-            exit: match &error {
-                Some(error) => Some(Exit::with_reason(now, 128, "StartError", error)),
-                None => script.exit(now),
-            },
+            exit: error
+                .as_ref()
+                .map(|error| Exit::with_reason(now, 128, "StartError", error)),
             resources: container.resources.clone(),
-            script,
-            previous,
-            trace,
+            behavior: RunBehavior::default(),
+            process: Process::new(state, life),
+            previous: before.and_then(|run| ended(run, now)),
+            trace: Trace::of(edits, before, log),
         };
-        let runs = &mut self
-            .world
-            .machine
-            .pods
-            .entry(self.worker.uid().clone())
-            .or_default()
-            .containers;
-        runs.retain(|run| run.name != *name);
-        runs.reserve_exact(1);
-        runs.push(run);
+        sandbox.containers.retain(|run| run.name != *name);
+        sandbox.containers.reserve_exact(1);
+        sandbox.containers.push(run);
+        if error.is_none() {
+            sandbox.behave(name, behavior, now);
+        }
         let tracker = self.tracker(name);
         (tracker.failure, tracker.retry, tracker.probes) = (None, None, None);
+    }
 
+    fn announce(
+        &mut self,
+        container: &Container,
+        error: Option<String>,
+        restart_count: i32,
+    ) -> Result<(), StartFailure> {
+        let name = &container.name;
         let is_terse = self.world.has(Quirk::TerseContainerEvents);
         let colon = if self.world.has(Quirk::CreatedEventColon) {
             ":"
@@ -353,14 +390,10 @@ impl PodSync<'_> {
     fn finish_post_start(
         &mut self,
         container: &Container,
-        until: Time,
-        fails: bool,
+        hook: HookRun,
     ) -> Poll<Result<(), StartFailure>> {
         let name = &container.name;
-        if self.is_running(name) {
-            ready!(self.until(until));
-        }
-        if !fails {
+        if !ready!(self.finish_hook(name, hook)) {
             return Poll::Ready(Ok(()));
         }
         self.container_event(

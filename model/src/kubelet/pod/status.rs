@@ -1,7 +1,6 @@
 //! Works out a pod's status. See `generateAPIPodStatus` in `kubelet_pods.go`.
 
 use fauxlet_formats::Quirk;
-use smol_str::ToSmolStr;
 
 use super::images::image_id;
 use super::{PodSync, Stage, Verdict, VerdictKind};
@@ -96,7 +95,7 @@ impl PodSync<'_> {
             self.phase(&status, is_over),
         ) {
             (Some(settled), ..) => settled.phase,
-            (None, Some(VerdictKind::Expired), _) => Phase::Failed,
+            (None, Some(VerdictKind::Failed), _) => Phase::Failed,
             (None, Some(_), phase) if is_over && phase != Phase::Succeeded => Phase::Failed,
             (None, _, phase) => phase,
         };
@@ -148,21 +147,7 @@ impl PodSync<'_> {
     }
 
     fn add_addresses(&self, status: &mut PodStatus) {
-        status.host_ip = self
-            .world
-            .machine
-            .address
-            .as_ref()
-            .map(|address| address.ip.to_smolstr());
-        let own = self
-            .sandbox()
-            .and_then(|sandbox| sandbox.last_ip)
-            .map(|ip| ip.to_smolstr());
-        status.pod_ip = if self.pod.spec.host_network {
-            status.host_ip.clone()
-        } else {
-            own
-        };
+        (status.host_ip, status.pod_ip) = (self.host_ip(), self.pod_ip());
     }
 
     fn container_status(&self, container: &Container) -> ContainerStatus {
@@ -292,6 +277,8 @@ impl PodSync<'_> {
             let mode = if is_recursive { "Enabled" } else { "Disabled" };
             VolumeMount {
                 recursive_read_only: mount.read_only.then(|| mode.into()),
+                sub_path: None,
+                sub_path_expr: None,
                 ..mount.clone()
             }
         };

@@ -3,11 +3,10 @@
 use std::task::{Poll, ready};
 use std::time::Duration;
 
-use fauxlet_formats::{MAX_DURATION, Quirk};
-
+use super::exec::HookRun;
 use super::{ERROR_RETRY, PodSync, Stage};
-use crate::api::{Hook, Time, seconds};
-use crate::machine::{Exit, Outcome, Role};
+use crate::api::Time;
+use crate::machine::{Exit, Role};
 use crate::world::Severity;
 
 /// The least time between SIGTERM and SIGKILL.
@@ -23,10 +22,7 @@ pub struct Stopping {
 
 #[derive(Clone, Copy)]
 enum Step {
-    PreStop {
-        until: Time,
-        fails: bool,
-    },
+    PreStop(HookRun),
     /// A sidecar waits here for the containers that must end before it.
     Turn,
     Signalled {
@@ -75,44 +71,21 @@ impl PodSync<'_> {
         running.map(|run| run.name.to_string()).collect()
     }
 
-    /// When a lifecycle hook that starts now ends, and whether it fails.
-    pub(super) fn run_hook(&self, hook: &Hook) -> (Time, bool) {
-        if let Some(sleep) = hook
-            .sleep
-            .as_ref()
-            .filter(|_| self.world.has(Quirk::SleepHooks))
-        {
-            return (self.world.after(seconds(sleep.seconds)), false);
-        }
-        match hook
-            .exec
-            .as_ref()
-            .and_then(|exec| Outcome::of(&exec.command))
-        {
-            Some(outcome) => (
-                self.world.now + outcome.takes.unwrap_or(MAX_DURATION),
-                outcome.code != 0,
-            ),
-            None => (self.world.now, false),
-        }
-    }
-
     /// Does nothing if the container is being stopped already.
     pub(super) fn begin_stop(&mut self, container: &str, message: String, grace: Duration) {
         if self.tracker(container).stopping.is_some() {
             return;
         }
         self.container_event(container, Severity::Normal, "Killing", message);
-        let hooks = self
-            .pod
+        let pod = self.pod.clone();
+        let hooks = pod
             .container(container)
             .and_then(|spec| spec.lifecycle.as_ref());
         let hook = hooks
             .and_then(|hooks| hooks.pre_stop.as_ref())
             .filter(|_| !grace.is_zero());
         let step = hook.map_or(Step::Turn, |hook| {
-            let (until, fails) = self.run_hook(hook);
-            Step::PreStop { until, fails }
+            Step::PreStop(self.begin_hook(container, hook))
         });
         let deadline = self.world.after(grace);
         self.tracker(container).stopping = Some(Box::new(Stopping { deadline, step }));
@@ -154,9 +127,11 @@ impl PodSync<'_> {
     ) -> Poll<()> {
         while self.is_running(container) {
             match stopping.step {
-                Step::PreStop { until, fails } => {
-                    ready!(self.until(until.min(stopping.deadline)));
-                    if fails && until <= stopping.deadline {
+                Step::PreStop(hook) => {
+                    let has_failed = self.finish_hook(container, hook);
+                    if has_failed.is_pending() {
+                        ready!(self.until(stopping.deadline));
+                    } else if has_failed == Poll::Ready(true) {
                         self.container_event(
                             container,
                             Severity::Warning,
@@ -171,30 +146,25 @@ impl PodSync<'_> {
                         ready!(self.until(stopping.deadline));
                     }
                     let at = self.world.now;
-                    let run = self
-                        .world
-                        .machine
-                        .run_mut(&self.pod.metadata.uid, container);
-                    if let Some((exit, run)) =
-                        run.and_then(|run| Some((run.script.exit_on_sigterm(at)?, run)))
-                    {
-                        run.end_by(exit);
-                    }
+                    self.sandbox_mut().terminate(container, at);
                     stopping.step = Step::Signalled { at };
                 }
                 Step::Signalled { at } => {
                     ready!(self.until(stopping.deadline.max(at + self.world.scaled(LEAST_GRACE))));
-                    let now = self.world.now;
-                    let run = self
-                        .world
-                        .machine
-                        .run_mut(&self.pod.metadata.uid, container);
-                    run.into_iter()
-                        .for_each(|run| run.end_by(Exit::killed(now)));
+                    self.kill(container, Exit::killed(self.world.now));
                 }
             }
         }
         Poll::Ready(())
+    }
+
+    pub(super) fn kill(&mut self, container: &str, exit: Exit) {
+        let (now, sandbox) = (self.world.now, self.sandbox_mut());
+        sandbox
+            .run_mut(container)
+            .into_iter()
+            .for_each(|run| run.end_by(exit.clone()));
+        sandbox.advance(now);
     }
 
     /// Whether this is a sidecar, and an ordinary container or a later sidecar still runs.

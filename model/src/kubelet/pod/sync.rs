@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use fauxlet_formats::Behavior;
+use smol_str::ToSmolStr;
 
 use super::{Managers, Stage, Tracker, Worker};
-use crate::api::{Node, Pod, Time};
-use crate::machine::{Run, Sandbox, behavior_of};
+use crate::api::{Node, Pod, Text, Time};
+use crate::machine::{Run, RunBehavior, Sandbox, behavior_of};
 use crate::world::{Severity, World, earliest};
 
 /// One sync of one pod.
@@ -21,6 +22,17 @@ pub(super) struct PodSync<'a> {
 
 impl PodSync<'_> {
     pub fn run(&mut self) {
+        let now = self.world.now;
+        if let Some(sandbox) = self.world.machine.pods.get_mut(self.worker.uid()) {
+            sandbox.advance(now);
+        }
+        if self.replay().is_pending() {
+            return;
+        }
+        if std::mem::take(&mut self.worker.has_new_behavior) {
+            self.follow_behavior();
+        }
+        let changes = self.system().map(|it| it.changes());
         if matches!(self.worker.stage, Stage::Running) {
             let _waiting = self.keep_running();
         }
@@ -30,10 +42,13 @@ impl PodSync<'_> {
         if matches!(self.worker.stage, Stage::Terminating { .. }) && self.wind_down().is_ready() {
             self.worker.stage = Stage::Terminated;
         }
+        if changes.is_some() && changes != self.system().map(|it| it.changes()) {
+            // Those at rest have yet to see what a hook or a trap has just done.
+            self.run_probes();
+        }
         if self.sandbox().is_some() {
             self.worker.follow_up_rejection();
         }
-        let now = self.world.now;
         let exits = self
             .sandbox()
             .into_iter()
@@ -48,6 +63,30 @@ impl PodSync<'_> {
         }
     }
 
+    /// Gives the running containers the behaviour that the pod has now.
+    fn follow_behavior(&mut self) {
+        let (pod, now) = (self.pod.clone(), self.world.now);
+        for name in self.running_names() {
+            let Some((container, run)) = pod.container(&name).zip(self.run_of(&name)) else {
+                continue;
+            };
+            let new = RunBehavior::new(
+                &self.world.config,
+                &pod,
+                &self.behavior(),
+                container,
+                run.restart_count,
+            );
+            if new != run.behavior {
+                self.sandbox_mut().behave(&name, new, now);
+                self.tracker(&name)
+                    .probes
+                    .iter_mut()
+                    .for_each(|probes| probes.wake());
+            }
+        }
+    }
+
     /// Ready once `at` has come; until then, asks for a sync at that time.
     pub fn until(&mut self, at: Time) -> Poll<()> {
         if self.world.is_past(at) {
@@ -59,6 +98,22 @@ impl PodSync<'_> {
 
     pub fn sandbox(&self) -> Option<&Sandbox> {
         self.world.machine.pods.get(self.worker.uid())
+    }
+
+    pub fn sandbox_mut(&mut self) -> &mut Sandbox {
+        let pods = &mut self.world.machine.pods;
+        pods.entry(self.worker.uid().clone()).or_default()
+    }
+
+    pub fn host_ip(&self) -> Option<Text> {
+        Some(self.world.machine.address.as_ref()?.ip.to_smolstr())
+    }
+
+    pub fn pod_ip(&self) -> Option<Text> {
+        match self.pod.spec.host_network {
+            true => self.host_ip(),
+            false => Some(self.sandbox()?.last_ip?.to_smolstr()),
+        }
     }
 
     pub fn run_of(&self, container: &str) -> Option<&Run> {

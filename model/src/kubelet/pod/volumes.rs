@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::task::{Poll, ready};
 use std::time::Duration;
 
+use super::slips::mount_error;
 use super::{ERROR_RETRY, PodSync};
 use crate::api::{DataRef, Object, ObjectKind, ObjectRef, Time, Volume};
 use crate::kubelet::backoff::Backoff;
@@ -64,6 +65,7 @@ impl PodSync<'_> {
                 ));
             }
         }
+        ready!(self.check_pull_secrets());
         self.worker.reader = Reader::default();
         self.worker.volumes.in_use = in_use;
         let wait = if !unprocessed.is_empty() {
@@ -128,7 +130,7 @@ impl PodSync<'_> {
             .iter()
             .flat_map(|projected| projected.sources.as_deref().unwrap_or_default());
         let pairs = projections.map(|source| (&source.config_map, &source.secret));
-        let mut errors = Vec::new();
+        let mut errors = Vec::from_iter(mount_error(&self.pod, volume));
         for (config_map, secret) in [(&volume.config_map, &volume.secret)]
             .into_iter()
             .chain(pairs)
