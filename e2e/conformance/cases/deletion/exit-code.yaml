@@ -3,7 +3,6 @@ steps:
 - pod:
     name: a
     kept: true
-    behavior: {stopAfter: 1s, stopExitCode: 7}
     containers: [{name: main, command: [sh, -c, "trap 'sleep 1; exit 7' TERM; sleep 1000 & wait"]}]
 - wait: {pod/a: Ready}
 - delete: pod/a

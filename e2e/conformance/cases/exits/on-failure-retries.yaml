@@ -3,7 +3,6 @@ steps:
 - pod:
     name: a
     restartPolicy: OnFailure
-    behavior: {runFor: 2s, exitCode: 4, times: 1}
     volumes: [{name: state, emptyDir: {}}]
     containers:
     - name: main

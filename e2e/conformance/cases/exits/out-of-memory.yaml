@@ -4,6 +4,6 @@ steps:
 - pod:
     name: a
     restartPolicy: Never
-    behavior: {runFor: 3s, oomKilled: true}
+    behavior: {usage: {memory: 1Gi}}
     containers: [{name: main, command: [sh, -c, "sleep 3; exec tail /dev/zero"], resources: {limits: {memory: 32Mi}}}]
 - observe: {pod/a: Failed}

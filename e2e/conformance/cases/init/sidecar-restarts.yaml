@@ -3,7 +3,6 @@ steps:
 - pod:
     name: a
     restartPolicy: Never
-    behavior: {containers: {side: {runFor: 5s, exitCode: 1, times: 1}}}
     volumes: [{name: state, emptyDir: {}}]
     initContainers:
     - name: side

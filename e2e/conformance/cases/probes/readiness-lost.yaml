@@ -2,7 +2,6 @@ about: A container that was ready turns unready when its probe begins to fail.
 steps:
 - pod:
     name: a
-    behavior: {failProbes: [readiness], failProbesAfter: 8s}
     containers:
     - name: main
       command: [sh, -c, "sleep 8; echo >/broken; sleep 1000"]

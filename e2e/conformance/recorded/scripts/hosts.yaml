@@ -1,0 +1,64 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/a:
+    events:
+    - "Normal Created spec.containers{main} | Created container: main"
+    - Normal Pulled spec.containers{main} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.containers{main} | Started container main
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "False"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        reason: PodCompleted
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - containerID: <container 1>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState: {}
+        name: main
+        ready: false
+        resources: {}
+        restartCount: 0
+        started: false
+        state:
+          terminated:
+            containerID: <container 1>
+            exitCode: 0
+            finishedAt: <time>
+            message: "# Kubernetes-managed hosts file.\n::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\nfe00::0\tip6-mcastprefix\nfe00::1\tip6-allnodes\nfe00::2\tip6-allrouters\n\n# Entries added by HostAliases.\n9.9.9.9\tdb\tcache\nweb.shop.<namespace>.svc.cluster.local\tweb\n"
+            reason: Completed
+            startedAt: <time>
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Succeeded
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>
