@@ -211,15 +211,25 @@ impl Expansion<'_, '_> {
                         .0
                         .clone()
                 }
+                Source::Array(words) => self
+                    .fields(words)?
+                    .iter()
+                    .flat_map(|it| [it, "\0"])
+                    .collect(),
+                Source::Parameter(name, Operation::Length)
+                    if let Some(items) = self.items(name) =>
+                {
+                    items.len().to_string()
+                }
                 Source::Parameter(name, Operation::Value)
                     if fields.separators.is_some()
-                        && (name == "@" || name == "*" && !is_quoted) =>
+                        && !(name.contains('*') && *is_quoted)
+                        && let Some(items) = self.items(name) =>
                 {
-                    let arguments = self.turn.process.arguments.clone();
-                    for (index, argument) in arguments.iter().skip(1).enumerate() {
+                    for (index, item) in items.iter().enumerate() {
                         fields.done.extend(fields.open.take_if(|_| index > 0));
-                        self.count(argument)?;
-                        fields.split(argument, *is_quoted);
+                        self.count(item)?;
+                        fields.split(item, *is_quoted);
                     }
                     continue;
                 }
@@ -280,16 +290,40 @@ impl Expansion<'_, '_> {
         Err(self.turn.fail(&format!("{name}: {why}")))
     }
 
-    fn parameter(&mut self, name: &str) -> Option<String> {
-        let joint = match name {
-            "*" => separators(self.turn).chars().take(1).collect(),
-            _ => String::from(" "),
+    /// Those of `$@` or `${a[@]}`, or the same with `*`.
+    fn items(&mut self, name: &str) -> Option<Vec<SmolStr>> {
+        let items: Vec<SmolStr> = match name.strip_suffix("[@]").or(name.strip_suffix("[*]")) {
+            Some(array) => {
+                let value = self
+                    .turn
+                    .variable(&format!("{array}[]"))
+                    .unwrap_or_default();
+                value.split_terminator('\0').map(SmolStr::new).collect()
+            }
+            None if name == "@" || name == "*" => self
+                .turn
+                .process
+                .arguments
+                .iter()
+                .skip(1)
+                .cloned()
+                .collect(),
+            None => return None,
         };
+        self.turn.spend_steps(items.len() / 4);
+        Some(items)
+    }
+
+    fn parameter(&mut self, name: &str) -> Option<String> {
+        if let Some(items) = self.items(name) {
+            let first = name
+                .contains('*')
+                .then(|| separators(self.turn).chars().take(1).collect());
+            return Some(items.join(&first.unwrap_or(String::from(" "))));
+        }
         let process = &*self.turn.process;
-        let positional = process.arguments.get(1..).unwrap_or_default();
         Some(match name {
-            "@" | "*" => positional.join(&joint),
-            "#" => positional.len().to_string(),
+            "#" => process.arguments.len().saturating_sub(1).to_string(),
             "?" => process.status.to_string(),
             "$" => process.shell.to_string(),
             "!" => Some(process.last_job).filter(|pid| *pid != 0)?.to_string(),
@@ -311,6 +345,15 @@ impl Expansion<'_, '_> {
     fn operate(&mut self, operation: &Operation, value: String) -> Step<String> {
         Ok(match operation {
             Operation::Value | Operation::Fallback { .. } => value,
+            Operation::Item(index) => {
+                let (index, mut items) = (self.number(index)?, value.split_terminator('\0'));
+                let item = if index < 0 {
+                    items.nth_back(!index as usize)
+                } else {
+                    items.nth(index as usize)
+                };
+                item.unwrap_or_default().to_owned()
+            }
             Operation::Length => value.chars().count().to_string(),
             Operation::Uppercase => value.to_uppercase(),
             Operation::Lowercase => value.to_lowercase(),

@@ -103,10 +103,14 @@ pub enum Source {
     Parameter(SmolStr, Operation),
     Command(Tree),
     Arithmetic(Word),
+    /// The value of the array `a`, which is the variable `a[]` with a zero byte after each item.
+    Array(Vec<Word>),
 }
 
 #[derive(Clone)]
 pub enum Operation {
+    /// Of an array.
+    Item(Word),
     Value,
     Length,
     /// One of `-`, `=`, `?` and `+`.

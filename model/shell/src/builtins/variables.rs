@@ -89,7 +89,7 @@ pub fn shift(turn: &mut Turn, arguments: &[String]) -> Step<i32> {
 pub fn declare(turn: &mut Turn, arguments: &[String], kind: &str) -> Step<i32> {
     let (flags, operands): (Vec<_>, Vec<_>) = arguments.iter().partition(|it| it.starts_with('-'));
     let has = |letter| kind.contains(letter) || flags.iter().take(4).any(|it| it.contains(letter));
-    if has('a') || has('A') || has('n') || has('i') || has('f') {
+    if has('A') || has('n') || has('i') || has('f') {
         return Err(Stop::GiveUp(
             "it declares a kind of variable that only bash has",
         ));
@@ -102,7 +102,7 @@ pub fn declare(turn: &mut Turn, arguments: &[String], kind: &str) -> Step<i32> {
         let (name, value) = operand
             .split_once('=')
             .map_or((&**operand, None), |it| (it.0, Some(it.1)));
-        if !is_name(name) {
+        if !is_name(name.trim_end_matches("[]")) {
             return Err(turn.fail(&format!("{name}: bad variable name")));
         }
         let name = SmolStr::from(name);

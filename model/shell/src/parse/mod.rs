@@ -11,6 +11,7 @@ use std::sync::Arc;
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
 use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
 use parking_lot::Mutex;
+use smol_str::SmolStr;
 
 use self::effort::{Effort, TOO_DEEP};
 use crate::limits::SCRIPT_BYTES;
@@ -18,6 +19,8 @@ use crate::tree::{
     Command, Link, Loop, Node, Operation, Piece, Redirect, RedirectKind, Script, Source, Tree,
     Word, is_harmless,
 };
+
+const BY_INDEX: &str = "it sets an item of an array by its index";
 
 #[derive(Clone)]
 pub enum Error {
@@ -372,13 +375,21 @@ impl Lowering {
         Ok(command)
     }
 
-    fn assignment(&mut self, assignment: &ast::Assignment) -> Lowered<(smol_str::SmolStr, Word)> {
-        let (ast::AssignmentName::VariableName(name), ast::AssignmentValue::Scalar(value)) =
-            (&assignment.name, &assignment.value)
-        else {
-            return Err("it uses an array".into());
+    fn assignment(&mut self, assignment: &ast::Assignment) -> Lowered<(SmolStr, Word)> {
+        let ast::AssignmentName::VariableName(name) = &assignment.name else {
+            return Err(BY_INDEX.into());
         };
-        let mut word = self.word(&value.value)?;
+        let (name, mut word) = match &assignment.value {
+            ast::AssignmentValue::Scalar(value) => (SmolStr::from(name), self.word(&value.value)?),
+            ast::AssignmentValue::Array(items) => {
+                let mut words = Vec::new();
+                for (index, item) in items {
+                    index.is_none().then_some(()).ok_or(BY_INDEX)?;
+                    words.extend(self.fields(&item.value)?);
+                }
+                (format!("{name}[]").into(), Word::of(Source::Array(words)))
+            }
+        };
         if assignment.append {
             let (sign, has_colon) = ('-', false);
             let or_empty = Operation::Fallback {
@@ -386,10 +397,10 @@ impl Lowering {
                 has_colon,
                 word: Word::default(),
             };
-            let (source, is_quoted) = (Source::Parameter(name.into(), or_empty), true);
+            let (source, is_quoted) = (Source::Parameter(name.clone(), or_empty), true);
             word.pieces.insert(0, Piece { source, is_quoted });
         }
-        Ok((name.into(), word))
+        Ok((name, word))
     }
 
     fn redirected(&mut self, tree: Tree, list: Option<&ast::RedirectList>) -> Lowered {

@@ -10,7 +10,7 @@ use super::{Error, Lowered, Lowering, braces, options};
 use crate::pattern::unescape;
 use crate::tree::{Operation, Piece, Source, Word};
 
-const UNKNOWN_EXPANSION: &str = "it uses an array, or another expansion that only bash has";
+const UNKNOWN_EXPANSION: &str = "it uses an expansion that only bash has";
 
 impl Lowering {
     /// A word in a place where bash expands braces.
@@ -171,8 +171,16 @@ impl Lowering {
                 return Ok(Source::Text(self.line.to_string()));
             }
             Parameter::NamedWithIndex { name, .. } if name == "BASH_SOURCE" => "0".into(),
-            Parameter::NamedWithIndex { name, index } if name == "BASH_REMATCH" => {
-                format!("{name}[{index}]").into()
+            Parameter::NamedWithIndex { name, index }
+                if matches!(operation, Operation::Value) && !is_indirect =>
+            {
+                let index = Operation::Item(self.arithmetic(&index)?);
+                return Ok(Source::Parameter(format!("{name}[]").into(), index));
+            }
+            Parameter::NamedWithAllIndices { name, concatenate }
+                if !is_indirect && matches!(operation, Operation::Value | Operation::Length) =>
+            {
+                format!("{name}[{}]", if concatenate { '*' } else { '@' }).into()
             }
             Parameter::Named(name) if !is_indirect => name.into(),
             Parameter::Named(name) => format!("!{name}").into(),

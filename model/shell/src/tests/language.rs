@@ -50,6 +50,10 @@ fn bash_has_its_extensions() {
                 "[[ web-12 =~ -([0-9]+)$ ]] && echo ${BASH_REMATCH[1]}",
                 "12\n",
             ),
+            (
+                "a=(x 'y z'); a+=($(seq 2)); i=1; echo ${a[$i]} ${a[-1]} ${#a[@]} \"${a[*]}\"; printf '[%s]' \"${a[@]}\"",
+                "y z 2 4 x y z 1 2\n[x][y z][1][2]",
+            ),
             ("set -u\necho $LINENO ${BASH_SOURCE[0]}", "2 bash\n"),
             (
                 "while read n; do echo $n; done < <(seq 2); exec > >(tr a-z A-Z); echo bye",

@@ -15,10 +15,12 @@ use super::*;
 
 fn real(shell: &[&str], path: &str, script: &str) -> (String, Option<i32>) {
     let folder = tempfile::tempdir().unwrap();
+    // busybox spins for ever on a few of these.
+    let script = format!("ulimit -t 2\n{script}");
     let mut command = Command::new(shell[0]);
     command
         .args(&shell[1..])
-        .args(["-c", script])
+        .args(["-c", &script])
         .current_dir(&folder)
         .stdin(Stdio::null());
     command

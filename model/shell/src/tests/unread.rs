@@ -68,7 +68,7 @@ fn no_service_ends_over_a_guess() {
         "set -u; exec $SERVER --port 80",
         "set -e; echo a > /tmp/a.conf; cp /tmp/a.conf /etc/app; cd /etc/app; ./server",
         "while true; do ./worker; done",
-        "ports=(80 443); ./server",
+        "ports[1]=443; ./server",
         "./work; while [ ! -f /tmp/stop ]; do sleep 1; done",
     ] {
         let mut system = started(

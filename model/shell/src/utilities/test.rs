@@ -101,14 +101,11 @@ pub fn extended(
                     "it has a regular expression that could not be read",
                 ))?
                 .captures(&left);
-            for (index, group) in found.iter().flat_map(|it| it.iter()).enumerate().take(10) {
-                let name = format!("BASH_REMATCH[{index}]").into();
-                turn.assign(
-                    &name,
-                    group.map_or("", |it| it.as_str()),
-                    &mut expansion.old,
-                )?;
-            }
+            let groups = found.iter().flat_map(|it| it.iter()).take(10);
+            let groups: String = groups
+                .flat_map(|it| [it.map_or("", |it| it.as_str()), "\0"])
+                .collect();
+            turn.assign(&"BASH_REMATCH[]".into(), &groups, &mut expansion.old)?;
             found.is_some()
         }
         _ => of_texts(turn, predicate, &left, &right.text),
