@@ -3,7 +3,8 @@
 use std::{env, error::Error, fs, path::PathBuf};
 
 /// Package names collide, so each API is generated alone, into a folder of its name.
-const APIS: [(&str, &str); 6] = [
+const APIS: [(&str, &str); 7] = [
+    ("csi", "csi.proto"),
     ("device_plugin", "device_plugin.proto"),
     ("registration", "registration.proto"),
     // This one imports `dra/v1.proto`, which is generated with it.

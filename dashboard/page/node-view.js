@@ -10,6 +10,7 @@ import { badge, NODE_STATES, stateOf, verdict } from "./states.js";
 import { byName, clock, counted, duration, number } from "./text.js";
 
 const KEPT_ENTRIES = 40;
+const PLUGIN_TYPES = { DevicePlugin: "Device plugin", DRAPlugin: "DRA", CSIPlugin: "CSI" };
 
 /** @typedef {{source: string, id: string, isHealthy: boolean, holders: string[], how: string}} Device */
 
@@ -90,9 +91,15 @@ function holdings(detail) {
     claim.pods.join(", "),
     claim.devices.join(", "),
   ]);
+  const volumes = detail.volumes.map((volume) => [
+    volume.name,
+    volume.driver,
+    volume.problem ? `${volume.state}: ${volume.problem}` : volume.state,
+    volume.pods.join(", "),
+  ]);
   const plugins = detail.plugins.map((plugin) => [
     plugin.name ?? "–",
-    `${plugin.type === "DRAPlugin" ? "DRA" : "Device plugin"} ${plugin.apiVersion ?? ""}, ${plugin.source}`,
+    `${PLUGIN_TYPES[plugin.type]} ${plugin.apiVersion ?? ""}, ${plugin.source}`,
     verdict(plugin.connected, "Connected", plugin.registered ? "Disconnected" : "Not registered"),
     plugin.restarts,
   ]);
@@ -106,6 +113,7 @@ function holdings(detail) {
       card("Plugins", "", table(["Plugin", "Type", "State", "Restarts"], plugins, "No plugins.")),
     ),
     claims.length > 0 && card("Claims", "", table(["Claim", "State", "Pods", "Devices"], claims, "")),
+    volumes.length > 0 && card("Volumes", "", table(["Volume", "Driver", "State", "Pods"], volumes, "")),
     card(
       "gRPC calls",
       callCount > 0 && `the latest of ${counted(callCount, "call")}, newest first`,

@@ -35,13 +35,14 @@ export interface NodeDetail {
   devices: { resource: string; id: string; healthy: boolean; pod: string | null; containers: string[] }[];
   draDevices: { driver: string; name: string; healthy: boolean }[];
   claims: { namespace: string; name: string; prepared: boolean; pods: string[]; devices: string[] }[];
+  volumes: { name: string; driver: string; state: string; pods: string[]; problem: string | null }[];
   plugins: Plugin[];
   calls: Call[];
   callCounts: Record<string, number>;
 }
 
 export interface Plugin {
-  type: string;
+  type: "DevicePlugin" | "DRAPlugin" | "CSIPlugin";
   name: string | null;
   source: string;
   registered: boolean;

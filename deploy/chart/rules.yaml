@@ -21,5 +21,13 @@ kubeletApi:
 # Added if a pool has them.
 staticPods:
 - {apiGroups: [""], resources: [pods], verbs: [create]}
+# Added if a pool has csiDrivers, or the fleet has defaultStorageClass.
+volumes:
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch]}
+- {apiGroups: [""], resources: [persistentvolumeclaims/status], verbs: [patch]}
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch, create, patch, delete]}
+- {apiGroups: [storage.k8s.io], resources: [csinodes, volumeattachments/status], verbs: [patch]}
+- {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get, list, watch, patch, delete]}
+- {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list, watch, create, patch, delete]}
 kube-node-lease:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, update, delete]}

@@ -150,6 +150,10 @@ quirks! {
         "Even so, an extended resource that is 0 in allocatable is rejected, and device plugins are still asked for it.";
     DraExtendedZeroAdmitted "draExtendedZeroAdmitted" Bug((35, 0), (35, u32::MAX)), "PR 135725",
         "An extended resource that is 0 in allocatable is admitted whether or not a claim backs it.";
+    RemovedCeph "removedCeph" From(31), "",
+        "No plugin mounts `cephfs` and `rbd` volumes.";
+    ShutdownAwaitsUnmount "shutdownAwaitsUnmount" From(32), "PR 125070",
+        "A graceful shutdown waits until its pods' volumes are unpublished.";
     PodResourcesGet "podResourcesGet" Gate("KubeletPodResourcesGet", 27, 34), "KEP-3695",
         "The pod-resources API has `Get`.";
     PodResourcesClaims "podResourcesClaims" Gate("KubeletPodResourcesDynamicResources", 27, 34), "KEP-3695",

@@ -1,10 +1,11 @@
 //! What survives a reboot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fauxlet_formats::Checkpoint;
 
+use crate::Mount;
 use crate::api::{Pod, Uid};
 
 /// The kubelet's checkpoints. They are bytes, as a starting kubelet must read them from a file
@@ -15,6 +16,8 @@ pub struct Disk {
     /// Each admitted pod at the size that it was granted, which a pending resize has not changed.
     /// It has no file, since the pods' statuses say the same.
     pub(crate) granted: BTreeMap<Uid, Arc<Pod>>,
+    /// The CSI volumes that may be published.
+    pub mounts: BTreeSet<Mount>,
 }
 
 impl Disk {

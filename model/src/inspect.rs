@@ -121,6 +121,8 @@ impl Model {
                 .collect(),
             pods,
             devices: kubelet.device_reports(),
+            volumes: (kubelet.managers.volumes)
+                .reports(kubelet.node.node(), |uid| kubelet.pod_name(uid)),
             claims,
         }
     }
@@ -204,19 +206,18 @@ impl Kubelet {
         reports
     }
 
+    fn pod_name(&self, uid: &Uid) -> String {
+        let known = self.pods.get(uid).filter(|worker| !worker.is_gone);
+        known.map_or_else(|| uid.to_string(), |worker| worker.pod.full_name())
+    }
+
     fn claim_report(&self, entry: &Entry) -> ClaimReport {
-        let name = |uid: &Uid| {
-            self.pods
-                .get(uid)
-                .filter(|worker| !worker.is_gone)
-                .map_or_else(|| uid.to_string(), |worker| worker.pod.full_name())
-        };
         ClaimReport {
             namespace: entry.claim.namespace.clone(),
             name: entry.claim.name.clone(),
             uid: entry.claim.uid.clone(),
             prepared: entry.is_prepared,
-            pods: entry.pods.iter().map(name).collect(),
+            pods: entry.pods.iter().map(|uid| self.pod_name(uid)).collect(),
             devices: entry
                 .devices("")
                 .map(|(driver, device)| {

@@ -22,6 +22,7 @@ mod inspect;
 mod kubelet;
 mod logs;
 mod machine;
+mod mount;
 mod plugin_io;
 mod pod_resources;
 mod power;
@@ -46,6 +47,7 @@ pub use config::{Config, KUBELET_PORT, Origin};
 pub use disk::Disk;
 pub use kubelet::node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use logs::{Log, LogName, NoLog, WhichRun};
+pub use mount::Mount;
 pub use plugin_io::*;
 pub use power::{Demands, KubeletStep, Life, Power};
 pub use report::*;
@@ -85,6 +87,8 @@ pub enum Effect {
     },
     /// This file of the [`Disk`] has changed or is gone.
     Save(Checkpoint),
+    /// This has been put among the [`Disk::mounts`], or taken out.
+    SaveMount(Box<Mount>),
     /// A line for the journal, about a pod (as `namespace/name`) or the node.
     Note {
         kind: &'static str,

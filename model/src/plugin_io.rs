@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fauxlet_formats::Checkpoint;
+use fauxlet_proto::csi;
 use fauxlet_proto::device_plugin::ContainerAllocateResponse;
 use serde::{Deserialize, Serialize};
 
@@ -33,10 +34,27 @@ pub enum Call {
         driver: String,
         claims: Vec<ClaimRef>,
     },
+    Csi {
+        driver: String,
+        call: Box<CsiCall>,
+    },
     /// Looks CDI device names up in the node's spec files.
-    ResolveCdi { names: Vec<String> },
+    ResolveCdi {
+        names: Vec<String>,
+    },
     /// Asks whether the last [`Effect::Save`](super::Effect::Save) of this file has reached the disk.
     ConfirmSaved(Checkpoint),
+}
+
+/// Paths are relative to the kubelet root.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CsiCall {
+    Capabilities,
+    Stage(csi::NodeStageVolumeRequest),
+    Unstage(csi::NodeUnstageVolumeRequest),
+    Publish(csi::NodePublishVolumeRequest),
+    Unpublish(csi::NodeUnpublishVolumeRequest),
+    Expand(csi::NodeExpandVolumeRequest),
 }
 
 /// The answer to the [`Call`] of the same place.
@@ -50,6 +68,8 @@ pub enum Reply {
     /// Each claim's devices or error, by claim UID.
     Prepared(BTreeMap<String, Result<Vec<PreparedDevice>, String>>),
     Unprepared(BTreeMap<String, Result<(), String>>),
+    /// Empty for any other [`CsiCall`] than the one that asks. Unset if no such driver is registered.
+    Csi(Option<csi::Capabilities>),
     /// Each CDI device's name, and its edits in words.
     Resolved(CdiEdits),
     /// The names that do not resolve, if there are any.

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::api::Phase;
 
-/// The pods, devices and claims of a node.
+/// The pods, devices, claims and volumes of a node.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Holdings {
     pub pods: Vec<PodReport>,
@@ -13,6 +13,8 @@ pub struct Holdings {
     pub devices: Vec<DeviceReport>,
     /// The ResourceClaims that pods have asked to have prepared.
     pub claims: Vec<ClaimReport>,
+    /// The CSI volumes that pods want, or that are still mounted.
+    pub volumes: Vec<VolumeReport>,
     /// The driver and the name of each.
     #[serde(skip)]
     pub unhealthy_dra_devices: Vec<(String, String)>,
@@ -60,4 +62,26 @@ pub struct ClaimReport {
     pub pods: Vec<String>,
     /// Its devices, as `driver/pool/device`.
     pub devices: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct VolumeReport {
+    /// Of the PersistentVolume, or of an inline volume in its pod.
+    pub name: String,
+    pub driver: String,
+    pub handle: String,
+    pub state: VolumeState,
+    /// The pods that use it, as `namespace/name`, or by UID once they are gone.
+    pub pods: Vec<String>,
+    /// Why the last try to mount, expand or unmount it has failed.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum VolumeState {
+    Attaching,
+    Mounting,
+    Mounted,
+    Unmounting,
 }

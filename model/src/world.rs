@@ -7,7 +7,7 @@ use fauxlet_formats::{Checkpoint, Events, MAX_DURATION, Quirk};
 
 use super::faults::Faults;
 use super::machine::Machine;
-use super::{Disk, Effect};
+use super::{Disk, Effect, Mount};
 use crate::api::{Event, Pod, Request, Time};
 use crate::config::Config;
 
@@ -106,6 +106,15 @@ impl World {
     pub fn save(&mut self, file: Checkpoint, content: Option<Vec<u8>>) {
         self.disk.set(file, content);
         self.effects.push(Effect::Save(file));
+    }
+
+    pub fn save_mount(&mut self, mount: &Mount, exists: bool) {
+        let has_changed = match exists {
+            true => self.disk.mounts.insert(mount.clone()),
+            false => self.disk.mounts.remove(mount),
+        };
+        self.effects
+            .extend(has_changed.then(|| Effect::SaveMount(mount.clone().into())));
     }
 
     pub fn note(&mut self, kind: &'static str, pod: Option<&Pod>, message: String) {

@@ -1,4 +1,4 @@
-//! What the two binaries share.
+//! What the binaries share.
 
 use std::convert::Infallible;
 use std::error::Error;
@@ -31,12 +31,20 @@ impl ProgramError {
     }
 }
 
-/// The flags of both binaries.
+/// The flag of every binary.
 #[derive(Debug, clap::Args)]
-pub struct CommonFlags {
+pub struct RootFlag {
     /// The kubelet's root folder, by a path that the kubelet can use too
     #[arg(long, value_name = "DIR", default_value = DEFAULT_ROOT)]
     kubelet_root: PathBuf,
+}
+
+/// The flags of the binaries that have devices.
+#[derive(Debug, clap::Args)]
+pub struct CommonFlags {
+    /// Where the kubelet is
+    #[command(flatten)]
+    pub root: RootFlag,
     /// The number of devices
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(..=65_536))]
     pub count: u32,
@@ -56,7 +64,9 @@ impl CommonFlags {
         let removed = devices.set_removed(&self.removed);
         removed.map_err(|error| ProgramError::Flag("--removed", error))
     }
+}
 
+impl RootFlag {
     /// The sockets under the kubelet root, which must exist.
     pub fn sockets(&self) -> Result<Sockets, ProgramError> {
         let root = &self.kubelet_root;
@@ -101,4 +111,24 @@ pub async fn serve_until_stopped(
     }
     let removed = own.iter().try_for_each(|socket| sockets.remove(socket));
     removed.map_err(ProgramError::of("cannot clean up"))
+}
+
+/// Reads a flag that is a DNS name.
+pub fn dns_name(text: &str) -> Result<String, &'static str> {
+    let is_label = |label: &str| {
+        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        !label.is_empty() && label.trim_matches('-') == label && label.chars().all(is_allowed)
+    };
+    if text.split('.').all(is_label) {
+        Ok(text.to_owned())
+    } else {
+        Err("expected a DNS name: lower-case letters, digits, hyphens and dots")
+    }
+}
+
+/// Reads a flag that is `NAME=VALUE`.
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = pair.ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }

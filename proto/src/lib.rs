@@ -1,4 +1,4 @@
-//! The kubelet's gRPC APIs for devices.
+//! The kubelet's gRPC APIs for devices and volumes.
 
 #[cfg(feature = "grpc")]
 mod codec;
@@ -37,6 +37,65 @@ pub mod registration {
     pub const DEVICE_PLUGIN: &str = "DevicePlugin";
     /// The `type` of a DRA driver.
     pub const DRA_PLUGIN: &str = "DRAPlugin";
+    /// The `type` of a CSI driver.
+    pub const CSI_PLUGIN: &str = "CSIPlugin";
+}
+
+/// The Container Storage Interface.
+pub mod csi {
+    generated!("csi/csi.v1");
+
+    /// How a driver lists this API among its supported versions.
+    pub const VERSION: &str = "1.0.0";
+
+    /// What a driver's node service can do.
+    #[derive(Clone, Copy)]
+    pub enum NodeCan {
+        /// It takes NodeStageVolume and NodeUnstageVolume.
+        Stage = 1,
+        /// It takes NodeExpandVolume.
+        Expand = 3,
+        /// It tells one writer on a node from several.
+        CountWriters = 5,
+        /// It gives a volume to the pod's `fsGroup` itself.
+        SetGroup = 6,
+    }
+
+    impl Capabilities {
+        /// A list of those with these numbers.
+        pub fn of(kinds: impl IntoIterator<Item = i32>) -> Self {
+            let capability = |r#type| Capability {
+                rpc: Some(Kind { r#type }),
+            };
+            Self {
+                capabilities: kinds.into_iter().map(capability).collect(),
+            }
+        }
+
+        /// Whether a node's list has this one.
+        pub fn has(&self, wanted: NodeCan) -> bool {
+            let mut kinds = self.capabilities.iter().filter_map(|it| it.rpc);
+            kinds.any(|kind| kind.r#type == wanted as i32)
+        }
+    }
+
+    impl VolumeCapability {
+        /// For a volume whose first access mode in Kubernetes is `access`. With no `mount` it is a block device.
+        pub fn new(access: &str, counts_writers: bool, mount: Option<MountVolume>) -> Self {
+            let mode = match (access, counts_writers) {
+                ("ReadOnlyMany", _) => AccessMode::MultiNodeReaderOnly,
+                ("ReadWriteMany", _) => AccessMode::MultiNodeMultiWriter,
+                (_, false) => AccessMode::SingleNodeWriter,
+                ("ReadWriteOncePod", true) => AccessMode::SingleNodeSingleWriter,
+                (_, true) => AccessMode::SingleNodeMultiWriter,
+            };
+            Self {
+                block: mount.is_none().then_some(Empty {}),
+                mount,
+                access_mode: Some(Access { mode: mode.into() }),
+            }
+        }
+    }
 }
 
 /// The APIs of a DRA driver.

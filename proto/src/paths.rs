@@ -8,7 +8,7 @@ pub const DEVICE_PLUGINS: &str = "device-plugins";
 pub const KUBELET_SOCKET: &str = "device-plugins/kubelet.sock";
 /// The folder that the plugin watcher watches.
 pub const PLUGINS_REGISTRY: &str = "plugins_registry";
-/// Holds a folder for each DRA driver.
+/// Holds a folder for each DRA or CSI driver.
 pub const PLUGINS: &str = "plugins";
 /// The folder of [`POD_RESOURCES_SOCKET`].
 pub const POD_RESOURCES: &str = "pod-resources";

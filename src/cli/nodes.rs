@@ -23,7 +23,7 @@ const NODE: &[Column] = &[
 ];
 
 /// The lists in a node's detail.
-const SECTIONS: [(&str, &[Column]); 4] = [
+const SECTIONS: [(&str, &[Column]); 5] = [
     (
         "pods",
         &[
@@ -53,6 +53,16 @@ const SECTIONS: [(&str, &[Column]); 4] = [
         ],
     ),
     (
+        "volumes",
+        &[
+            ("VOLUME", "name"),
+            ("DRIVER", "driver"),
+            ("STATE", "state"),
+            ("PODS", "pods"),
+            ("PROBLEM", "problem"),
+        ],
+    ),
+    (
         "plugins",
         &[
             ("PLUGIN", "name"),
@@ -70,7 +80,7 @@ Examples:
   fauxlet nodes
   fauxlet nodes node-0 -o json      with the node's latest gRPC calls")]
 pub struct NodesArgs {
-    /// Show this node with its pods, devices, claims and plugins
+    /// Show this node with its pods, devices, claims, volumes and plugins
     name: Option<String>,
     /// List only the nodes of this pool
     #[arg(long, conflicts_with = "name")]

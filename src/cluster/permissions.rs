@@ -19,6 +19,8 @@ pub struct Needs {
     pub kubelet_api: bool,
     /// Mirror pods are created.
     pub static_pods: bool,
+    /// CSI drivers register, and the built-in one keeps volumes.
+    pub volumes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +31,7 @@ enum When {
     Dra,
     KubeletApi,
     StaticPods,
+    Volumes,
     /// For the few scripts that look at Services or annotations. A start does not insist on it.
     Scripts,
 }
@@ -41,7 +44,9 @@ struct Rule {
 }
 
 const RULES: &[Rule] = {
-    use When::{Always, CreatingNodes, Dra, EditingNodes, KubeletApi, Scripts, StaticPods};
+    use When::{
+        Always, CreatingNodes, Dra, EditingNodes, KubeletApi, Scripts, StaticPods, Volumes,
+    };
     &[
         Rule::new(Always, call::NODES, &["get", "list", "watch"]),
         Rule::new(Always, call::NODES, &["patch"]).of_status(),
@@ -64,6 +69,25 @@ const RULES: &[Rule] = {
         Rule::new(Scripts, call::PODS, &["get"]),
         Rule::new(Scripts, call::SERVICES, &["list"]),
         Rule::new(StaticPods, call::PODS, &["create"]),
+        Rule::new(Volumes, call::CSI_NODES, &["patch"]),
+        Rule::new(Volumes, call::VOLUME_CLAIMS, &["list", "watch"]),
+        Rule::new(Volumes, call::VOLUME_CLAIMS, &["patch"]).of_status(),
+        Rule::new(
+            Volumes,
+            call::VOLUMES,
+            &["list", "watch", "create", "patch", "delete"],
+        ),
+        Rule::new(
+            Volumes,
+            call::ATTACHMENTS,
+            &["get", "list", "watch", "patch", "delete"],
+        ),
+        Rule::new(Volumes, call::ATTACHMENTS, &["patch"]).of_status(),
+        Rule::new(
+            Volumes,
+            call::STORAGE_CLASSES,
+            &["get", "list", "watch", "create", "patch", "delete"],
+        ),
         Rule::new(Dra, call::CLAIMS, &["get"]),
         Rule::new(
             Dra,
@@ -144,6 +168,7 @@ impl Cluster {
             When::Dra => needs.dra && self.has_dra(),
             When::KubeletApi => needs.kubelet_api,
             When::StaticPods => needs.static_pods,
+            When::Volumes => needs.volumes,
             When::Scripts => false,
         });
         let checks: Vec<_> = rules.map(|rule| self.missing(rule)).collect();
@@ -152,6 +177,13 @@ impl Cluster {
             return Ok(());
         }
         Err(Error::Permissions(missing))
+    }
+
+    pub(super) async fn may_list(&self, resource: Resource) -> Result<bool, Error> {
+        Ok(self
+            .missing(&Rule::new(When::Always, resource, &["list"]))
+            .await?
+            .is_none())
     }
 
     /// Describes the part of a rule that is not granted.
@@ -222,6 +254,7 @@ mod tests {
             let scope = Some(rule.namespace()).filter(|name| !name.is_empty());
             let scope = scope.or((rule.when == When::KubeletApi).then_some("kubeletApi"));
             let scope = scope.or((rule.when == When::StaticPods).then_some("staticPods"));
+            let scope = scope.or((rule.when == When::Volumes).then_some("volumes"));
             let rbac = serde_json::from_value(rbac).unwrap();
             needed.extend(grants(scope.unwrap_or("cluster"), &rbac));
         }

@@ -72,6 +72,7 @@ async fn fetch(shared: &Connection, object: &ObjectRef) -> Result<Bytes, ApiErro
         ObjectKind::PersistentVolumeClaim => call::VOLUME_CLAIMS,
         ObjectKind::PersistentVolume => call::VOLUMES,
         ObjectKind::CsiDriver => call::CSI_DRIVERS,
+        ObjectKind::VolumeAttachment => call::ATTACHMENTS,
         ObjectKind::ResourceClaim => call::CLAIMS,
         ObjectKind::PodAnnotations => call::PODS,
         ObjectKind::Services => {

@@ -7,15 +7,20 @@ use bytes::Bytes;
 use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 use futures::future::try_join_all;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::call::pod_target;
 use super::call::{
-    CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, Target, found, left_nothing, parse,
+    ATTACHMENTS, CSI_NODES, DEVICE_CLASSES, NODES, PODS, Resource, SLICES, STORAGE_CLASSES, Target,
+    VOLUMES, found, left_nothing, parse,
 };
 use super::slice::Slice;
 use super::slices::Wipe;
 use super::watch::{Page, list};
 use super::{Class, Cluster, Error, lease};
+
+/// Keeps a VolumeAttachment until the built-in driver has detached its volume.
+pub const ATTACHMENT_FINALIZER: &str = "fauxlet.dev/attacher";
 
 /// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +28,7 @@ pub struct Owned {
     resource: Resource,
     pub name: String,
     pub uid: Uid,
-    /// The Node that it is, or whose ResourceSlice it is.
+    /// The Node that it is, or whose ResourceSlice or VolumeAttachment it is.
     pub node: Option<String>,
     /// Whose Node it is.
     pub player: Option<Player>,
@@ -32,6 +37,10 @@ pub struct Owned {
 impl Owned {
     pub fn is_node(&self) -> bool {
         self.resource == NODES
+    }
+
+    pub fn is_attachment(&self) -> bool {
+        self.resource == ATTACHMENTS
     }
 }
 
@@ -82,14 +91,15 @@ impl Cluster {
         Ok(())
     }
 
-    /// The Nodes, ResourceSlices and DeviceClasses of a fleet, in this order.
+    /// The Nodes, ResourceSlices and DeviceClasses of a fleet, and what it has of storage, in this order.
     pub async fn owned_by(&self, fleet: &str) -> Result<Vec<Owned>, Error> {
         let dra = [SLICES, DEVICE_CLASSES]
             .into_iter()
             .filter(|_| self.has_dra());
         let selector = format!("{FLEET_LABEL}={fleet}");
         let mut owned = Vec::new();
-        for resource in [NODES].into_iter().chain(dra) {
+        let storage = [ATTACHMENTS, VOLUMES, STORAGE_CLASSES];
+        for resource in [NODES].into_iter().chain(dra).chain(storage) {
             let take = |page: &Page| {
                 let objects = page.bodies().flat_map(parse::<AnyObject>);
                 owned.extend(objects.map(|AnyObject { metadata, spec }| {
@@ -105,6 +115,9 @@ impl Cluster {
                 }));
             };
             let labelled = resource.all().with("labelSelector", &selector);
+            if storage.contains(&resource) && !self.may_list(resource).await? {
+                continue;
+            }
             let listed = list(&self.shared.writer, labelled, take).await;
             listed.map_err(Error::during(format!("list {}", resource.plural)))?;
         }
@@ -142,6 +155,14 @@ impl Cluster {
             return self.remove_node(&owned.name, &owned.uid).await;
         }
         let target = owned.resource.named(&owned.name);
+        if owned.is_attachment() {
+            let patch = json!({"metadata": {"uid": owned.uid, "$deleteFromPrimitiveList/finalizers": [ATTACHMENT_FINALIZER]}});
+            let freed = self
+                .shared
+                .writer
+                .send(Class::Node, target.clone().patch(patch.to_string()));
+            found(freed.await).map_err(Error::during(format!("release {owned}")))?;
+        }
         let deleted = self.delete(Class::Node, target, &owned.uid).await.map(drop);
         deleted.map_err(Error::during(format!("delete {owned}")))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fauxlet_model::api::{Node, Pod, Request, Uid, Update};
 use tokio_util::sync::DropGuard;
 
-use super::call::{Call, NODES, PODS};
+use super::call::{Call, NODES, PODS, VOLUME_CLAIMS};
 use super::caller::Caller;
 use super::events::Correlator;
 use super::inbox::Inbox;
@@ -89,13 +89,20 @@ impl Session {
             Request::PatchPod { pod, serial, patch } => self.outlet.patch_pod(pod, serial, patch),
             Request::DeletePod(pod) => self.outlet.delete_pod(pod),
             Request::CreateMirror { namespace, body } => {
-                let (outlet, ticket) = (self.outlet.clone(), caller.depart());
-                tokio::spawn(async move {
-                    let create = PODS.within(&namespace).post(body);
-                    let send = Box::pin(outlet.caller.shared.writer.send(Class::Pod, create));
-                    // The writer logs a refusal, and the kubelet asks again.
-                    let _answer = outlet.caller.round_trip(ticket, send).await;
-                });
+                self.tell(PODS.within(&namespace).post(body))
+            }
+            Request::PatchClaim {
+                namespace,
+                name,
+                body,
+            } => {
+                self.tell(
+                    VOLUME_CLAIMS
+                        .within(&namespace)
+                        .named(&name)
+                        .named("status")
+                        .patch(body),
+                );
             }
             Request::DeleteSlices { driver } => {
                 let (outlet, ticket) = (self.outlet.clone(), caller.depart());
@@ -130,6 +137,15 @@ impl Session {
     /// Cancel-safe. Nothing comes before the first `Synced`, which needs the watches and an open gate.
     pub async fn next(&mut self) -> Update {
         self.outlet.inbox.next().await
+    }
+
+    /// The writer logs a refusal, and the kubelet asks again if nothing has come of it.
+    fn tell(&self, call: Call) {
+        let (outlet, ticket) = (self.outlet.clone(), self.outlet.caller.depart());
+        tokio::spawn(async move {
+            let send = Box::pin(outlet.caller.shared.writer.send(Class::Pod, call));
+            let _answer = outlet.caller.round_trip(ticket, send).await;
+        });
     }
 
     fn ask_node(&self, call: Call) {

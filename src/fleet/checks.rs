@@ -1,6 +1,6 @@
 //! Whether this cluster and this machine can carry more nodes, and over which transport.
 
-use fauxlet_formats::{Fleet, PluginSource, Pool, Transport, format_duration};
+use fauxlet_formats::{Fleet, Pool, Transport, format_duration};
 
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
@@ -25,14 +25,7 @@ impl Growth<'_> {
     /// Whether its nodes are in memory, unless fauxlet may choose.
     fn fixed_transport(&self) -> Option<bool> {
         let pool = self.pool;
-        let outside = pool
-            .device_plugins
-            .iter()
-            .any(|plugin| plugin.settings().is_none())
-            || pool
-                .dra_drivers
-                .iter()
-                .any(|driver| driver.settings().is_none());
+        let outside = pool.commands().next().is_some();
         match pool.transport {
             Transport::Memory => Some(true),
             Transport::Auto if !outside => None,
@@ -114,24 +107,12 @@ impl Core {
             );
             return Err(Refusal::new(Unfit, "draDrivers", message));
         }
-        if pool
-            .device_plugins
-            .iter()
-            .any(|plugin| wants_namespace(&plugin.source))
-            || pool
-                .dra_drivers
-                .iter()
-                .any(|driver| wants_namespace(&driver.source))
-        {
+        if pool.commands().any(|command| command.mount_namespace) {
             check_mount_namespace()
                 .map_err(|error| Refusal::new(Conflict, "mountNamespace", error))?;
         }
         Ok(())
     }
-}
-
-fn wants_namespace<B>(source: &PluginSource<B>) -> bool {
-    matches!(source, PluginSource::Command(command) if command.mount_namespace)
 }
 
 /// Serves those that need sockets first. Each of the others then gets sockets for all its nodes,

@@ -207,10 +207,7 @@ impl Running {
 /// The field to look at when a node refuses an action.
 fn field_at_fault(action: &Action) -> &'static str {
     match action {
-        Action::Plugin(fault) => fault
-            .plugin()
-            .only()
-            .map_or("kind", |(kind, _)| kind.field()),
+        Action::Plugin(fault) => fault.plugin().only().map_or("kind", |(field, _)| field),
         _ => "kind",
     }
 }

@@ -27,6 +27,7 @@ mod runner;
 mod running;
 mod saved;
 mod start;
+mod volumes;
 
 pub use choose::choose_nodes;
 pub use error::{Error, Refusal, RefusalKind};

@@ -24,6 +24,12 @@ pub struct Options {
     pub name_prefix: String,
 }
 
+impl Options {
+    pub(super) fn has_default_class(&self) -> bool {
+        (self.fleet.default_storage_class).unwrap_or(matches!(self.target, Target::Up { .. }))
+    }
+}
+
 /// The cluster that a fleet joins.
 #[derive(Clone, Debug)]
 pub enum Target {

@@ -31,7 +31,7 @@ pub struct Leftovers {
 }
 
 impl Leftovers {
-    /// Lists the Nodes, ResourceSlices, DeviceClasses and Leases of the fleet with this name, or only
+    /// Lists the Nodes, ResourceSlices, classes, volumes and Leases of the fleet with this name, or only
     /// those of the fauxlet with the ID `owner`. What a fauxlet that runs may need is left out.
     pub async fn find(
         kubeconfig: Option<&Path>,
@@ -216,8 +216,8 @@ pub async fn remove_nodes(
     remove(cluster, &nodes).await
 }
 
-/// Removes the ResourceSlices of the nodes that this fauxlet had adopted, and the fleet's
-/// DeviceClasses unless another has nodes of it or uses them.
+/// Removes the ResourceSlices and VolumeAttachments of the nodes that this fauxlet had, and the fleet's
+/// classes and volumes unless another has nodes of it or uses them.
 pub async fn remove_rest(
     cluster: &Cluster,
     fleet: &str,
@@ -225,12 +225,10 @@ pub async fn remove_rest(
 ) -> Result<(), Error> {
     let mut rest = step(cluster.owned_by(fleet)).await?;
     let is_last = !rest.iter().any(Owned::is_node);
-    rest.retain(|it| {
-        !it.is_node()
-            && it
-                .node
-                .as_ref()
-                .map_or(is_last, |node| adopted.contains(node))
+    rest.retain(|it| match &it.node {
+        _ if it.is_node() => false,
+        Some(node) => adopted.contains(node) || it.is_attachment() && cluster.node(node).is_none(),
+        None => is_last,
     });
     step(cluster.spare_shared_classes(&mut rest)).await?;
     remove(cluster, &rest).await

@@ -24,7 +24,7 @@ use super::options::{Options, Target};
 use super::ownership::Ownership;
 use super::running::{Core, Readiness, fail};
 use super::saved::Saved;
-use super::{Error, Peers, Running, open_files, outage};
+use super::{Error, Peers, Running, open_files, outage, volumes};
 use crate::cluster::{Cluster, Needs, Presence};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
@@ -158,6 +158,7 @@ impl Running {
             edit.apply(&core.host.settings).await?;
         }
         edits::shield_from_clouds(&core.host.settings, pools).await;
+        volumes::class::ensure(core).await?;
         // Only now, so that a start which was killed before finds the same edits to make.
         core.folder.save(saved)?;
         Ok(transports)
@@ -192,7 +193,12 @@ impl Running {
         core.readiness.send_modify(|now| now.nodes = nodes);
         tokio::spawn(async move {
             let outages = outage::keep_telling(&core.cluster, &core.journal);
-            let work = futures::future::join3(core.play(), core.keep_sweeping(), outages);
+            let work = futures::future::join4(
+                core.play(),
+                core.keep_sweeping(),
+                outages,
+                core.keep_volumes(),
+            );
             core.stopping.run_until_cancelled(work).await;
         });
         Ok(())
@@ -321,6 +327,8 @@ async fn reach_cluster(
                     edit_nodes: edits.iter().any(Edit::changes_spec),
                     kubelet_api: kubelet_api.is_some(),
                     static_pods: pools.iter().any(|pool| !pool.static_pods.is_empty()),
+                    volumes: options.has_default_class()
+                        || pools.iter().any(|pool| !pool.csi_drivers.is_empty()),
                     create_nodes: options.fleet.adopt.is_empty()
                         || pools.iter().any(|pool| pool.count > 0),
                 })
@@ -372,6 +380,7 @@ fn shared(
         internal_ip: matches!(options.target, Target::Up { .. }),
         endpoint: endpoint.map(Arc::new),
         seed: options.seed,
+        has_default_class: options.has_default_class(),
         name_prefix: options.name_prefix.as_str().into(),
         journal: Arc::new(move |note: host::Note| {
             if note.kind == host::plugins::PLUGIN_FAILED {

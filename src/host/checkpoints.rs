@@ -17,7 +17,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Checkpoints {
     /// Unset if nobody could ever read them there.
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// Whether they must outlast a power cut of the host.
     is_durable: bool,
     /// Those that differ from the model's.

@@ -7,7 +7,7 @@ use fauxlet_model::{DeviceUse, LogName, NoLog, Usage};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::messages::{Answer, Command, LiveLog, NodeReport, NodeState, Question, Silence};
-use super::plugins::ActiveFault;
+use super::plugins::{ActiveFault, ControllerPort};
 use super::task::Host;
 use super::{Error, HostContext, NodeSpec};
 
@@ -16,14 +16,21 @@ use super::{Error, HostContext, NodeSpec};
 pub struct NodeHandle {
     commands: mpsc::Sender<Command>,
     state: watch::Receiver<NodeState>,
+    pub controller_port: ControllerPort,
 }
 
 impl NodeHandle {
     pub fn spawn(shared: &Arc<HostContext>, spec: &NodeSpec) -> Result<Self, Error> {
         let (commands, inbox) = mpsc::channel(8);
         let (publisher, state) = watch::channel(NodeState::default());
-        tokio::spawn(Host::new(shared, spec, publisher)?.run(inbox));
-        Ok(Self { commands, state })
+        let host = Host::new(shared, spec, publisher)?;
+        let controller_port = host.plugins.controller_port();
+        tokio::spawn(host.run(inbox));
+        Ok(Self {
+            commands,
+            state,
+            controller_port,
+        })
     }
 
     /// Unset if the node has stopped.

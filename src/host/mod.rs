@@ -17,6 +17,7 @@ use fauxlet_model::api::{Player, Uid};
 use fauxlet_model::{Addresses, Config, Origin};
 
 use crate::cluster::Cluster;
+use plugins::Storages;
 
 pub use clock::time_of_day;
 pub use handle::NodeHandle;
@@ -45,6 +46,8 @@ pub struct Settings {
     /// Where nodes send the callers of their API, if not to their own addresses.
     pub endpoint: Option<Arc<SocketAddr>>,
     pub seed: u64,
+    /// Whether every node has the default CSI driver on demand.
+    pub has_default_class: bool,
     /// See [`Config::name_prefix`].
     pub name_prefix: Arc<str>,
     pub journal: Arc<dyn Fn(Note) + Send + Sync>,
@@ -72,6 +75,7 @@ pub struct NodeSpec {
 
 pub struct HostContext {
     pub settings: Settings,
+    pub storages: Arc<Storages>,
     behaviors: Arc<[BehaviorRule]>,
     addresses: Arc<Addresses>,
 }
@@ -96,7 +100,20 @@ impl HostContext {
             .iter()
             .for_each(|node| addresses.note_range(&node.spec.pod_cidr));
         let behaviors = std::mem::take(&mut settings.behaviors).into();
+        let journal = settings.journal.clone();
+        let on_misuse = move |node: &str, message| {
+            journal(Note {
+                node: node.into(),
+                kind: "volume-misused",
+                pod: None,
+                message,
+            })
+        };
         Arc::new(Self {
+            storages: Arc::new(Storages::new(
+                settings.has_default_class,
+                Arc::new(on_misuse),
+            )),
             settings,
             behaviors,
             addresses,

@@ -1,6 +1,7 @@
 {{- $rules := .Files.Get "rules.yaml" | fromYaml }}
 {{- if .Values.kubeletApi }}{{ $_ := set $rules "cluster" (concat $rules.cluster $rules.kubeletApi) }}{{ end }}
 {{- if contains "\"staticPods\":" (toJson .Values.fleet) }}{{ $_ := set $rules "cluster" (concat $rules.cluster $rules.staticPods) }}{{ end }}
+{{- if regexMatch "\"csiDrivers\":|\"defaultStorageClass\":true" (toJson .Values.fleet) }}{{ $_ := set $rules "cluster" (concat $rules.cluster $rules.volumes) }}{{ end }}
 {{- $name := include "fauxlet.globalName" . }}
 apiVersion: v1
 kind: ServiceAccount

@@ -13,11 +13,12 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 
 /// The kinds that cases use: API group, kind, and whether its objects are in a namespace.
-const KINDS: [(&str, &str, bool); 16] = [
+const KINDS: [(&str, &str, bool); 19] = [
     ("", "ConfigMap", true),
     ("", "Event", true),
     ("", "Namespace", false),
     ("", "Node", false),
+    ("", "PersistentVolume", false),
     ("", "PersistentVolumeClaim", true),
     ("", "Pod", true),
     ("", "Secret", true),
@@ -29,7 +30,9 @@ const KINDS: [(&str, &str, bool); 16] = [
     ("resource.k8s.io", "ResourceClaim", true),
     ("resource.k8s.io", "ResourceClaimTemplate", true),
     ("resource.k8s.io", "ResourceSlice", false),
+    ("storage.k8s.io", "CSIDriver", false),
     ("storage.k8s.io", "CSINode", false),
+    ("storage.k8s.io", "VolumeAttachment", false),
 ];
 
 /// Objects of one kind, by namespace and then by name.

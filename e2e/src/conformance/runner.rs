@@ -115,6 +115,24 @@ impl<T: Target> Run<'_, T> {
         match step {
             Step::Pod(pod) => api.apply(scope.namespace, &pod.manifest(scope.node)).await,
             Step::Claim(claim) => api.apply(scope.namespace, &claim.manifest()).await,
+            Step::Volume(volume) => {
+                let claim = format!("persistentvolumeclaim/{}", volume.name);
+                for object in volume.manifests(scope.namespace) {
+                    api.apply(scope.namespace, &object).await?;
+                }
+                let bound = Condition::Has(json!({"status": {"phase": "Bound"}}));
+                self.wait(&[(claim, bound)].into()).await
+            }
+            Step::Attach => {
+                self.wait(&[("unattached".to_owned(), Condition::Exists)].into())
+                    .await?;
+                let name = scope.view("unattached")?["metadata"]["name"].take();
+                let object = format!("volumeattachment/{}", name.as_str().unwrap_or_default());
+                let status = json!({"status": {"attached": true, "attachmentMetadata": {"device": "/dev/sdb"}}});
+                api.patch(scope.key(&object), Some("status"), &status)
+                    .await?;
+                self.wait(&[(object, Condition::Has(status))].into()).await
+            }
             Step::Apply(object) => api.apply(scope.namespace, &object).await,
             Step::Patch {
                 object,
@@ -141,6 +159,7 @@ impl<T: Target> Run<'_, T> {
             }
             Step::DevicePlugin(script) => self.plugins.set_device_plugin(script).await,
             Step::DraDriver(script) => self.plugins.set_dra_driver(script, scope).await,
+            Step::CsiDriver(script) => self.plugins.set_csi_driver(script, scope.namespace),
             Step::StopPlugin(name) => self.plugins.stop(&name),
             Step::Run(command) => self.plugins.run(&command),
             Step::Begin(outage) => self.target.begin(outage).await,

@@ -83,7 +83,7 @@ fn fleet(cases: &[Case]) -> Value {
         .into_iter()
         .map(|gate| (gate.to_owned(), json!(true)))
         .collect();
-    json!({"pools": pools.collect::<Vec<_>>(), "controlPlane": {"kubernetes": VERSION, "featureGates": gates}})
+    json!({"pools": pools.collect::<Vec<_>>(), "defaultStorageClass": false, "controlPlane": {"kubernetes": VERSION, "featureGates": gates}})
 }
 
 /// The twin of the machine that recorded.

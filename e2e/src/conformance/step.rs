@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::condition::Condition;
-use super::plugins::{DevicePluginScript, DraDriverScript};
+use super::plugins::{CsiDriverScript, DevicePluginScript, DraDriverScript};
 use super::target::Outage;
 use crate::real_kubelet::IMAGE;
 
@@ -18,6 +18,10 @@ pub enum Step {
     Pod(Pod),
     /// Creates a ResourceClaim or a template.
     Claim(Claim),
+    /// Creates a PersistentVolume and its claim.
+    Volume(Volume),
+    /// Waits for a VolumeAttachment of the node that is not attached, and says that it is.
+    Attach,
     /// Creates or updates any object.
     Apply(Value),
     /// Sends a strategic merge patch.
@@ -50,7 +54,9 @@ pub enum Step {
     DevicePlugin(DevicePluginScript),
     /// Starts a DRA driver, or replaces the script of a running one.
     DraDriver(DraDriverScript),
-    /// Stops either kind, by name. Do so before an outage that would stop a real one.
+    /// Starts a CSI driver, or replaces the script of a running one.
+    CsiDriver(CsiDriverScript),
+    /// Stops any kind, by name. Do so before an outage that would stop a real one.
     StopPlugin(String),
     /// Runs one of the workspace's programs, with arguments, until the case ends.
     Run(Vec<String>),
@@ -79,6 +85,9 @@ pub struct Pod {
     /// Adds a finalizer, so that the last status of a deleted pod stays to be seen.
     #[serde(default)]
     kept: bool,
+    /// Claims that the pod has as volumes of the same names, and that its first container mounts.
+    #[serde(default)]
+    claims: Vec<String>,
     #[serde(flatten)]
     spec: Map<String, Value>,
 }
@@ -91,6 +100,12 @@ impl Pod {
             .or_insert(json!(false));
         spec.entry("containers")
             .or_insert(json!([{"name": "main"}]));
+        let claim = |name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}});
+        let mount = |name| json!({"name": name, "mountPath": format!("/{name}")});
+        if !self.claims.is_empty() {
+            spec.insert("volumes".into(), self.claims.iter().map(claim).collect());
+            spec["containers"][0]["volumeMounts"] = self.claims.iter().map(mount).collect();
+        }
         for list in ["initContainers", "containers"] {
             let containers = spec.get_mut(list).and_then(Value::as_array_mut);
             for container in containers
@@ -143,5 +158,42 @@ impl Claim {
             ("ResourceClaim", spec)
         };
         json!({"apiVersion": "resource.k8s.io/v1", "kind": kind, "metadata": {"name": self.name}, "spec": spec})
+    }
+}
+
+/// A volume of the scripted CSI driver. Its other keys are those of a PersistentVolume's spec.
+#[derive(Debug, Deserialize)]
+pub struct Volume {
+    /// Of the claim. The volume's name and handle have the namespace before it.
+    pub name: String,
+    #[serde(flatten)]
+    spec: Map<String, Value>,
+}
+
+impl Volume {
+    /// The volume and the claim.
+    pub fn manifests(self, namespace: &str) -> [Value; 2] {
+        let (name, size) = (
+            format!("{namespace}-{}", self.name),
+            json!({"storage": "1Gi"}),
+        );
+        let mut spec = self.spec;
+        spec.entry("accessModes")
+            .or_insert(json!(["ReadWriteOnce"]));
+        let mut spec = Value::Object(spec);
+        spec["capacity"] = size.clone();
+        spec["storageClassName"] = json!("");
+        spec["claimRef"] = json!({"namespace": namespace, "name": self.name});
+        spec["csi"]["driver"] = json!(format!("{namespace}.example.com"));
+        spec["csi"]["volumeHandle"] = json!(format!("handle-of-{name}"));
+        let wish = json!({
+            "accessModes": spec["accessModes"], "volumeMode": spec["volumeMode"], "volumeName": name,
+            "storageClassName": "", "resources": {"requests": size},
+        });
+        let object = |kind, name, spec| json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+        [
+            object("PersistentVolume", name, spec),
+            object("PersistentVolumeClaim", self.name, wish),
+        ]
     }
 }

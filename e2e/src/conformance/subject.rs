@@ -6,11 +6,16 @@
 //! | `mirror/web` | the same and the metadata, of the mirror of the static pod `web` |
 //! | `node` | labels, annotations, spec, status and the kubelet's events |
 //! | `events/POD` | a pod's events alone, for when its status never settles |
+//! | `status/POD` | its status alone, for when its events depend on timing |
+//! | `volumes` | the Node's volumes that are in use or attached, and what CSI drivers have added to its metadata |
+//! | `unattached` | a VolumeAttachment of the node that waits |
+//! | `size/CLAIM` | a PersistentVolumeClaim's status |
 //! | `resources` | the Node's capacity and allocatable, for extended resources |
 //! | `lease`, `csinode` | the node's own, with their owners |
 //! | `slices` | the drivers that have a ResourceSlice on the node |
 //! | `plugin/NAME` | the calls that a scripted plugin has had |
 //! | `retried/NAME` | the same without repeats, for when their number depends on timing |
+//! | `last/NAME` | the last two of them |
 //! | `podresources/CALL` | the answer to `list`, `allocatable` or `get/POD` |
 //! | `KIND/NAME` | any other object as it is, to wait on |
 
@@ -39,6 +44,8 @@ impl<'a> Scope<'a> {
         let (kind, name) = object.split_once('/').unwrap_or((object, self.node));
         let (kind, namespace, name) = match kind {
             "lease" => (kind, "kube-node-lease", name),
+            "status" => ("pod", self.namespace, name),
+            "size" => ("persistentvolumeclaim", self.namespace, name),
             "mirror" => ("pod", "default", self.mirror),
             _ => (kind, self.namespace, name),
         };
@@ -55,6 +62,20 @@ impl<'a> Scope<'a> {
             "node" => self.node_view(node()?),
             "resources" => Ok(extended_resources(&node()?["status"])),
             "lease" | "csinode" => Ok(owned_view(&self.api.get(self.key(subject))?)),
+            "volumes" => Ok(volumes(&node()?)),
+            "unattached" => {
+                let waits = |it: &Value| {
+                    it["spec"]["nodeName"] == self.node && it["status"]["attached"] != true
+                };
+                Ok(self
+                    .api
+                    .select("volumeattachment", "", waits)?
+                    .pop()
+                    .unwrap_or_default())
+            }
+            _ if subject.starts_with("status/") || subject.starts_with("size/") => {
+                Ok(json!({"status": self.api.get(self.key(subject))?["status"]}))
+            }
             "slices" => {
                 let slices = self.api.select("resourceslice", "", |slice| {
                     slice["spec"]["nodeName"] == self.node
@@ -136,6 +157,16 @@ fn event_line(event: &Value) -> String {
         head.join(" "),
         event["message"].as_str().unwrap_or_default()
     )
+}
+
+fn volumes(node: &Value) -> Value {
+    let (metadata, status) = (&node["metadata"], &node["status"]);
+    json!({
+        "inUse": status["volumesInUse"],
+        "attached": status["volumesAttached"],
+        "labels": filter(&metadata["labels"], |key| key.contains("example.com/")),
+        "annotations": filter(&metadata["annotations"], |key| key.starts_with("csi.")),
+    })
 }
 
 fn extended_resources(status: &Value) -> Value {

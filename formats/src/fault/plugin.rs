@@ -1,4 +1,4 @@
-//! Faults on device plugins and DRA drivers.
+//! Faults on device plugins, DRA drivers and CSI drivers.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,9 +26,9 @@ pub enum PluginFault {
     DeviceUnhealthy(Devices),
     /// Takes devices out of the node.
     DeviceRemoved(Devices),
-    /// Stops a device plugin or DRA driver until the fault ends.
+    /// Stops a plugin or driver until the fault ends.
     PluginCrash(PluginMatch),
-    /// Fails calls to a device plugin or DRA driver.
+    /// Fails calls to a plugin or driver.
     PluginError {
         #[serde(flatten)]
         calls: CallMatch,
@@ -40,7 +40,7 @@ pub enum PluginFault {
         #[schemars(length(max = MAX_TEXT_BYTES))]
         message: String,
     },
-    /// Slows or hangs calls to a device plugin or DRA driver.
+    /// Slows or hangs calls to a plugin or driver.
     PluginDelay {
         #[serde(flatten)]
         calls: CallMatch,
@@ -71,7 +71,7 @@ pub struct PluginMatch {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<ExtendedResource>")]
     pub resource: Option<String>,
-    /// The DRA driver, by its name, in place of `resource`.
+    /// The DRA or CSI driver, by its name, in place of `resource`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<DriverName>")]
     pub driver: Option<String>,
@@ -114,7 +114,7 @@ pub struct CallMatch {
     pub times: Option<u32>,
 }
 
-/// A method that a kubelet calls on a plugin.
+/// A method that is called on a plugin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[derive(Serialize, Deserialize, JsonSchema, IntoStaticStr, VariantArray)]
 pub enum Rpc {
@@ -128,6 +128,18 @@ pub enum Rpc {
     NodePrepareResources,
     NodeUnprepareResources,
     NodeWatchResources,
+    NodeGetInfo,
+    NodeGetCapabilities,
+    NodeStageVolume,
+    NodeUnstageVolume,
+    NodePublishVolume,
+    NodeUnpublishVolume,
+    NodeExpandVolume,
+    CreateVolume,
+    DeleteVolume,
+    ControllerPublishVolume,
+    ControllerUnpublishVolume,
+    ControllerExpandVolume,
 }
 
 /// gRPC's status codes but for OK, as grpc-go spells them.
@@ -195,13 +207,10 @@ impl PluginFault {
 }
 
 impl PluginMatch {
-    /// The kind and the name of the one plugin that it chooses, unless it chooses all.
-    pub fn only(&self) -> Option<(PluginKind, &str)> {
-        let resource = self
-            .resource
-            .as_deref()
-            .map(|it| (PluginKind::DevicePlugin, it));
-        resource.or(self.driver.as_deref().map(|it| (PluginKind::DraDriver, it)))
+    /// The field and the name by which it chooses, unless it chooses all.
+    pub fn only(&self) -> Option<(&'static str, &str)> {
+        let resource = self.resource.as_deref().map(|it| ("resource", it));
+        resource.or(self.driver.as_deref().map(|it| ("driver", it)))
     }
 
     fn check(&mut self, fault: &Object) {
@@ -213,13 +222,16 @@ impl PluginMatch {
 
 /// What a plugin is to its kubelet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, VariantArray, strum::Display, utoipa::ToSchema)]
+#[derive(Serialize, strum::Display, utoipa::ToSchema)]
 pub enum PluginKind {
     #[strum(to_string = "device plugin")]
     DevicePlugin,
     #[serde(rename = "DRAPlugin")]
     #[strum(to_string = "DRA driver")]
     DraDriver,
+    #[serde(rename = "CSIPlugin")]
+    #[strum(to_string = "CSI driver")]
+    CsiDriver,
 }
 
 impl PluginKind {
@@ -227,7 +239,7 @@ impl PluginKind {
     pub fn field(self) -> &'static str {
         match self {
             Self::DevicePlugin => "resource",
-            Self::DraDriver => "driver",
+            Self::DraDriver | Self::CsiDriver => "driver",
         }
     }
 }
@@ -240,23 +252,21 @@ impl CallMatch {
             self.rpc.name(),
             own.field()
         );
-        let others = PluginKind::VARIANTS.iter().filter(|kind| **kind != own);
-        fault.forbid(&Vec::from_iter(others.map(|kind| kind.field())), &why);
+        let others = ["resource", "driver"]
+            .into_iter()
+            .filter(|it| *it != own.field());
+        fault.forbid(&Vec::from_iter(others), &why);
     }
 
     /// What the rules refuse, for the API's description.
     fn clashes() -> Value {
-        let foreign = |kind: &PluginKind| {
+        let foreign = |field: &str| {
             let rpcs = Rpc::VARIANTS
                 .iter()
-                .filter(|rpc| rpc.callee().is_some_and(|it| it != *kind));
-            both(
-                kind.field(),
-                "rpc",
-                &Vec::from_iter(rpcs.map(|rpc| rpc.name())),
-            )
+                .filter(|rpc| rpc.callee().is_some_and(|it| it.field() != field));
+            both(field, "rpc", &Vec::from_iter(rpcs.map(|rpc| rpc.name())))
         };
-        let calls = PluginKind::VARIANTS.iter().map(foreign);
+        let calls = ["resource", "driver"].into_iter().map(foreign);
         json!({"anyOf": Vec::from_iter(calls.chain([both("resource", "driver", &[])]))})
     }
 }
@@ -277,6 +287,19 @@ impl Rpc {
         self.into()
     }
 
+    /// Whether it goes to the controller side of a CSI driver, which no kubelet calls.
+    pub fn is_for_controller(self) -> bool {
+        use Rpc::*;
+        matches!(
+            self,
+            CreateVolume
+                | DeleteVolume
+                | ControllerPublishVolume
+                | ControllerUnpublishVolume
+                | ControllerExpandVolume
+        )
+    }
+
     /// The kind of plugin that gets this call, unless every kind does.
     pub fn callee(self) -> Option<PluginKind> {
         use Rpc::*;
@@ -290,6 +313,18 @@ impl Rpc {
             NodePrepareResources | NodeUnprepareResources | NodeWatchResources => {
                 Some(PluginKind::DraDriver)
             }
+            NodeGetInfo
+            | NodeGetCapabilities
+            | NodeStageVolume
+            | NodeUnstageVolume
+            | NodePublishVolume
+            | NodeUnpublishVolume
+            | NodeExpandVolume
+            | CreateVolume
+            | DeleteVolume
+            | ControllerPublishVolume
+            | ControllerUnpublishVolume
+            | ControllerExpandVolume => Some(PluginKind::CsiDriver),
         }
     }
 }

@@ -50,6 +50,9 @@ pub struct Fleet {
     /// What containers do. The first rule that matches a pod applies.
     #[schemars(length(max = MAX_BEHAVIORS))]
     pub behaviors: Vec<BehaviorRule>,
+    /// Whether to make the default StorageClass `standard`. Unset, that is done under `up` and not under `run`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_storage_class: Option<bool>,
     pub control_plane: ControlPlane,
 }
 
@@ -60,6 +63,7 @@ impl Default for Fleet {
             pools: Vec::new(),
             adopt: Vec::new(),
             behaviors: Vec::new(),
+            default_storage_class: None,
             control_plane: ControlPlane::default(),
         }
     }

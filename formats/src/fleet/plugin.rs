@@ -1,4 +1,4 @@
-//! A pool's `devicePlugins` and `draDrivers`.
+//! A pool's `devicePlugins`, `draDrivers` and `csiDrivers`.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,18 @@ use serde_json::{Value, json};
 
 use crate::arguments::{Argument, Takes, report_splits, resolve};
 use crate::limits::MAX_DEVICES;
-use crate::names::{AttributeName, ExtendedResource, SemanticVersion, ShortName, Variable};
+use crate::names::{
+    AttributeName, ExtendedResource, LabelKey, SemanticVersion, ShortName, Variable,
+};
 use crate::resources::OfDevice;
 use crate::schema::{Map, field_names, rule, schema_of};
-use crate::{Content, Field, Object, Origin, Resources, shapes};
+use crate::{Content, DurationRange, Field, Object, Origin, Resources, shapes};
 
 /// The API server allows a device 32 attributes and capacities, and the driver adds `index` and `uuid`.
 pub(crate) const MAX_ATTRIBUTES: usize = 30;
 /// The API server's limit on the text of an attribute.
 const MAX_ATTRIBUTE_BYTES: usize = 64;
+const MAX_TOPOLOGY_KEYS: usize = 16;
 
 /// A plugin that runs on each node of a pool: built in, or with a `command`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -105,6 +108,47 @@ pub struct DraDriver {
     pub extended_resource: Option<String>,
 }
 
+/// The name of the built-in CSI driver that serves the class `standard`.
+pub const DEFAULT_CSI_DRIVER: &str = "csi.fauxlet.dev";
+
+/// The built-in CSI driver.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CsiDriver {
+    #[schemars(with = "ShortName")]
+    pub name: String,
+    /// How many of its volumes the scheduler puts on a node. 0 is no limit.
+    #[schemars(range(max = i32::MAX))]
+    pub max_volumes: u32,
+    /// A volume can be used only on nodes that have the same values of these labels as its first.
+    #[schemars(with = "Vec<LabelKey>", length(max = MAX_TOPOLOGY_KEYS))]
+    pub topology_keys: Vec<String>,
+    pub delays: VolumeDelays,
+}
+
+/// How long the controller side of the built-in CSI driver takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct VolumeDelays {
+    pub provision: DurationRange,
+    pub attach: DurationRange,
+    pub detach: DurationRange,
+    pub expand: DurationRange,
+    pub delete: DurationRange,
+}
+
+impl Default for CsiDriver {
+    fn default() -> Self {
+        Self {
+            name: DEFAULT_CSI_DRIVER.to_owned(),
+            max_volumes: 0,
+            topology_keys: Vec::new(),
+            delays: VolumeDelays::default(),
+        }
+    }
+}
+
 /// The value of a DRA device's attribute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -154,6 +198,14 @@ impl<B> Plugin<B> {
         match &self.source {
             PluginSource::BuiltIn(settings) => Some(settings),
             PluginSource::Command(_) => None,
+        }
+    }
+
+    /// Its program, if it is not.
+    pub fn command(&self) -> Option<&PluginCommand> {
+        match &self.source {
+            PluginSource::BuiltIn(_) => None,
+            PluginSource::Command(command) => Some(command),
         }
     }
 }

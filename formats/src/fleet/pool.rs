@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::kubelet::Kubelet;
 use super::node_info::NodeInfo;
-use super::plugin::{DevicePlugin, DraDriver, Plugin, built_in};
+use super::plugin::{CsiDriver, DevicePlugin, DraDriver, Plugin, PluginCommand, built_in};
 use super::static_pod::StaticPod;
 use super::taint::{Taint, TaintText};
 use crate::limits::{MAX_FLEET_DEVICES, MAX_NODES, MAX_PLUGINS, MAX_TEXT_BYTES};
@@ -66,6 +66,9 @@ pub struct Pool {
     pub device_plugins: Vec<Plugin<DevicePlugin>>,
     #[schemars(length(max = MAX_PLUGINS))]
     pub dra_drivers: Vec<Plugin<DraDriver>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_PLUGINS))]
+    pub csi_drivers: Vec<Plugin<CsiDriver>>,
     /// Pods that each node runs by itself, and shows through a mirror pod.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_STATIC_PODS))]
@@ -143,6 +146,7 @@ impl Default for Pool {
             transport: Transport::Auto,
             device_plugins: Vec::new(),
             dra_drivers: Vec::new(),
+            csi_drivers: Vec::new(),
             static_pods: Vec::new(),
         }
     }
@@ -180,6 +184,14 @@ impl Pool {
     /// The name of the node at `index`, from 0.
     pub fn node_name(&self, index: u32) -> String {
         format!("{}-{index}", self.name)
+    }
+
+    /// The programs of its plugins that are not built in.
+    pub fn commands(&self) -> impl Iterator<Item = &PluginCommand> {
+        let of_devices = self.device_plugins.iter().filter_map(Plugin::command);
+        of_devices
+            .chain(self.dra_drivers.iter().filter_map(Plugin::command))
+            .chain(self.csi_drivers.iter().filter_map(Plugin::command))
     }
 
     /// The labels that the node of this index is dealt.
@@ -256,8 +268,13 @@ impl Pool {
             };
             plugin.report("resource", why);
         }
-        for (DraDriver { name, .. }, driver) in built_in(pool, "draDrivers", &self.dra_drivers) {
-            if driver.is_sound("name") && !drivers.insert(name) {
+        let dra = built_in(pool, "draDrivers", &self.dra_drivers).into_iter();
+        let csi = built_in(pool, "csiDrivers", &self.csi_drivers).into_iter();
+        let dra = dra.map(|(it, driver)| (("DRA", &it.name), driver));
+        for (key @ (_, name), driver) in
+            dra.chain(csi.map(|(it, driver)| (("CSI", &it.name), driver)))
+        {
+            if driver.is_sound("name") && !drivers.insert(key) {
                 driver.report(
                     "name",
                     format!("an earlier driver of this pool is named {name}; rename one"),

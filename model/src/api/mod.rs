@@ -4,6 +4,7 @@
 
 mod meta;
 mod node;
+mod node_selector;
 mod objects;
 mod player;
 mod pod;
@@ -17,6 +18,7 @@ mod volume;
 
 pub use meta::*;
 pub use node::*;
+pub use node_selector::*;
 pub use objects::*;
 pub use player::*;
 pub use pod::*;

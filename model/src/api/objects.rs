@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use fauxlet_formats::Resources;
 use serde::Deserialize;
 
-use super::{Meta, Text};
+use super::{Meta, NodeSelector, Present, Requirements, Storage, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectRef {
     pub kind: ObjectKind,
-    /// Empty for a PersistentVolume or a CSIDriver.
+    /// Empty for a kind that has none.
     pub namespace: String,
     pub name: String,
 }
@@ -23,6 +24,7 @@ pub enum ObjectKind {
     PersistentVolumeClaim,
     PersistentVolume,
     CsiDriver,
+    VolumeAttachment,
     ResourceClaim,
     /// All those of the namespace of this name.
     Services,
@@ -116,24 +118,39 @@ pub struct ServicePort {
 pub struct ObjectSpec {
     /// Of a PersistentVolumeClaim.
     pub volume_name: String,
-    /// Of a PersistentVolume.
-    pub csi: Option<CsiSource>,
-    /// Of a CSIDriver.
+    /// Of a PersistentVolumeClaim.
+    pub resources: Requirements,
+    /// Of a PersistentVolume, as are the next five.
+    #[serde(flatten)]
+    pub storage: Option<Box<Storage>>,
+    pub capacity: Resources,
+    pub access_modes: Vec<String>,
+    pub mount_options: Vec<String>,
+    pub volume_mode: String,
+    pub node_affinity: VolumeAffinity,
+    /// Of a CSIDriver, as are the rest.
     pub attach_required: Option<bool>,
+    pub pod_info_on_mount: bool,
+    pub requires_republish: bool,
+    pub volume_lifecycle_modes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct CsiSource {
-    pub driver: String,
-    pub volume_handle: String,
+#[serde(default)]
+pub struct VolumeAffinity {
+    pub required: Option<NodeSelector>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ObjectStatus {
-    /// Of a PersistentVolumeClaim.
+    /// Of a PersistentVolumeClaim, as are the next two.
     pub phase: String,
+    pub capacity: Resources,
+    pub conditions: Vec<Present>,
+    /// Of a VolumeAttachment, as is the next.
+    pub attached: bool,
+    pub attachment_metadata: BTreeMap<String, String>,
     /// Of a ResourceClaim.
     pub allocation: Option<ClaimAllocation>,
     /// Of a ResourceClaim.

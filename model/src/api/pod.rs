@@ -9,7 +9,7 @@ use super::meta::Named;
 use super::pod_status::VolumeMount;
 use super::requirements::Requirements;
 use super::volume::{DataRef, PodField, ResourceField, Volume};
-use super::{Labels, Meta, PodStatus, Taint, Text, shared};
+use super::{Labels, Meta, NodeSelector, PodStatus, Taint, Text, shared};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -256,6 +256,7 @@ pub struct SecurityContext {
     pub app_armor_profile: Option<AppArmorProfile>,
     pub run_as_user: Option<i64>,
     pub run_as_group: Option<i64>,
+    pub fs_group: Option<i64>,
     pub run_as_non_root: Option<bool>,
     pub read_only_root_filesystem: bool,
 }
@@ -284,28 +285,6 @@ pub struct Affinity {
 pub struct NodeAffinity {
     #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
     pub required: Option<NodeSelector>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct NodeSelector {
-    #[serde(deserialize_with = "shared")]
-    pub node_selector_terms: Arc<[NodeSelectorTerm]>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct NodeSelectorTerm {
-    pub match_expressions: Box<[NodeRequirement]>,
-    pub match_fields: Box<[NodeRequirement]>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct NodeRequirement {
-    pub key: String,
-    pub operator: String,
-    pub values: Box<[String]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

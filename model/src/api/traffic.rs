@@ -37,6 +37,12 @@ pub enum Request {
         namespace: Text,
         body: String,
     },
+    /// A strategic merge patch of a PersistentVolumeClaim's status. Not answered.
+    PatchClaim {
+        namespace: Text,
+        name: String,
+        body: String,
+    },
     /// A delete with no grace period and the UID as its precondition.
     DeletePod(PodRef),
     /// Deletes the node's ResourceSlices, of one driver or of all.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fauxlet_formats::Quantity;
 use serde::Deserialize;
 
-use super::{Text, shared};
+use super::{Labels, Text, shared};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -21,6 +21,69 @@ pub struct Volume {
     pub empty_dir: Option<Box<EmptyDir>>,
     pub persistent_volume_claim: Option<ClaimSource>,
     pub ephemeral: Option<Present>,
+    #[serde(flatten)]
+    pub storage: Option<Box<Storage>>,
+}
+
+/// The sources of a pod's volume or of a PersistentVolume that a kubelet cannot mount by itself.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Storage {
+    Csi(CsiSource),
+    #[serde(alias = "rbd")]
+    Cephfs(Present),
+    /// Removed before any release that is modelled.
+    #[serde(
+        alias = "flocker",
+        alias = "quobyte",
+        alias = "storageos",
+        alias = "scaleIO",
+        alias = "photonPersistentDisk"
+    )]
+    Glusterfs(Present),
+    AwsElasticBlockStore(CloudDisk),
+    AzureDisk(CloudDisk),
+    AzureFile(CloudDisk),
+    Cinder(CloudDisk),
+    GcePersistentDisk(CloudDisk),
+    VsphereVolume(CloudDisk),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiSource {
+    pub driver: String,
+    pub volume_handle: String,
+    pub fs_type: String,
+    pub read_only: bool,
+    pub volume_attributes: Labels,
+    pub node_stage_secret_ref: Option<SecretRef>,
+    pub node_publish_secret_ref: Option<SecretRef>,
+    pub node_expand_secret_ref: Option<SecretRef>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct SecretRef {
+    pub name: String,
+    /// Empty for the pod's own.
+    pub namespace: String,
+}
+
+/// A volume of a kind that a CSI driver has taken over.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CloudDisk {
+    #[serde(
+        alias = "volumeID",
+        alias = "diskURI",
+        alias = "shareName",
+        alias = "pdName",
+        alias = "volumePath"
+    )]
+    pub id: String,
+    pub fs_type: String,
+    pub read_only: bool,
 }
 
 /// An object of which only the presence matters.
@@ -56,6 +119,7 @@ pub struct Projection {
 #[serde(default, rename_all = "camelCase")]
 pub struct ClaimSource {
     pub claim_name: String,
+    pub read_only: bool,
 }
 
 /// A reference to a ConfigMap or Secret, and to one `key` or several `items` of it.

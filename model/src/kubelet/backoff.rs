@@ -18,6 +18,11 @@ impl Backoff {
         *self.last.insert(wait)
     }
 
+    /// The next wait of an operation on a volume.
+    pub fn next_of_volume(&mut self) -> Duration {
+        self.next(Duration::from_millis(500), Duration::from_secs(122))
+    }
+
     /// The wait that was last handed out.
     pub fn current(self) -> Option<Duration> {
         self.last

@@ -4,6 +4,7 @@ mod admission;
 mod backoff;
 mod caller;
 pub mod claims;
+mod csi;
 pub mod device_edits;
 pub mod devices;
 mod eviction;
@@ -123,11 +124,11 @@ impl Kubelet {
                     .answered(world, driver, result.is_ok());
             }
             Update::Read { id, result } => {
-                if let Some(slot) = self
+                let of_pods = self
                     .pods
                     .values_mut()
-                    .find_map(|worker| worker.read_slot(id))
-                {
+                    .find_map(|worker| worker.read_slot(id));
+                if let Some(slot) = of_pods.or_else(|| self.managers.volumes.read_slot(id)) {
                     *slot = Some(result);
                 }
             }
@@ -139,7 +140,10 @@ impl Kubelet {
             .pods
             .values_mut()
             .find_map(|worker| worker.call_slot(id));
-        if let Some(slot) = of_pods.or(self.admission.caller.slot(id)) {
+        if let Some(slot) = of_pods
+            .or(self.admission.caller.slot(id))
+            .or_else(|| self.managers.volumes.call_slot(id))
+        {
             *slot = Some(result);
         }
     }
@@ -191,17 +195,15 @@ impl Kubelet {
     }
 
     pub fn wake_pods(&mut self, uids: &[Uid]) {
-        let chosen = self.pods.iter_mut().filter(|(uid, _)| uids.contains(uid));
-        chosen.for_each(|(_, worker)| worker.wake());
+        for uid in uids {
+            self.pods.get_mut(uid).into_iter().for_each(Worker::wake);
+        }
     }
 
     /// Wakes the pods if this version of the Node has news that they may wait for.
     fn wake_pods_for(&mut self, node: Option<&Node>) {
         let known = self.node.node();
-        if node.is_some_and(|node| {
-            node.status.volumes_attached != known.status.volumes_attached
-                || node.spec.pod_cidr != known.spec.pod_cidr
-        }) {
+        if node.is_some_and(|node| node.spec.pod_cidr != known.spec.pod_cidr) {
             self.pods.values_mut().for_each(Worker::wake);
         }
     }
@@ -261,10 +263,12 @@ impl Kubelet {
             world.machine.forget_old_addresses();
         }
 
+        self.managers.volumes.reconstruct(world, node);
         // What is left of pods that went while no kubelet was looking.
         let remains = world.machine.pods.keys().chain(world.disk.granted.keys());
         let remains = remains.chain(self.managers.claims.users(world.config.quirks));
         let orphans: BTreeSet<Uid> = remains
+            .chain(self.managers.volumes.users())
             .filter(|uid| !present.contains(*uid))
             .cloned()
             .collect();
@@ -327,14 +331,9 @@ impl Kubelet {
     }
 
     pub fn facts(&self) -> Facts {
-        let volumes: BTreeSet<&String> = self
-            .pods
-            .values()
-            .flat_map(Worker::volumes_in_use)
-            .collect();
         Facts {
             devices: self.managers.devices.counts(),
-            volumes_in_use: volumes.into_iter().cloned().collect(),
+            volumes_in_use: self.managers.volumes.in_use(),
             is_shutting_down: self.shutdown.is_some(),
         }
     }
@@ -372,6 +371,9 @@ impl Kubelet {
             }
             // Pods that end go first, so that what they held is free for those that arrive.
             self.sync_pods(world);
+            let concerned = self.managers.volumes.run(world, self.node.node());
+            self.wake_pods(&concerned);
+            self.node.is_dirty |= std::mem::take(&mut self.managers.volumes.has_changed);
             self.resize(world);
             self.admit(world);
             // A pod that is admitted again may have a resize pending, which its first status must show.
@@ -420,10 +422,9 @@ impl Kubelet {
         let before = self.pods.len();
         self.pods.retain(|_, worker| {
             if worker.is_due(world) {
-                let (was_active, volumes) = (worker.is_active(), worker.volumes_in_use().len());
+                let was_active = worker.is_active();
                 worker.sync(world, &mut self.managers, self.node.node());
                 self.admission.has_room |= was_active && !worker.is_active();
-                self.node.is_dirty |= volumes != worker.volumes_in_use().len();
             }
             !worker.is_done()
         });
@@ -458,6 +459,7 @@ impl Kubelet {
         let of_pods = of_pods.chain([
             self.admission.deadline(),
             self.eviction.deadline(),
+            self.managers.volumes.deadline(world.now),
             self.shutdown.as_ref().and_then(Shutdown::deadline),
         ]);
         earliest(

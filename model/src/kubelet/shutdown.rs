@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::Quirk;
+
 use super::Kubelet;
 use super::pod::{Verdict, VerdictKind, Worker};
 use crate::api::Time;
@@ -81,7 +83,17 @@ impl Kubelet {
 
     pub fn continue_shutdown(&mut self, world: &mut World) {
         while let Some(Shutdown { step, until }) = self.shutdown {
-            let is_group_over = || !self.pods.values().any(|worker| is_in_group(worker, step));
+            let is_mounted = |worker: &Worker| {
+                world.has(Quirk::ShutdownAwaitsUnmount)
+                    && group_of(worker) == step
+                    && self.managers.volumes.holds(worker.uid())
+            };
+            let is_group_over = || {
+                !self
+                    .pods
+                    .values()
+                    .any(|worker| is_in_group(worker, step) || is_mounted(worker))
+            };
             let (is_over, next) = match step {
                 Step::Ordinary => (is_group_over(), Step::Critical),
                 Step::Critical => (is_group_over(), Step::Reporting),
@@ -107,11 +119,13 @@ impl Kubelet {
 }
 
 fn is_in_group(worker: &Worker, step: Step) -> bool {
-    worker.is_active()
-        && step
-            == if worker.pod.is_critical() {
-                Step::Critical
-            } else {
-                Step::Ordinary
-            }
+    worker.is_active() && group_of(worker) == step
+}
+
+fn group_of(worker: &Worker) -> Step {
+    if worker.pod.is_critical() {
+        Step::Critical
+    } else {
+        Step::Ordinary
+    }
 }

@@ -1,6 +1,8 @@
-//! A device plugin and a DRA driver that answer at once.
+//! A device plugin, a DRA driver and a CSI driver that answer at once.
 
 use std::collections::BTreeSet;
+
+use fauxlet_proto::csi::{Capabilities, NodeCan};
 
 use crate::{Call, ClaimRef, DriverState, ListedDevice, PluginEvent, PreparedDevice, Reply};
 
@@ -80,6 +82,7 @@ impl Plugins {
                 available, size, ..
             } => Reply::Preferred(available.into_iter().rev().take(size).collect()),
             Call::Allocate { .. } => Reply::Allocated(Some(Default::default())),
+            Call::Csi { .. } => Reply::Csi(Some(Capabilities::of([NodeCan::Stage as i32]))),
             Call::PreStart { .. } => Reply::PreStarted,
             Call::Prepare { claims, .. } => Reply::Prepared(
                 claims

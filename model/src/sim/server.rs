@@ -194,6 +194,7 @@ impl Server {
                 Vec::new()
             }
             Request::CreateMirror { .. }
+            | Request::PatchClaim { .. }
             | Request::KeepLease { .. }
             | Request::EnsureCsiNode { .. } => Vec::new(),
         }

@@ -43,7 +43,7 @@ async fn serve(flags: Flags) -> Result<(), ProgramError> {
         preferred_allocation: flags.preferred_allocation,
     });
     flags.common.apply(plugin.devices())?;
-    let sockets = flags.common.sockets()?;
+    let sockets = flags.common.root.sockets()?;
     let own = [plugin.socket()];
     program::serve_until_stopped(plugin.serve(sockets.clone()), &sockets, &own).await
 }

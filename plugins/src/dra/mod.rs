@@ -13,17 +13,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_proto::dra::health::dra_resource_health_server::DraResourceHealthServer;
-use fauxlet_proto::dra::{v1, v1beta1};
+use fauxlet_proto::dra::{health, v1, v1beta1};
 use fauxlet_proto::paths::{PLUGINS, PLUGINS_REGISTRY};
-use fauxlet_proto::registration::registration_server::RegistrationServer;
-use fauxlet_proto::transport::{self, Listener, Routes, Sockets};
-use tokio::sync::{Notify, watch};
+use fauxlet_proto::registration::DRA_PLUGIN;
+use fauxlet_proto::transport::{Routes, Sockets};
+use tokio::sync::watch;
 
 pub use api::{Api, ApiError, DIGEST_ANNOTATION, Slice, View};
 pub use tonic::async_trait;
 
 use crate::Devices;
-use crate::backoff::Backoff;
+use crate::registrar::Registrar;
 use claims::Claims;
 use service::Service;
 
@@ -146,36 +146,30 @@ impl DraDriver {
     pub async fn serve(self, sockets: Sockets, api: Arc<dyn Api>) -> Infallible {
         let service = Arc::new(Service {
             claims: Claims::new(&self, sockets.root(), api.clone()),
-            endpoint: sockets.root().join(self.socket()),
-            accepted: Notify::new(),
             driver: self.clone(),
         });
-        let (endpoint, registration) = self.keep_listening(&sockets).await;
-        let registrar = Routes::new(RegistrationServer::from_arc(service.clone()));
+        let versions = self.config.versions.iter().map(|version| match version {
+            Version::V1 => v1::VERSION,
+            Version::V1beta1 => v1beta1::VERSION,
+        });
+        let (versions, own) = (
+            versions.chain([health::VERSION]),
+            [self.registration_socket(), self.socket()],
+        );
+        let registrar = Arc::new(Registrar::new(
+            DRA_PLUGIN,
+            &self.config.name,
+            versions,
+            &sockets,
+            own,
+        ));
         let publish = async {
-            service.accepted.notified().await;
+            registrar.accepted.notified().await;
             publish::run(&self, &*api).await
         };
         tokio::select! {
-            never = endpoint.serve(self.routes(&service)) => never,
-            never = registration.serve(registrar) => never,
+            never = registrar.clone().serve(&sockets, self.routes(&service)) => never,
             never = publish => never,
-        }
-    }
-
-    async fn keep_listening(&self, sockets: &Sockets) -> (Listener, Listener) {
-        // The endpoint comes first, since the kubelet dials it as soon as it sees the other.
-        let listen = || -> Result<_, transport::Error> {
-            let endpoint = sockets.listen(self.socket())?;
-            Ok((endpoint, sockets.listen(self.registration_socket())?))
-        };
-        let mut backoff = Backoff::default();
-        loop {
-            match listen() {
-                Ok(listeners) => return listeners,
-                Err(error) => tracing::warn!(driver = self.config.name, "{error}"),
-            }
-            backoff.pause().await;
         }
     }
 

@@ -1,11 +1,10 @@
 //! The driver's answers to the kubelet.
 
-use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use fauxlet_proto::dra::health::dra_resource_health_server::DraResourceHealth;
 use fauxlet_proto::dra::health::{
-    self, DeviceHealth, DeviceIdentifier, HealthStatus, NodeWatchResourcesRequest,
+    DeviceHealth, DeviceIdentifier, HealthStatus, NodeWatchResourcesRequest,
     NodeWatchResourcesResponse,
 };
 use fauxlet_proto::dra::v1::{
@@ -13,57 +12,17 @@ use fauxlet_proto::dra::v1::{
     NodeUnprepareResourcesResponse,
 };
 use fauxlet_proto::dra::v1beta1;
-use fauxlet_proto::registration::registration_server::Registration;
-use fauxlet_proto::registration::{
-    DRA_PLUGIN, InfoRequest, PluginInfo, RegistrationStatus, RegistrationStatusResponse,
-};
 use futures::stream::{self, BoxStream, StreamExt};
-use tokio::sync::Notify;
 use tonic::{Request, Response, Status};
 
+use super::DraDriver;
 use super::claims::Claims;
-use super::{DraDriver, Version};
 use crate::devices::Inventory;
 
 /// One run of the driver.
 pub(super) struct Service {
     pub driver: DraDriver,
     pub claims: Claims,
-    /// The whole path of the DRA socket.
-    pub endpoint: PathBuf,
-    /// Notified when a kubelet has registered the driver.
-    pub accepted: Notify,
-}
-
-#[tonic::async_trait]
-impl Registration for Service {
-    async fn get_info(&self, _: Request<InfoRequest>) -> Result<Response<PluginInfo>, Status> {
-        let config = &self.driver.config;
-        let versions = config.versions.iter().map(|version| match version {
-            Version::V1 => v1::VERSION,
-            Version::V1beta1 => v1beta1::VERSION,
-        });
-        Ok(Response::new(PluginInfo {
-            r#type: DRA_PLUGIN.to_owned(),
-            name: config.name.clone(),
-            endpoint: self.endpoint.to_string_lossy().into_owned(),
-            supported_versions: versions.chain([health::VERSION]).map(Into::into).collect(),
-        }))
-    }
-
-    async fn notify_registration_status(
-        &self,
-        request: Request<RegistrationStatus>,
-    ) -> Result<Response<RegistrationStatusResponse>, Status> {
-        let (status, driver) = (request.into_inner(), &self.driver.config.name);
-        if status.plugin_registered {
-            tracing::debug!(driver, "registered with the kubelet");
-            self.accepted.notify_one();
-        } else {
-            tracing::warn!(driver, "the kubelet refused the driver: {}", status.error);
-        }
-        Ok(Response::new(RegistrationStatusResponse {}))
-    }
 }
 
 /// The versions share their messages, and differ only in the trait.

@@ -20,6 +20,7 @@ pub const EVERY_NEED: Needs = Needs {
     edit_nodes: true,
     kubelet_api: true,
     static_pods: true,
+    volumes: true,
 };
 pub const HOURLY: Duration = Duration::from_secs(3600);
 

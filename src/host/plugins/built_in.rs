@@ -1,10 +1,11 @@
-//! A built-in driver's way to the API server.
+//! Runs the built-in drivers, with what they need of the API server.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
 use fauxlet_formats::PluginKind;
 use fauxlet_plugins::DraDriver;
+use fauxlet_plugins::csi::{CsiDriver, Storage};
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -13,6 +14,7 @@ use super::Setup;
 use super::context::Context;
 use super::managed::{Managed, Program};
 use super::name::Name;
+use super::storages::topology;
 use crate::cluster::{Link, Slice};
 
 /// Takes out of a built-in driver what `device-removed` faults name, so that its slices change.
@@ -72,15 +74,32 @@ pub async fn serve_driver(context: &Context, driver: &DraDriver, name: &str) -> 
     }
 }
 
-/// Unset unless the Node is this fauxlet's own: one of the same name may be somebody else's.
+/// Runs a CSI driver, once there is a Node whose labels say where it is.
+pub async fn serve_csi_driver(context: &Context, storage: &Storage) -> Infallible {
+    let (setup, mut changes) = (&context.setup, context.setup.link.changes());
+    let settings = setup
+        .storages
+        .settings(&setup.pool, storage.name())
+        .cloned()
+        .unwrap_or_default();
+    let topology = loop {
+        match setup.own_node() {
+            Some(node) => break topology(&settings, &node),
+            // The link holds the sender.
+            None => drop(changes.changed().await),
+        }
+    };
+    let driver = CsiDriver {
+        storage: storage.clone(),
+        node: setup.node.clone(),
+        max_volumes: settings.max_volumes,
+        topology,
+    };
+    driver.serve(context.sockets.clone(), None).await
+}
+
 fn view(setup: &Setup, driver: &str) -> Option<View> {
-    let node = setup
-        .cluster
-        .node(&setup.node)
-        .filter(|node| match &setup.adopted {
-            Some(uid) => node.metadata.uid == *uid,
-            None => node.belongs_to(&setup.player),
-        })?;
+    let node = setup.own_node()?;
     let summary = |slice: &Arc<Slice>| dra::Slice {
         name: slice.metadata.name.to_string(),
         generation: slice.pool_generation,

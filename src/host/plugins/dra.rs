@@ -1,6 +1,5 @@
 //! The kubelet's side of a DRA driver's API (`cm/dra/plugin`).
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,12 +9,11 @@ use fauxlet_model::{ClaimRef, DriverState, PluginEvent, PreparedDevice, Reply};
 use fauxlet_proto::dra::{v1, v1beta1};
 use fauxlet_proto::transport::{self, Connection};
 use tokio::time::timeout;
-use tonic::Status;
 use v1::dra_plugin_client::DraPluginClient as V1Client;
 use v1beta1::dra_plugin_client::DraPluginClient as V1beta1Client;
 
 use super::context::{BackOff, Context};
-use super::endpoint::{DIAL_TIMEOUT, Endpoint};
+use super::endpoint::{DIAL_TIMEOUT, Endpoint, dial_once, reword};
 use super::name::Name;
 use super::session::{Registry, Session};
 use super::{health, status};
@@ -56,7 +54,7 @@ pub async fn register(
     endpoint.find_owner(context, registrar).await;
     let connection = match timeout(DIAL_TIMEOUT, context.sockets.dial(&endpoint.socket)).await {
         Ok(Err(outside @ transport::Error::Outside { .. })) => return Err(outside.to_string()),
-        outcome => reword(&endpoint, outcome.ok()),
+        outcome => reword(&endpoint.socket, outcome.ok()),
     };
     endpoint.set_connection(connection);
     let endpoint = Arc::new(endpoint);
@@ -150,31 +148,12 @@ async fn redial(context: &Context, endpoint: &Endpoint) -> Connection {
             }
             false => back_off.wait(context).await,
         }
-        let dialled = timeout(DIAL_TIMEOUT, context.sockets.dial(&endpoint.socket)).await;
-        match reword(endpoint, dialled.ok()) {
+        match dial_once(context, &endpoint.socket).await {
             Ok(_) if endpoint.is_crashed(context) => {}
             Ok(connection) => return connection,
             Err(error) => endpoint.set_connection(Err(error)),
         }
     }
-}
-
-/// Gives the error that calls get after a dial has failed, or has had no outcome in time.
-fn reword(
-    endpoint: &Endpoint,
-    outcome: Option<Result<Connection, transport::Error>>,
-) -> Result<Connection, Status> {
-    let cause = match outcome {
-        Some(Ok(connection)) => return Ok(connection),
-        Some(Err(transport::Error::Io { source, .. })) => match source.kind() {
-            io::ErrorKind::NotFound => "no such file or directory".to_owned(),
-            io::ErrorKind::ConnectionRefused => "connection refused".to_owned(),
-            _ => source.to_string(),
-        },
-        Some(Err(other)) => other.to_string(),
-        None => "i/o timeout".to_owned(),
-    };
-    Err(status::unreachable(&endpoint.socket, &cause))
 }
 
 /// The newest endpoint that is connected, or else the newest.

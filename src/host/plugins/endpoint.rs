@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fauxlet_formats::Rpc;
+use fauxlet_formats::{PluginKind, Rpc};
 use fauxlet_proto::paths;
 use fauxlet_proto::transport::{self, Connection};
 use parking_lot::Mutex;
@@ -86,7 +86,8 @@ impl Endpoint {
     /// Whether the plugin is gone, though the model may not have been told yet.
     pub fn is_lost(&self) -> bool {
         let connection = self.connection.lock();
-        connection.as_ref().map_or(true, Connection::is_closed)
+        let keeps_one = self.name.kind != Some(PluginKind::CsiDriver);
+        keeps_one && connection.as_ref().map_or(true, Connection::is_closed)
             || self.owner.as_ref().is_some_and(Run::has_ended)
     }
 
@@ -177,6 +178,33 @@ pub async fn dial(context: &Context, socket: &Path) -> Result<Connection, String
     };
     let late = |_| Err("context deadline exceeded".to_owned());
     timeout(DIAL_TIMEOUT, attempts).await.unwrap_or_else(late)
+}
+
+pub async fn dial_once(context: &Context, socket: &Path) -> Result<Connection, Status> {
+    reword(
+        socket,
+        timeout(DIAL_TIMEOUT, context.sockets.dial(socket))
+            .await
+            .ok(),
+    )
+}
+
+/// Gives the error that calls get after a dial has failed, or has had no outcome in time.
+pub fn reword(
+    socket: &Path,
+    outcome: Option<Result<Connection, transport::Error>>,
+) -> Result<Connection, Status> {
+    let cause = match outcome {
+        Some(Ok(connection)) => return Ok(connection),
+        Some(Err(transport::Error::Io { source, .. })) => match source.kind() {
+            io::ErrorKind::NotFound => "no such file or directory".to_owned(),
+            io::ErrorKind::ConnectionRefused => "connection refused".to_owned(),
+            _ => source.to_string(),
+        },
+        Some(Err(other)) => other.to_string(),
+        None => "i/o timeout".to_owned(),
+    };
+    Err(status::unreachable(socket, &cause))
 }
 
 /// A stream from a plugin, as the faults let it through.

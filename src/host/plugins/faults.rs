@@ -241,6 +241,7 @@ fn meets_registration(calls: &CallMatch, names: &[Name]) -> bool {
                 Rpc::GetDevicePluginOptions | Rpc::ListAndWatch => {
                     name.kind == Some(PluginKind::DevicePlugin)
                 }
+                Rpc::NodeGetInfo => name.kind == Some(PluginKind::CsiDriver),
                 _ => false,
             }
     })

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use fauxlet_formats::PluginKind;
 use fauxlet_proto::device_plugin::VERSION;
-use fauxlet_proto::registration::{DEVICE_PLUGIN, DRA_PLUGIN, PluginInfo};
+use fauxlet_proto::registration::{CSI_PLUGIN, DEVICE_PLUGIN, DRA_PLUGIN, PluginInfo};
 
 use super::name::Name;
 use super::session::Session;
-use super::{device_plugin, dra};
+use super::{csi, device_plugin, dra};
 
 pub fn kind_of(info: &PluginInfo) -> Option<PluginKind> {
     match info.r#type.as_str() {
         DEVICE_PLUGIN => Some(PluginKind::DevicePlugin),
         DRA_PLUGIN => Some(PluginKind::DraDriver),
+        CSI_PLUGIN => Some(PluginKind::CsiDriver),
         _ => None,
     }
 }
@@ -22,12 +23,16 @@ pub fn kind_of(info: &PluginInfo) -> Option<PluginKind> {
 /// Gives the API to speak.
 pub fn validate(
     kind: PluginKind,
-    name: &Name,
+    session: &Session,
+    whole_name: &Name,
     endpoint: &Path,
     versions: &[String],
 ) -> Result<&'static str, String> {
-    let (name, endpoint) = (name.text(), endpoint.display());
+    let (name, endpoint) = (whole_name.text(), endpoint.display());
     match kind {
+        PluginKind::CsiDriver => csi::validate(session, whole_name, versions).map_err(|error| {
+            format!("validation failed for CSI Driver {name} at endpoint {endpoint}: {error}")
+        }),
         PluginKind::DevicePlugin if !versions.iter().any(|version| version == VERSION) => Err(format!(
             "manager version, {VERSION}, is not among plugin supported versions [{}]",
             versions.join(" ")
@@ -54,6 +59,7 @@ pub async fn register(
             device_plugin::connect(Arc::clone(session), name, sockets.1).await
         }
         PluginKind::DraDriver => dra::register(session, name, sockets, api).await,
+        PluginKind::CsiDriver => csi::register(session, name, sockets, api).await,
     }
 }
 
@@ -61,6 +67,7 @@ pub async fn deregister(session: &Arc<Session>, name: &Name, endpoint: &Path) {
     match name.kind {
         Some(PluginKind::DevicePlugin) => device_plugin::disconnect(session, name).await,
         Some(PluginKind::DraDriver) => dra::deregister(session, name, endpoint).await,
+        Some(PluginKind::CsiDriver) => csi::deregister(session, name),
         None => {}
     }
 }

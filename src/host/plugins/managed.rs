@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fauxlet_formats::{Attribute, Plugin, PluginCommand, PluginKind, PluginSource};
+use fauxlet_formats::{Attribute, CsiDriver, Plugin, PluginCommand, PluginKind, PluginSource};
 use fauxlet_model::api::FLEET_LABEL;
+use fauxlet_plugins::csi::Storage;
 use fauxlet_plugins::{DevicePlugin, Devices, DraDriver, device_plugin, dra};
 use fauxlet_proto::paths;
 use parking_lot::Mutex;
@@ -16,7 +17,7 @@ use super::{Setup, Which};
 /// One plugin of the pool, on one node.
 pub struct Managed {
     pub kind: PluginKind,
-    /// Its place in the pool's `devicePlugins` or `draDrivers`.
+    /// Its place in the pool's `devicePlugins`, `draDrivers` or `csiDrivers`.
     pub index: usize,
     starts_first: bool,
     pub program: Program,
@@ -27,6 +28,7 @@ pub enum Program {
     DevicePlugin(DevicePlugin),
     /// With its name.
     Driver(DraDriver, Arc<str>),
+    CsiDriver(Storage),
     Command(PluginCommand),
 }
 
@@ -39,6 +41,17 @@ pub struct State {
     pub pid: Option<u32>,
     pub starts: u32,
     pub has_stood_trial: bool,
+    pub demand: Demand,
+}
+
+/// The default CSI driver does not start until a pod needs it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Demand {
+    #[default]
+    Always,
+    NotYet,
+    /// From then until it starts.
+    Now,
 }
 
 /// The time from one start of a managed plugin to its end.
@@ -72,7 +85,26 @@ impl Managed {
             let driver = Program::Driver(built_in_driver(setup, c), Arc::clone(&name));
             (name, driver)
         });
-        let mut all: Vec<_> = device_plugins.chain(drivers).collect();
+        let csi = |it: &CsiDriver| {
+            (
+                it.name.as_str().into(),
+                Program::CsiDriver(setup.storages.open(&it.name)),
+            )
+        };
+        let csi_drivers = Self::list(PluginKind::CsiDriver, &setup.pool.csi_drivers, csi);
+        let mut all: Vec<_> = device_plugins.chain(drivers).chain(csi_drivers).collect();
+        let mut listed = setup.pool.csi_drivers.iter().filter_map(Plugin::settings);
+        if let Some(default) = setup
+            .storages
+            .default_driver()
+            .filter(|it| listed.all(|own| own.name != it.name))
+        {
+            let plugin = [Plugin::built_in(default.clone())];
+            all.extend(
+                Self::list(PluginKind::CsiDriver, &plugin, csi)
+                    .inspect(|it| it.state.lock().demand = Demand::NotYet),
+            );
+        }
         all.shrink_to_fit();
         all
     }
@@ -110,8 +142,31 @@ impl Managed {
         self.state.lock().run.is_some()
     }
 
+    pub fn has_mount_namespace(&self) -> bool {
+        matches!(&self.program, Program::Command(it) if it.mount_namespace)
+    }
+
+    pub fn is_dormant(&self) -> bool {
+        self.state.lock().demand == Demand::NotYet
+    }
+
+    /// Whether it has started, and a volume should wait for it to register as this CSI driver.
+    pub fn is_coming(&self, name: &Name) -> bool {
+        let state = self.state.lock();
+        let is_it = match self.is_command() {
+            true => {
+                self.starts_first
+                    && self.kind == PluginKind::CsiDriver
+                    && state.names.iter().all(|it| it == name)
+            }
+            false => state.names.contains(name),
+        };
+        is_it && (state.run.is_some() || state.demand == Demand::Now)
+    }
+
     pub fn is_among(&self, which: Which) -> bool {
         match which {
+            _ if self.is_dormant() => false,
             Which::First => self.starts_first,
             Which::FirstAndBuiltIn => self.starts_first || !self.is_command(),
             Which::All => true,
@@ -127,7 +182,10 @@ impl Managed {
         let devices: &Devices = match &self.program {
             Program::DevicePlugin(plugin) => plugin.devices(),
             Program::Driver(driver, _) => driver.devices(),
-            Program::Command(_) => return None,
+            Program::CsiDriver(_) if !self.is_dormant() => {
+                return Some((self.names().pop()?, Places::new()));
+            }
+            Program::CsiDriver(_) | Program::Command(_) => return None,
         };
         Some((self.names().pop()?, places(devices.ids())))
     }
@@ -137,6 +195,7 @@ impl Managed {
         match self.kind {
             PluginKind::DevicePlugin => format!("devicePlugins[{}]", self.index),
             PluginKind::DraDriver => format!("draDrivers[{}]", self.index),
+            PluginKind::CsiDriver => format!("csiDrivers[{}]", self.index),
         }
     }
 }

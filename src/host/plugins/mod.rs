@@ -10,6 +10,8 @@ mod call_log;
 mod cdi;
 mod command;
 mod context;
+mod controller_port;
+mod csi;
 mod device_plugin;
 mod dra;
 mod endpoint;
@@ -17,6 +19,7 @@ mod faults;
 mod handlers;
 mod health;
 mod managed;
+pub mod mounts;
 mod name;
 mod namespace;
 mod output;
@@ -26,6 +29,7 @@ mod report;
 mod session;
 mod sockets;
 mod status;
+mod storages;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -37,8 +41,10 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use fauxlet_formats::{Action, Plugin, PluginSource, Pool, Quirks};
+use fauxlet_formats::{Action, DEFAULT_CSI_DRIVER, Plugin, PluginKind, PluginSource, Pool, Quirks};
+use fauxlet_model::api::Node;
 use fauxlet_model::{Call, PluginEvent, Reply};
+use fauxlet_plugins::csi::CsiDriver;
 use fauxlet_proto::device_plugin::ContainerPreferredAllocationRequest;
 use fauxlet_proto::{paths, transport};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -49,15 +55,18 @@ use crate::process;
 use awaited::Awaited;
 use context::Context;
 use endpoint::Endpoint;
-use managed::{Managed, Program};
+use managed::{Demand, Managed, Program};
+use name::Name;
 use session::Session;
 use supervisor::Stop;
 
 pub use command::PLUGIN_FAILED;
+pub use controller_port::ControllerPort;
 pub use faults::ActiveFault;
 pub use namespace::check_mount_namespace;
 pub use pod_resources::PodResources;
 pub use report::PluginsReport;
+pub use storages::{Storages, topology};
 
 /// How long a `command` plugin has between SIGTERM and SIGKILL when fauxlet stops.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
@@ -117,6 +126,19 @@ pub struct Setup {
     pub cluster: Cluster,
     pub link: Link,
     pub note: Note,
+    pub storages: Arc<Storages>,
+}
+
+impl Setup {
+    /// Unset unless the Node is this fauxlet's own: one of the same name may be somebody else's.
+    fn own_node(&self) -> Option<Arc<Node>> {
+        self.cluster
+            .node(&self.node)
+            .filter(|node| match &self.adopted {
+                Some(uid) => node.metadata.uid == *uid,
+                None => node.belongs_to(&self.player),
+            })
+    }
 }
 
 /// Some of the pool's plugins.
@@ -161,13 +183,20 @@ impl Plugins {
             ]);
         } else if context.managed.iter().any(Managed::is_command) {
             return Err(Error::CommandInMemory);
-        } else if context.managed.is_empty() && !context.setup.persistent {
+        } else if context.managed.iter().all(Managed::is_dormant) && !context.setup.persistent {
             // Nobody would ever use them, and making thousands slows a fleet's start.
             folders.clear();
         }
         for folder in folders {
             let path = context.path(folder);
             fs::create_dir_all(&path).map_err(|cause| Error::file("create", &path, cause))?;
+        }
+        let [left_behind, _] = CsiDriver::sockets(DEFAULT_CSI_DRIVER);
+        if context.setup.persistent && context.sockets.find(left_behind).is_some() {
+            context
+                .managed
+                .iter()
+                .for_each(|it| it.state.lock().demand = Demand::Always);
         }
         Ok(Self {
             context: Arc::new(context),
@@ -181,8 +210,12 @@ impl Plugins {
     /// Starts those of these plugins that are not running yet.
     pub fn start(&mut self, which: Which) {
         self.expect_back();
+        self.supervise(|plugin| plugin.is_among(which));
+    }
+
+    fn supervise(&mut self, is_chosen: impl Fn(&Managed) -> bool) {
         let plugins = self.context.managed.iter().enumerate();
-        for (index, _) in plugins.filter(|(_, plugin)| plugin.is_among(which)) {
+        for (index, _) in plugins.filter(|(_, plugin)| is_chosen(plugin)) {
             self.supervisors.entry(index).or_insert_with(|| {
                 let context = Arc::clone(&self.context);
                 tokio::spawn(Managed::supervise(context, index, Stop::of(&self.stop)))
@@ -190,9 +223,39 @@ impl Plugins {
         }
     }
 
-    /// Stops the kubelet, kills the pool's plugins and loses the CDI specs.
+    /// Starts this CSI driver if it has waited for a pod to need it.
+    pub fn rouse(&mut self, driver: &str) {
+        let (context, name) = (
+            Arc::clone(&self.context),
+            Name::new(PluginKind::CsiDriver, driver),
+        );
+        let is_it = |plugin: &Managed| plugin.names().contains(&name);
+        if let Some(plugin) = context
+            .managed
+            .iter()
+            .find(|it| it.is_dormant() && is_it(it))
+        {
+            plugin.state.lock().demand = Demand::Now;
+            context.known.lock().entry(name.clone()).or_default();
+            self.supervise(is_it);
+            if let Some(Err(error)) = self.session.as_ref().map(Session::watch_plugins) {
+                context.note("plugin-refused", error.to_string());
+            }
+        }
+    }
+
+    pub fn controller_port(&self) -> ControllerPort {
+        ControllerPort(Arc::downgrade(&self.context))
+    }
+
+    /// Stops the kubelet, kills the pool's plugins and loses the CDI specs and the mounts.
     pub async fn power_off(&mut self) {
         self.halt(Duration::ZERO).await;
+        for plugin in self.context.managed.iter().filter(|it| !it.is_dormant()) {
+            if let Program::CsiDriver(storage) = &plugin.program {
+                storage.lose_mounts(&self.context.setup.node);
+            }
+        }
         let folder = self.context.path(paths::CDI);
         // The folder itself stays, for a plugin that was started by hand may have it mounted.
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -240,9 +303,9 @@ impl Plugins {
     }
 
     /// Whether these plugins have registered with this kubelet, with their events in its channel.
-    /// One that a fault keeps from registering does not count.
+    /// One that a fault keeps from registering does not count, and neither does a CSI driver, which needs the Node.
     pub fn is_up(&self, which: Which) -> bool {
-        self.are_up(|_, plugin| plugin.is_among(which))
+        self.are_up(|_, plugin| plugin.is_among(which) && plugin.kind != PluginKind::CsiDriver)
     }
 
     fn are_up(&self, is_chosen: impl Fn(usize, &Managed) -> bool) -> bool {
@@ -370,6 +433,7 @@ async fn dispatch(session: &Session, call: Call) -> Result<Reply, String> {
         }
         Call::Prepare { driver, claims } => dra::prepare(session, &driver, claims).await,
         Call::Unprepare { driver, claims } => dra::unprepare(session, &driver, claims).await,
+        Call::Csi { driver, call } => Box::pin(csi::call(session, &driver, *call)).await,
         Call::ConfirmSaved(_) => Err("no plugin takes that call".to_owned()),
         Call::ResolveCdi { names } => resolve_cdi(&session.context, names).await,
     }
@@ -409,5 +473,8 @@ pub fn open_files_per_node(pool: &Pool) -> u64 {
         });
         costs.sum()
     }
-    KUBELET + cost(&pool.device_plugins, DEVICE_PLUGIN) + cost(&pool.dra_drivers, DRIVER)
+    KUBELET
+        + cost(&pool.device_plugins, DEVICE_PLUGIN)
+        + cost(&pool.dra_drivers, DRIVER)
+        + cost(&pool.csi_drivers, DRIVER)
 }

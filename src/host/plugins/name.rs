@@ -25,9 +25,9 @@ impl Name {
     }
 
     pub fn is_chosen_by(&self, choice: &PluginMatch) -> bool {
-        choice
-            .only()
-            .is_none_or(|(kind, text)| self.kind == Some(kind) && *self.text == *text)
+        choice.only().is_none_or(|(field, text)| {
+            self.kind.map(PluginKind::field) == Some(field) && *self.text == *text
+        })
     }
 }
 

@@ -7,7 +7,6 @@ use fauxlet_formats::{
 use super::context::Context;
 use super::faults::refers_to;
 use super::managed::{Managed, Places, Program};
-use super::name::Name;
 
 /// A plugin that a fault chooses.
 struct Candidate<'a> {
@@ -25,7 +24,7 @@ pub fn refusal(context: &Context, action: &Action) -> Option<String> {
         return None;
     };
     let choice = action.plugin();
-    let candidates = candidates(context, choice);
+    let candidates = candidates(context, action);
     if candidates.is_empty() {
         return Some(nothing_chosen(context, choice));
     }
@@ -39,8 +38,18 @@ pub fn refusal(context: &Context, action: &Action) -> Option<String> {
     }
 }
 
-fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'a>> {
-    let known = context.known.lock().clone();
+fn candidates<'a>(context: &'a Context, action: &PluginFault) -> Vec<Candidate<'a>> {
+    let (choice, mut known) = (action.plugin(), context.known.lock().clone());
+    // A driver that no pod has needed yet counts only where it can be meant.
+    let callee = action.calls().and_then(|calls| calls.rpc.callee());
+    if choice.only().is_some() || callee == Some(PluginKind::CsiDriver) {
+        let dormant = context.managed.iter().filter(|plugin| plugin.is_dormant());
+        known.extend(
+            dormant
+                .flat_map(Managed::names)
+                .map(|name| (name, Places::new())),
+        );
+    }
     let named = known
         .into_iter()
         .filter(|(name, _)| name.is_chosen_by(choice));
@@ -56,7 +65,10 @@ fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'
     });
     // A command that has never registered may turn out to be the one that is meant.
     let unnamed = context.managed.iter().filter(|plugin| {
-        plugin.names().is_empty() && choice.only().is_none_or(|(kind, _)| plugin.kind == kind)
+        plugin.names().is_empty()
+            && choice
+                .only()
+                .is_none_or(|(field, _)| plugin.kind.field() == field)
     });
     let unnamed = unnamed.map(|plugin| Candidate {
         context,
@@ -69,12 +81,19 @@ fn candidates<'a>(context: &'a Context, choice: &PluginMatch) -> Vec<Candidate<'
 }
 
 fn nothing_chosen(context: &Context, choice: &PluginMatch) -> String {
-    let Some((kind, text)) = choice.only() else {
-        return "it has no device plugin or DRA driver".to_owned();
+    let Some((field, text)) = choice.only() else {
+        return "it has no device plugin or driver".to_owned();
     };
-    let wanted = Name::new(kind, text);
+    let wanted = format!(
+        "{} {text}",
+        if field == "driver" {
+            field
+        } else {
+            "device plugin"
+        }
+    );
     let known = context.known.lock();
-    let nearest = (known.keys()).min_by_key(|name| strsim::levenshtein(name.text(), wanted.text()));
+    let nearest = (known.keys()).min_by_key(|name| strsim::levenshtein(name.text(), text));
     match nearest {
         Some(nearest) => format!("it has no {wanted}; the nearest is the {nearest}"),
         None => format!("it has no {wanted}"),
@@ -108,6 +127,11 @@ impl Candidate<'_> {
             PluginFault::PluginError { calls, .. } | PluginFault::PluginDelay { calls, .. } => {
                 self.check_call(calls.rpc)
             }
+            PluginFault::DeviceRemoved(_) | PluginFault::DeviceUnhealthy(_)
+                if self.kind == Some(PluginKind::CsiDriver) =>
+            {
+                Err(format!("{title} has no devices"))
+            }
             PluginFault::DeviceRemoved(_) if is_driver && self.built_in.is_none() => Err(format!(
                 "{title} is not built in, and only it can take a device out of its ResourceSlices"
             )),
@@ -136,6 +160,9 @@ impl Candidate<'_> {
         let why = match rpc {
             _ if let Some(callee) = rpc.callee().filter(|it| Some(*it) != self.kind) => {
                 &format!("that is a method of {callee}s")
+            }
+            _ if rpc.is_for_controller() && self.built_in.is_none() => {
+                "only the built-in driver has its controller here"
             }
             Rpc::GetInfo | Rpc::NotifyRegistrationStatus if settings.is_some() => {
                 "it registers through kubelet.sock"

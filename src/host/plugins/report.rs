@@ -63,7 +63,12 @@ pub(super) fn report(context: &Context, endpoints: &[Arc<Endpoint>]) -> PluginsR
         all.filter(move |endpoint| endpoint.owner.as_ref().map(|run| run.plugin) == owner)
     };
     let mut plugins = Vec::new();
-    for (index, plugin) in context.managed.iter().enumerate() {
+    for (index, plugin) in context
+        .managed
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| !it.is_dormant())
+    {
         let (base, before) = (unregistered(context, plugin), plugins.len());
         plugins.extend(owned_by(Some(index)).map(|e| registered(e, Some(&base))));
         if plugins.len() == before {

@@ -1,10 +1,12 @@
 //! One run of a kubelet: its tasks and who has registered with it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use fauxlet_model::PluginEvent;
+use fauxlet_proto::csi::NodeGetInfoResponse;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
@@ -27,6 +29,9 @@ pub struct Session {
     places: Arc<Semaphore>,
     pub signals: mpsc::Sender<Signal>,
     pub stopped: CancellationToken,
+    /// Held while a CSI driver's entries in the Node and the CSINode are written.
+    pub csi_turn: tokio::sync::Mutex<()>,
+    pub is_watching: AtomicBool,
 }
 
 #[derive(Default)]
@@ -35,6 +40,7 @@ pub struct Registry {
     pub endpoints: Vec<Arc<Endpoint>>,
     /// The device plugins that wait for a fault to end.
     pub recovering: BTreeSet<Name>,
+    pub csi_drivers: BTreeMap<Name, NodeGetInfoResponse>,
 }
 
 impl Registry {
@@ -61,6 +67,8 @@ impl Session {
             places: Arc::new(Semaphore::new(MAX_ENDPOINTS)),
             signals,
             stopped: CancellationToken::new(),
+            csi_turn: Default::default(),
+            is_watching: AtomicBool::new(false),
         };
         (Arc::new(session), receiver)
     }

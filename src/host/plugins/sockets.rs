@@ -1,9 +1,10 @@
 //! The sockets that a starting kubelet wipes and opens.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::{fs, io};
 
-use fauxlet_formats::Quirk;
+use fauxlet_formats::{PluginKind, Quirk};
 use fauxlet_proto::paths;
 use tokio::sync::mpsc;
 
@@ -29,14 +30,25 @@ impl Session {
         if is_open || !setup.pool.device_plugins.is_empty() {
             device_plugin::serve(self)?;
         }
-        if is_open || !setup.pool.dra_drivers.is_empty() {
-            watcher::start(self)?;
-        }
         if is_open {
             pod_resources::serve(self)?;
         }
-        if is_open || !self.context.managed.is_empty() {
+        if is_open || self.context.managed.iter().any(|it| !it.is_dormant()) {
+            self.watch_plugins()?;
+        }
+        Ok(())
+    }
+
+    /// Does nothing the second time.
+    pub fn watch_plugins(self: &Arc<Self>) -> Result<(), Error> {
+        if !self.is_watching.swap(true, Ordering::Relaxed) {
             self.spawn(Arc::clone(self).relay_changes());
+            let mut plugins = self.context.managed.iter();
+            if !self.context.setup.in_memory
+                || plugins.any(|it| it.kind != PluginKind::DevicePlugin)
+            {
+                watcher::start(self)?;
+            }
         }
         Ok(())
     }

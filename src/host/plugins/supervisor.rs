@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_plugins::csi::CsiDriver;
 use nix::unistd::{Pid, getpgid};
 use tokio::net::UnixStream;
 use tokio::sync::watch;
@@ -12,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::context::{BackOff, Context};
-use super::managed::{Managed, Program, Run};
+use super::managed::{Demand, Managed, Program, Run};
 use super::name::Name;
 use super::{built_in, command};
 
@@ -57,6 +58,9 @@ impl Managed {
         match &self.program {
             Program::DevicePlugin(plugin) => context.path(plugin.socket()) == socket,
             Program::Driver(driver, _) => context.path(driver.registration_socket()) == socket,
+            Program::CsiDriver(storage) => {
+                context.path(&CsiDriver::sockets(storage.name())[0]) == socket
+            }
             Program::Command(_) => {
                 let own = self
                     .state
@@ -146,6 +150,11 @@ impl Managed {
                 _ = end => None,
                 never = Box::pin(plugin.clone().serve(context.sockets.clone())) => match never {},
             },
+            Program::CsiDriver(storage) => tokio::select! {
+                biased;
+                _ = end => None,
+                never = Box::pin(built_in::serve_csi_driver(context, storage)) => match never {},
+            },
             Program::Driver(driver, name) => tokio::select! {
                 biased;
                 _ = end => None,
@@ -160,7 +169,7 @@ impl Managed {
     fn set_run(&self, context: &Context, run: Option<CancellationToken>) {
         let mut state = self.state.lock();
         state.starts = state.starts.saturating_add(run.is_some().into());
-        (state.run, state.pid) = (run, None);
+        (state.run, state.pid, state.demand) = (run, None, Demand::Always);
         context.changed.notify_one();
     }
 }

@@ -199,8 +199,14 @@ impl Registration {
             "" => self.socket.clone(),
             endpoint => locate(&self.session.context, status::clip(endpoint)),
         };
-        let api = handlers::validate(kind, name, &endpoint, &info.supported_versions)
-            .map_err(|error| format!("plugin validation failed with err: {error}"))?;
+        let api = handlers::validate(
+            kind,
+            &self.session,
+            name,
+            &endpoint,
+            &info.supported_versions,
+        )
+        .map_err(|error| format!("plugin validation failed with err: {error}"))?;
         let sockets = (self.socket.as_path(), endpoint.clone());
         let registered = handlers::register(kind, &self.session, name.clone(), sockets, api).await;
         registered.map_err(|error| {

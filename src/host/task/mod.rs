@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::checkpoints::Checkpoints;
 use super::messages::{Command, NodeReport, NodeState};
-use super::plugins::{ActiveFault, Plugins, PodResources, Setup, Signal, Which};
+use super::plugins::{ActiveFault, Plugins, PodResources, Setup, Signal, Which, mounts};
 use super::{Error, HostContext, NodeSpec, Note, time_of_day};
 use crate::cluster::Link;
 use kubelet_api::Follower;
@@ -29,7 +29,7 @@ pub struct Host {
     /// The calls that ask whether a checkpoint is on disk.
     confirmations: Vec<(u64, Checkpoint)>,
     model: Model,
-    plugins: Plugins,
+    pub plugins: Plugins,
     link: Link,
     life: Life,
     kubelet: Option<RunningKubelet>,
@@ -90,6 +90,7 @@ impl Host {
             quirks: config.quirks,
             cluster: settings.cluster.clone(),
             link: link.clone(),
+            storages: shared.storages.clone(),
             note: Arc::new(move |kind, message| {
                 journal(Note {
                     node: node.clone(),
@@ -103,6 +104,11 @@ impl Host {
         let has_run = node.is_some_and(|node| !config.is_adopted() || node.was_adopted());
         // A node that is already in the cluster is up at once, and its plugins are not late.
         let is_back = has_run || origin == Origin::Resumed;
+        let life = Life::new(&config, is_back);
+        let mut model = Model::new(config);
+        if origin == Origin::Resumed {
+            model.disk().mounts = mounts::load(&root);
+        }
         Ok(Box::new(Self {
             shared: shared.clone(),
             pool: spec.pool.clone(),
@@ -111,9 +117,9 @@ impl Host {
                 settings.persistent,
             ),
             confirmations: Vec::new(),
-            life: Life::new(&config, is_back),
+            life,
             name,
-            model: Model::new(config),
+            model,
             plugins,
             link,
             kubelet: None,
@@ -214,6 +220,9 @@ impl Host {
                     _,
                 ) => self.confirmations.push((id, file)),
                 (Effect::Call { id, call }, Some(live)) => {
+                    if let Call::Csi { driver, .. } = &call {
+                        self.plugins.rouse(driver);
+                    }
                     live.calls.push(
                         self.plugins
                             .call(call)
@@ -224,6 +233,18 @@ impl Host {
                 (Effect::Api(_) | Effect::Call { .. }, None) => {}
                 (Effect::Note { kind, pod, message }, _) => self.note(kind, pod, message),
                 (Effect::Save(file), _) => self.checkpoints.mark_changed(file),
+                (Effect::SaveMount(mount), _) => {
+                    let exists = self.model.disk().mounts.contains(&mount);
+                    if let Some(Err(error)) = (self.checkpoints.root.as_ref())
+                        .map(|root| mounts::save(root, &mount, exists))
+                    {
+                        self.note(
+                            "checkpoint-failed",
+                            None,
+                            format!("cannot write in {}: {error}", mount.folder()),
+                        );
+                    }
+                }
             }
         }
     }

@@ -17,7 +17,8 @@ const KUBELET_REASONS: &str = "DNSConfigForming FailedToRetrieveImagePullSecret 
     AppArmor BackOff Completed ContainerCreating ContainerStatusUnknown \
     ContainersNotInitialized ContainersNotReady CrashLoopBackOff CreateContainerConfigError CreateContainerError \
     Created DeadlineExceeded Deferred ErrImageNeverPull ErrImagePull Error Evicted EvictionThresholdMet \
-    ExceededGracePeriod Failed FailedCreatePodSandBox FailedKillPod FailedMount FailedPostStartHook \
+    ExceededGracePeriod Failed FailedCreatePodSandBox FailedKillPod FailedMapVolume FailedMount \
+    FailedPostStartHook FileSystemResizeSuccessful VolumeResizeFailed \
     FailedPreStopHook FailedPrepareDynamicResources FailedSync FaultEnded FaultInjected ImagePullBackOff \
     Infeasible InspectFailed InvalidBehavior InvalidImageName Killing KubeletHasDiskPressure \
     KubeletHasInsufficientMemory KubeletHasInsufficientPID KubeletHasNoDiskPressure KubeletHasSufficientMemory \
@@ -37,7 +38,8 @@ const CONTROL_PLANE_REASONS: &str = "BackoffLimitExceeded DeletionByPodGC Deleti
     NodeStatusNeverUpdated NodeStatusUnknown PodFailurePolicy Preempted PreemptionByScheduler \
     ProgressDeadlineExceeded RegisteredNode RemovingNode ReplicaSetUpdated ScalingReplicaSet Scheduled \
     SchedulerError SchedulingGated SuccessfulCreate SuccessfulDelete SufficientPods TaintManagerEviction \
-    Unschedulable";
+    Unschedulable ExternalProvisioning FailedAttachVolume ProvisioningFailed SuccessfulAttachVolume \
+    VolumeFailedDelete WaitForFirstConsumer";
 
 const TAINTS: &str = "node.kubernetes.io/not-ready node.kubernetes.io/unreachable \
     node.kubernetes.io/unschedulable node.kubernetes.io/memory-pressure node.kubernetes.io/disk-pressure \

@@ -75,6 +75,10 @@ impl Log {
         json!({"registration": *self.registration.lock(), "calls": *self.calls.lock()})
     }
 
+    pub fn view_of_last_two(&self) -> Value {
+        json!({"calls": self.calls.lock().rchunks(2).next()})
+    }
+
     pub fn view_without_repeats(&self) -> Value {
         let mut seen = HashSet::new();
         let mut calls = self.calls.lock().clone();

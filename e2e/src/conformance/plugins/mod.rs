@@ -2,6 +2,7 @@
 //! script says, and log what the kubelet asks of them. None registers again by itself, so that a
 //! case decides when one is back.
 
+mod csi_driver;
 mod device_plugin;
 mod dra_driver;
 mod fake;
@@ -18,6 +19,8 @@ use serde_json::Value;
 use tokio::process::{Child, Command};
 
 use super::subject::Scope;
+use csi_driver::CsiDriver;
+pub use csi_driver::CsiDriverScript;
 pub use device_plugin::DevicePluginScript;
 pub use dra_driver::DraDriverScript;
 use fake::{Fake, Log, Servers};
@@ -26,6 +29,7 @@ pub struct Plugins {
     sockets: Sockets,
     device_plugins: HashMap<String, (Fake<DevicePluginScript>, Servers)>,
     dra_drivers: HashMap<String, (Fake<DraDriverScript>, Servers)>,
+    csi_drivers: HashMap<String, CsiDriver>,
     /// These outlive their plugins, so a plugin that is started again goes on with its log.
     logs: HashMap<String, Arc<Log>>,
     programs: Vec<Child>,
@@ -37,6 +41,7 @@ impl Plugins {
             sockets: Sockets::unix(kubelet_root),
             device_plugins: HashMap::new(),
             dra_drivers: HashMap::new(),
+            csi_drivers: HashMap::new(),
             logs: HashMap::new(),
             programs: Vec::new(),
         }
@@ -72,8 +77,22 @@ impl Plugins {
         Ok(())
     }
 
+    /// Starts a CSI driver, or gives a running one a new script.
+    pub fn set_csi_driver(&mut self, script: CsiDriverScript, namespace: &str) -> Result<()> {
+        let (name, root) = (script.name.clone(), self.sockets.root().to_owned());
+        let script = script.write(&root, namespace)?;
+        if !self.csi_drivers.contains_key(&name) {
+            let driver = CsiDriver::start(&name, &root, &script, self.log(&name))?;
+            self.csi_drivers.insert(name, driver);
+        }
+        Ok(())
+    }
+
     /// Cuts a plugin's connections and removes its sockets.
     pub fn stop(&mut self, name: &str) -> Result<()> {
+        if let Some(driver) = self.csi_drivers.remove(name) {
+            return driver.stop();
+        }
         let device_plugin = self.device_plugins.remove(name).map(|(_, servers)| servers);
         let dra_driver = self.dra_drivers.remove(name).map(|(_, servers)| servers);
         device_plugin
@@ -98,6 +117,7 @@ impl Plugins {
         Ok(match subject.split_once('/') {
             Some(("plugin", name)) => Some(log(name)?.view()),
             Some(("retried", name)) => Some(log(name)?.view_without_repeats()),
+            Some(("last", name)) => Some(log(name)?.view_of_last_two()),
             Some(("podresources", call)) => {
                 Some(pod_resources::ask(&self.sockets, call, namespace).await?)
             }

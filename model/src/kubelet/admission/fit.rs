@@ -2,7 +2,7 @@
 
 use fauxlet_formats::{Quirk, Quirks, Resources};
 
-use crate::api::{Container, Node, NodeRequirement, NodeSelectorTerm, Pod, Port};
+use crate::api::{Container, Node, Pod, Port};
 use crate::kubelet::Kubelet;
 use crate::kubelet::claims::is_backed_by_claim;
 use crate::kubelet::rejection::Rejection;
@@ -187,42 +187,10 @@ fn clash(a: &Port, b: &Port) -> bool {
 
 fn selects(pod: &Pod, node: &Node) -> bool {
     let meta = &node.metadata;
-    let is_met = |term: &NodeSelectorTerm| {
-        (!term.match_expressions.is_empty() || !term.match_fields.is_empty())
-            && term
-                .match_expressions
-                .iter()
-                .all(|rule| holds(rule, meta.labels.get(&rule.key).map(String::as_str)))
-            && term
-                .match_fields
-                .iter()
-                .all(|rule| holds(rule, (rule.key == "metadata.name").then_some(&*meta.name)))
-    };
     let required = pod.spec.affinity.node_affinity.required.as_ref();
     pod.spec
         .node_selector
         .iter()
         .all(|(key, value)| meta.labels.get(key) == Some(value))
-        && required.is_none_or(|selector| selector.node_selector_terms.iter().any(is_met))
-}
-
-fn holds(rule: &NodeRequirement, value: Option<&str>) -> bool {
-    let is_listed = value.is_some_and(|value| rule.values.iter().any(|it| it == value));
-    let order = || {
-        Some(
-            value?
-                .parse::<i64>()
-                .ok()?
-                .cmp(&rule.values.first()?.parse().ok()?),
-        )
-    };
-    match rule.operator.as_str() {
-        "In" => is_listed,
-        "NotIn" => !is_listed,
-        "Exists" => value.is_some(),
-        "DoesNotExist" => value.is_none(),
-        "Gt" => order().is_some_and(|order| order.is_gt()),
-        "Lt" => order().is_some_and(|order| order.is_lt()),
-        _ => false,
-    }
+        && required.is_none_or(|selector| selector.selects(meta))
 }

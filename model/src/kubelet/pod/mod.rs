@@ -30,6 +30,7 @@ use std::time::Duration;
 use super::backoff::Backoff;
 use super::caller::{Caller, Found, Reader};
 use super::claims::{Batches, Claims};
+use super::csi::Volumes;
 use super::devices::Devices;
 use crate::Reply;
 use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Text, Time, Uid, Waiting, seconds};
@@ -44,6 +45,7 @@ pub(crate) use launch::program_of;
 pub(crate) struct Managers {
     pub devices: Devices,
     pub claims: Claims,
+    pub volumes: Volumes,
     pub images: images::Puller,
     /// Whether this kubelet stands for a restart of fauxlet, which its pods should not notice.
     pub is_resuming: bool,
@@ -54,6 +56,7 @@ impl Managers {
         Self {
             devices,
             claims,
+            volumes: Volumes::default(),
             images: images::Puller::default(),
             is_resuming: false,
         }
@@ -75,7 +78,7 @@ pub(crate) struct Worker {
     wake: Option<Time>,
     publisher: publish::Publisher,
     containers: Vec<Tracker>,
-    volumes: volumes::Volumes,
+    volumes: volumes::Lookup,
     starting: Option<Box<start::Starting>>,
     /// The status to show while that start, or the next in the same sync, takes its time.
     before_starts: Option<Box<PodStatus>>,
@@ -182,7 +185,7 @@ impl Worker {
             wake: None,
             publisher: publish::Publisher::default(),
             containers: Vec::new(),
-            volumes: volumes::Volumes::default(),
+            volumes: volumes::Lookup::default(),
             starting: None,
             before_starts: None,
             batches: None,
@@ -270,10 +273,6 @@ impl Worker {
     /// Whether a status is on its way, or about to be.
     pub fn is_reporting(&self) -> bool {
         !self.is_gone && self.publisher.is_busy()
-    }
-
-    pub fn volumes_in_use(&self) -> &[String] {
-        &self.volumes.in_use
     }
 
     /// The grace period that its spec asks for.

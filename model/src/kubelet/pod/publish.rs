@@ -244,6 +244,7 @@ impl PodSync<'_> {
         if !is_over
             || api.metadata.deletion_timestamp.is_none()
             || self.worker.publisher.open.is_some()
+            || self.managers.volumes.holds(&api.metadata.uid)
         {
             return;
         }

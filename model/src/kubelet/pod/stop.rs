@@ -31,7 +31,7 @@ enum Step {
 }
 
 impl PodSync<'_> {
-    /// Stops the containers and the sandbox, and releases the claims.
+    /// Stops the containers and the sandbox, and releases the claims and the volumes.
     pub(super) fn wind_down(&mut self) -> Poll<()> {
         let Stage::Terminating { grace, deadline } = self.worker.stage else {
             return Poll::Ready(());
@@ -58,7 +58,7 @@ impl PodSync<'_> {
                 .note("unprepare-failed", Some(&self.pod), failure.to_string());
             return self.retry_after(ERROR_RETRY, failure.wants_driver());
         }
-        self.worker.volumes.in_use.clear();
+        self.managers.volumes.release(&self.pod.metadata.uid);
         self.managers.images.forget(&self.pod.metadata.uid);
         Poll::Ready(())
     }

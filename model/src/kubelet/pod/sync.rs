@@ -31,6 +31,7 @@ impl PodSync<'_> {
         }
         if std::mem::take(&mut self.worker.has_new_behavior) {
             self.follow_behavior();
+            self.managers.volumes.look_again(self.worker.uid(), now);
         }
         let changes = self.system().map(|it| it.changes());
         if matches!(self.worker.stage, Stage::Running) {

@@ -2,24 +2,20 @@
 
 use std::sync::Arc;
 use std::task::{Poll, ready};
-use std::time::Duration;
 
 use super::slips::mount_error;
 use super::{ERROR_RETRY, PodSync};
 use crate::api::{DataRef, Object, ObjectKind, ObjectRef, Time, Volume};
 use crate::kubelet::backoff::Backoff;
 use crate::kubelet::caller::{Found, Reader};
-
-const FIRST_RETRY: Duration = Duration::from_millis(500);
-const LAST_RETRY: Duration = Duration::from_secs(122);
+use crate::kubelet::csi::Source;
+use crate::mount::Lifecycle;
 
 #[derive(Default)]
-pub struct Volumes {
+pub struct Lookup {
     are_found: bool,
     backoff: Backoff,
     retry: Option<Time>,
-    /// The attachable ones, as `volumesInUse` names them.
-    pub in_use: Vec<String>,
 }
 
 impl PodSync<'_> {
@@ -27,10 +23,7 @@ impl PodSync<'_> {
         if !self.worker.volumes.are_found {
             ready!(self.find_volumes());
         }
-        let attached = &self.node.status.volumes_attached;
-        let mut in_use = self.worker.volumes.in_use.iter();
-        let is_attached = in_use.all(|name| attached.iter().any(|one| one.name == *name));
-        if is_attached {
+        if self.managers.volumes.are_ready(self.worker.uid()) {
             Poll::Ready(())
         } else {
             Poll::Pending
@@ -52,10 +45,10 @@ impl PodSync<'_> {
             mounts.any(|mount| mount.name == volume.name)
                 || devices.any(|device| device.name == volume.name)
         };
-        let (mut in_use, mut unprocessed, mut unmounted) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut unprocessed, mut unmounted) = (Vec::new(), Vec::new());
         for volume in pod.spec.volumes.iter().filter(is_used) {
-            match ready!(self.find_claim(volume)) {
-                Ok(attachable) => in_use.extend(attachable),
+            match ready!(self.find_storage(volume)) {
+                Ok(complaint) => unmounted.extend(complaint),
                 Err(error) => unprocessed.push((volume.name.as_str(), error)),
             }
             if let Err(error) = ready!(self.find_data(volume)) {
@@ -67,7 +60,6 @@ impl PodSync<'_> {
         }
         ready!(self.check_pull_secrets());
         self.worker.reader = Reader::default();
-        self.worker.volumes.in_use = in_use;
         let wait = if !unprocessed.is_empty() {
             let (names, errors): (Vec<&str>, Vec<String>) = unprocessed.into_iter().unzip();
             let names = names.join(" ");
@@ -78,7 +70,7 @@ impl PodSync<'_> {
             ));
             ERROR_RETRY
         } else if !unmounted.is_empty() {
-            self.worker.volumes.backoff.next(FIRST_RETRY, LAST_RETRY)
+            self.worker.volumes.backoff.next_of_volume()
         } else {
             self.worker.volumes.are_found = true;
             return Poll::Ready(());
@@ -165,14 +157,40 @@ impl PodSync<'_> {
         })
     }
 
-    /// Checks the volume's claim, if it has one, and names the volume if it must be attached.
-    fn find_claim(&mut self, volume: &Volume) -> Poll<Result<Option<String>, String>> {
+    /// Asks for the volume's mount if that takes a CSI driver, or says why this node cannot have it.
+    fn find_storage(&mut self, volume: &Volume) -> Poll<Result<Option<String>, String>> {
+        let bound = ready!(self.find_claim(volume))?;
+        if let Some((_, persistent)) = &bound
+            && let Some(selector) = &persistent.spec.node_affinity.required
+            && !selector.selects(&self.node.metadata)
+        {
+            return Poll::Ready(Ok(Some(format!(
+                "MountVolume.NodeAffinity check failed for volume {:?} : no matching NodeSelectorTerms",
+                persistent.metadata.name
+            ))));
+        }
+        let bound = bound.as_ref().map(|(claim, it)| (claim.clone(), &**it));
+        if let Some(source) = Source::of(self.world, &self.pod, volume, bound)? {
+            let attaches = source.mount.lifecycle == Lifecycle::Persistent
+                && match ready!(self.read(ObjectKind::CsiDriver, &source.mount.driver)) {
+                    Ok(driver) => driver.spec.attach_required != Some(false),
+                    Err(error) if error.is_not_found() => true,
+                    Err(error) => return Poll::Ready(Err(error.message)),
+                };
+            self.managers.volumes.want(source, attaches);
+        }
+        Poll::Ready(Ok(None))
+    }
+
+    /// The name of the volume's claim, if it has one, and the PersistentVolume that is bound to it.
+    fn find_claim(&mut self, volume: &Volume) -> Poll<Result<Option<Bound>, String>> {
         let name = match (&volume.persistent_volume_claim, &volume.ephemeral) {
             (Some(source), _) => source.claim_name.clone(),
             (None, Some(_)) => format!("{}-{}", self.pod.metadata.name, volume.name),
             (None, None) => return Poll::Ready(Ok(None)),
         };
-        let namespace = self.pod.metadata.namespace.clone();
+        let pod = self.pod.clone();
+        let namespace = &pod.metadata.namespace;
         let refuse = |cause: &str| format!("error processing PVC {namespace}/{name}: {cause}");
         let claim = ready!(self.read(ObjectKind::PersistentVolumeClaim, &name))
             .map_err(|error| refuse(&format!("failed to fetch PVC from API server: {error}")))?;
@@ -183,22 +201,31 @@ impl PodSync<'_> {
         if claim.status.phase != "Bound" || bound.is_empty() {
             return Poll::Ready(Err(refuse("PVC is not bound")));
         }
+        if volume.ephemeral.is_some() && !claim.metadata.is_controlled_by(&pod.metadata.uid) {
+            let pod = pod.full_name();
+            return Poll::Ready(Err(format!(
+                "PVC {namespace}/{name} was not created for pod {pod} (pod is not owner)"
+            )));
+        }
         let persistent =
             ready!(self.read(ObjectKind::PersistentVolume, bound)).map_err(|error| {
                 refuse(&format!(
                     "failed to fetch PV {bound} from API server: {error}"
                 ))
             })?;
-        let Some(csi) = &persistent.spec.csi else {
-            return Poll::Ready(Ok(None));
+        let mut mounts = pod.init_and_ordinary().flat_map(|it| &it.volume_mounts);
+        let mut devices = pod.init_and_ordinary().flat_map(|it| &it.volume_devices);
+        let list = match &*persistent.spec.volume_mode {
+            "Block" if mounts.any(|it| it.name == volume.name) => "volumeMounts",
+            "Filesystem" if devices.any(|it| it.name == volume.name) => "volumeDevices",
+            _ => return Poll::Ready(Ok(Some((name, persistent)))),
         };
-        let attaches = match ready!(self.read(ObjectKind::CsiDriver, &csi.driver)) {
-            Ok(driver) => driver.spec.attach_required != Some(false),
-            Err(error) if error.is_not_found() => true,
-            Err(error) => return Poll::Ready(Err(refuse(&error.message))),
-        };
-        Poll::Ready(Ok(attaches.then(|| {
-            format!("kubernetes.io/csi/{}^{}", csi.driver, csi.volume_handle)
-        })))
+        let mode = &persistent.spec.volume_mode;
+        Poll::Ready(Err(format!(
+            "volume {} has volumeMode {mode}, but is specified in {list}",
+            volume.name
+        )))
     }
 }
+
+type Bound = (String, Arc<Object>);

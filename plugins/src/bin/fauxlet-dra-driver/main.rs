@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clap::{ArgAction, Parser};
 use fauxlet_plugins::dra::{Attribute, Config, DraDriver, Version};
-use fauxlet_plugins::program::{self, ProgramError};
+use fauxlet_plugins::program::{self, ProgramError, dns_name, pair};
 use fauxlet_proto::paths::DEFAULT_CDI;
 
 use cluster::Cluster;
@@ -57,24 +57,6 @@ struct Flags {
     api_versions: Vec<Version>,
 }
 
-fn dns_name(text: &str) -> Result<String, &'static str> {
-    let is_label = |label: &str| {
-        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        !label.is_empty() && label.trim_matches('-') == label && label.chars().all(is_allowed)
-    };
-    if text.split('.').all(is_label) {
-        Ok(text.to_owned())
-    } else {
-        Err("expected a DNS name: lower-case letters, digits, hyphens and dots")
-    }
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
-    let (name, value) = pair.ok_or("expected NAME=VALUE")?;
-    Ok((name.to_owned(), value.to_owned()))
-}
-
 fn attribute(text: &str) -> Result<(String, Attribute), &'static str> {
     let (name, value) = pair(text)?;
     let value = match (value.split_once(':'), value.parse(), value.parse()) {
@@ -99,7 +81,7 @@ async fn serve(flags: Flags) -> Result<(), ProgramError> {
         ..Config::new(name, node, flags.common.count, flags.cdi_dir)
     });
     flags.common.apply(driver.devices())?;
-    let sockets = flags.common.sockets()?;
+    let sockets = flags.common.root.sockets()?;
     let cluster = Cluster::connect(flags.kubeconfig.as_deref(), node, name).await?;
     let own = [driver.registration_socket(), driver.socket()];
     let server = driver.serve(sockets.clone(), Arc::new(cluster));

@@ -154,7 +154,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
             "plugin-crash, resource: example.com/gpus",
             "nearest is the device plugin example.com/gpu",
         ),
-        ("plugin-crash, driver: other", "it has no DRA driver other"),
+        ("plugin-crash, driver: other", "it has no driver other"),
         (
             "device-removed, devices: [3]",
             "it has no device 3; there are 3",
@@ -189,7 +189,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
 async fn an_outside_driver_keeps_its_devices() {
     let mut rig = Rig::start("{}").await;
     let refusal = |rig: &Rig, fault| rig.plugins.refusal(&action(fault)).unwrap();
-    assert!(refusal(&rig, "plugin-crash").contains("no device plugin or DRA driver"));
+    assert!(refusal(&rig, "plugin-crash").contains("no device plugin or driver"));
     let _serving = Fake::new("one").serve(&rig.sockets, "plugins_registry/one.sock");
     rig.driver_state().await;
     assert!(refusal(&rig, "device-removed").contains("is not built in"));

@@ -107,6 +107,10 @@ impl Rig {
             pool: Arc::new(pool),
             cluster,
             link: link.clone(),
+            storages: Arc::new(super::Storages::new(
+                false,
+                Arc::new(|_, misuse| panic!("{misuse}")),
+            )),
             note: Arc::new(move |kind, text| journal.lock().push(format!("{kind}: {text}"))),
         })
         .unwrap();
