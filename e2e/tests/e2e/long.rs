@@ -15,6 +15,7 @@ use crate::faults::lab::*;
 use crate::lifecycle::component;
 use crate::resilience::kills::check_grants;
 use crate::resilience::pool;
+use crate::volumes::{claim, user};
 
 const PATIENCE: Duration = Duration::from_secs(1800);
 
@@ -158,4 +159,41 @@ async fn twenty_kills_of_up_lose_no_pod_and_book_no_device_twice() {
     for (name, before) in &residents {
         assert_undisturbed(before, &lab.node("node-0").pod(name).await);
     }
+}
+
+#[tokio::test]
+#[ignore = "takes minutes"]
+async fn a_rolling_reboot_leaves_no_volume_behind() {
+    let up = Fauxlet::up("pools: [{name: node, count: 500, transport: memory, kubelet: {events: warnings}}]").await;
+    let (objects, names) = (Objects::new(up.client()), (0..1000).map(|index| format!("db-{index}")));
+    objects.apply_all(names.flat_map(|name| [claim(&name, None), user(&name)])).await;
+    until_count::<Pod>(&up, "status.phase=Running", 1000).await;
+    let until = async |what: &str, kind: &str, is_right: fn(&Value) -> bool| {
+        eventually_within(PATIENCE, what, async || {
+            sleep(Duration::from_secs(5)).await;
+            let wrong = objects.list(kind).await.iter().filter(|it| !is_right(it)).count();
+            ensure!(wrong == 0, "{wrong} are not");
+            Ok(())
+        })
+        .await;
+    };
+
+    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "200ms"})).await;
+    until("every pod to run again", "Pod", |pod| {
+        let container = &pod["status"]["containerStatuses"][0];
+        container["restartCount"] == 1 && container["ready"] == true
+    })
+    .await;
+    assert_eq!(objects.list("VolumeAttachment").await.len(), 1000);
+
+    // The second time, the pods go while their nodes are away.
+    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "100ms"})).await;
+    objects.delete_all("Pod").await;
+    until("every pod to be gone", "Pod", |_| false).await;
+    until("every volume to be detached", "VolumeAttachment", |_| false).await;
+    until("every Node to be free", "Node", |node| {
+        node["status"]["volumesInUse"].is_null() && node["status"]["volumesAttached"].is_null()
+    })
+    .await;
+    assert!(!up.cli(&["journal"]).await.success().contains("volume-misused"));
 }

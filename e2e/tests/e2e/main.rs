@@ -20,4 +20,5 @@ mod rust_api;
 mod saved_files;
 mod scenarios;
 mod shards;
+mod volumes;
 mod workloads;

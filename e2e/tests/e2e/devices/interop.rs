@@ -166,3 +166,20 @@ async fn dra_example_driver_runs_its_own_demos() {
         );
     }
 }
+
+#[tokio::test]
+#[ignore = "needs CSI_SANITY, a build of kubernetes-csi/csi-test"]
+async fn csi_sanity_passes_against_the_built_in_driver() {
+    let root = fauxlet_e2e::short_temp_dir();
+    let socket = root.path().join("plugins/csi.fauxlet.dev/csi.sock");
+    let _driver = tokio::process::Command::new(fauxlet_e2e::binary("fauxlet-csi-driver"))
+        .args(["--node-name", "node", "--kubelet-root"])
+        .arg(root.path())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    fauxlet_e2e::eventually("the driver's socket", async || Ok(fs::metadata(&socket)?)).await;
+    let mut sanity = tokio::process::Command::new(path_in("CSI_SANITY"));
+    sanity.arg("--csi.endpoint").arg(&socket).env("TMPDIR", root.path());
+    assert!(sanity.status().await.unwrap().success());
+}

@@ -1,0 +1,24 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- csinode:
+    metadata:
+      annotations:
+        storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
+      name: <node>
+      ownerReferences:
+      - apiVersion: v1
+        kind: Node
+        name: <node>
+        uid: <uid>
+    spec:
+      drivers: null
+  plugin/csi:
+    calls: []
+    registration:
+    - GetInfo
+    - NodeGetInfo
+    - "NotifyRegistrationStatus false RegisterPlugin error -- plugin registration failed with err: rpc error: code = Internal desc = no luck"
+  volumes:
+    annotations: {}
+    attached: null
+    inUse: null
+    labels: {}

@@ -1,0 +1,123 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- pod/a:
+    events:
+    - "Warning FailedMount | MountVolume.MountDevice failed for volume \"<namespace>-v\" : kubernetes.io/csi: attacher.MountDevice failed to create newCsiDriverClient: driver name <namespace>.example.com not found in the list of registered CSI drivers"
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "False"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - image: localhost:5000/box:1
+        imageID: ""
+        lastState: {}
+        name: main
+        ready: false
+        restartCount: 0
+        started: false
+        state:
+          waiting:
+            reason: ContainerCreating
+        volumeMounts:
+        - mountPath: /v
+          name: v
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Pending
+      qosClass: BestEffort
+      startTime: <time>
+- plugin/csi:
+    calls:
+    - NodeStageVolume [stagingTargetPath:<root>/plugins/kubernetes.io/csi/<namespace>.example.com/2a05363c0ceb8e47a735325b11a25b7c274390f4383974ce6af1aac2b9b3a165/globalmount volumeCapability:[accessMode:[mode:SINGLE_NODE_WRITER] mount:[]] volumeId:handle-of-<namespace>-v]
+    - NodePublishVolume [stagingTargetPath:<root>/plugins/kubernetes.io/csi/<namespace>.example.com/2a05363c0ceb8e47a735325b11a25b7c274390f4383974ce6af1aac2b9b3a165/globalmount targetPath:<root>/pods/<uid>/volumes/kubernetes.io~csi/<namespace>-v/mount volumeCapability:[accessMode:[mode:SINGLE_NODE_WRITER] mount:[]] volumeId:handle-of-<namespace>-v]
+    registration:
+    - GetInfo
+    - NodeGetInfo
+    - NotifyRegistrationStatus true
+  pod/a:
+    events:
+    - "Normal Created spec.containers{main} | Created container: main"
+    - Normal Pulled spec.containers{main} | Container image "localhost:5000/box:1" already present on machine
+    - Normal Started spec.containers{main} | Started container main
+    - "Warning FailedMount | MountVolume.MountDevice failed for volume \"<namespace>-v\" : kubernetes.io/csi: attacher.MountDevice failed to create newCsiDriverClient: driver name <namespace>.example.com not found in the list of registered CSI drivers"
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - containerID: <container 1>
+        image: localhost:5000/box:1
+        imageID: <digest>
+        lastState: {}
+        name: main
+        ready: true
+        resources: {}
+        restartCount: 0
+        started: true
+        state:
+          running:
+            startedAt: <time>
+        volumeMounts:
+        - mountPath: /v
+          name: v
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Running
+      podIP: <pod ip>
+      podIPs:
+      - ip: <pod ip>
+      qosClass: BestEffort
+      startTime: <time>

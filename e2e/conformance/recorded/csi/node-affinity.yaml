@@ -1,0 +1,62 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- plugin/csi:
+    calls: []
+    registration:
+    - GetInfo
+    - NodeGetInfo
+    - NotifyRegistrationStatus true
+  pod/a:
+    events:
+    - "Warning FailedMount | MountVolume.NodeAffinity check failed for volume \"<namespace>-v\" : no matching NodeSelectorTerms"
+    status:
+      conditions:
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "False"
+        type: PodReadyToStartContainers
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: Initialized
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: Ready
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        message: "containers with unready status: [main]"
+        observedGeneration: 1
+        reason: ContainersNotReady
+        status: "False"
+        type: ContainersReady
+      - lastProbeTime: null
+        lastTransitionTime: <time>
+        observedGeneration: 1
+        status: "True"
+        type: PodScheduled
+      containerStatuses:
+      - image: localhost:5000/box:1
+        imageID: ""
+        lastState: {}
+        name: main
+        ready: false
+        restartCount: 0
+        started: false
+        state:
+          waiting:
+            reason: ContainerCreating
+        volumeMounts:
+        - mountPath: /v
+          name: v
+      hostIP: <host ip>
+      hostIPs:
+      - ip: <host ip>
+      observedGeneration: 1
+      phase: Pending
+      qosClass: BestEffort
+      startTime: <time>

@@ -1,0 +1,21 @@
+# What kubelet 1.34.3 answered. Written by `make record`; do not edit.
+- csinode:
+    metadata:
+      annotations:
+        storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
+      name: <node>
+      ownerReferences:
+      - apiVersion: v1
+        kind: Node
+        name: <node>
+        uid: <uid>
+    spec:
+      drivers:
+      - name: <namespace>.example.com
+        nodeID: machine-1
+        topologyKeys: null
+  plugin/twin:
+    calls: []
+    registration:
+    - GetInfo
+    - "NotifyRegistrationStatus false RegisterPlugin error -- plugin validation failed with err: validation failed for CSI Driver <namespace>.example.com at endpoint <root>/plugins/twin.sock: kubernetes.io/csi: ValidatePlugin for CSI driver \"<namespace>.example.com\" failed. Another driver with the same name is already registered with a higher supported version: \"1.0.0\""
