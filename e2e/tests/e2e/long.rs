@@ -164,21 +164,35 @@ async fn twenty_kills_of_up_lose_no_pod_and_book_no_device_twice() {
 #[tokio::test]
 #[ignore = "takes minutes"]
 async fn a_rolling_reboot_leaves_no_volume_behind() {
-    let up = Fauxlet::up("pools: [{name: node, count: 500, transport: memory, kubelet: {events: warnings}}]").await;
-    let (objects, names) = (Objects::new(up.client()), (0..1000).map(|index| format!("db-{index}")));
-    objects.apply_all(names.flat_map(|name| [claim(&name, None), user(&name)])).await;
+    let up = Fauxlet::up(
+        "pools: [{name: node, count: 500, transport: memory, kubelet: {events: warnings}}]",
+    )
+    .await;
+    let (objects, names) = (
+        Objects::new(up.client()),
+        (0..1000).map(|index| format!("db-{index}")),
+    );
+    objects
+        .apply_all(names.flat_map(|name| [claim(&name, None), user(&name)]))
+        .await;
     until_count::<Pod>(&up, "status.phase=Running", 1000).await;
     let until = async |what: &str, kind: &str, is_right: fn(&Value) -> bool| {
         eventually_within(PATIENCE, what, async || {
             sleep(Duration::from_secs(5)).await;
-            let wrong = objects.list(kind).await.iter().filter(|it| !is_right(it)).count();
+            let wrong = objects
+                .list(kind)
+                .await
+                .iter()
+                .filter(|it| !is_right(it))
+                .count();
             ensure!(wrong == 0, "{wrong} are not");
             Ok(())
         })
         .await;
     };
 
-    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "200ms"})).await;
+    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "200ms"}))
+        .await;
     until("every pod to run again", "Pod", |pod| {
         let container = &pod["status"]["containerStatuses"][0];
         container["restartCount"] == 1 && container["ready"] == true
@@ -187,7 +201,8 @@ async fn a_rolling_reboot_leaves_no_volume_behind() {
     assert_eq!(objects.list("VolumeAttachment").await.len(), 1000);
 
     // The second time, the pods go while their nodes are away.
-    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "100ms"})).await;
+    up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "100ms"}))
+        .await;
     objects.delete_all("Pod").await;
     until("every pod to be gone", "Pod", |_| false).await;
     until("every volume to be detached", "VolumeAttachment", |_| false).await;
@@ -195,5 +210,10 @@ async fn a_rolling_reboot_leaves_no_volume_behind() {
         node["status"]["volumesInUse"].is_null() && node["status"]["volumesAttached"].is_null()
     })
     .await;
-    assert!(!up.cli(&["journal"]).await.success().contains("volume-misused"));
+    assert!(
+        !up.cli(&["journal"])
+            .await
+            .success()
+            .contains("volume-misused")
+    );
 }

@@ -13,7 +13,8 @@ pub fn claim(name: &str, class: Option<&str>) -> Value {
 pub fn user(name: &str) -> Value {
     let mut pod = pod(name, json!({}));
     pod["spec"]["tolerations"] = json!([{"operator": "Exists", "effect": "NoSchedule"}]);
-    pod["spec"]["volumes"] = json!([{"name": "data", "persistentVolumeClaim": {"claimName": name}}]);
+    pod["spec"]["volumes"] =
+        json!([{"name": "data", "persistentVolumeClaim": {"claimName": name}}]);
     pod["spec"]["containers"][0]["volumeMounts"] = json!([{"name": "data", "mountPath": "/data"}]);
     pod
 }
@@ -42,32 +43,55 @@ async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
         "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "claimRef": {"namespace": "default", "name": "real"},
         "csi": {"driver": "ebs.csi.aws.com", "volumeHandle": "vol-1"},
     }});
-    let classes = [class("late", "WaitForFirstConsumer"), class("early", "Immediate")];
-    objects.apply_all(classes.into_iter().chain([real_volume])).await;
-    objects.apply_all([claim("real", None), claim("early", Some("early"))]).await;
+    let classes = [
+        class("late", "WaitForFirstConsumer"),
+        class("early", "Immediate"),
+    ];
+    objects
+        .apply_all(classes.into_iter().chain([real_volume]))
+        .await;
+    objects
+        .apply_all([claim("real", None), claim("early", Some("early"))])
+        .await;
     let fleet = "{name: guest, pools: [{name: guest, csiDrivers: [{name: ebs.csi.aws.com}]}]}";
-    let guest = Fauxlet::with(fleet).on(&cluster.kubeconfig()).without_dir().start().await;
+    let guest = Fauxlet::with(fleet)
+        .on(&cluster.kubeconfig())
+        .without_dir()
+        .start()
+        .await;
     assert_eq!(objects.list("StorageClass").await.len(), 2);
 
     objects.apply(user("real")).await;
     let attachment = eventually("the real volume's attachment", async || {
-        objects.list("VolumeAttachment").await.pop().ok_or(anyhow::anyhow!("there is none"))
+        objects
+            .list("VolumeAttachment")
+            .await
+            .pop()
+            .ok_or(anyhow::anyhow!("there is none"))
     })
     .await;
-    objects.apply_all([claim("own", Some("late")), user("own")]).await;
+    objects
+        .apply_all([claim("own", Some("late")), user("own")])
+        .await;
     objects.phase("own", "Running").await;
     let name = attachment["metadata"]["name"].as_str().unwrap();
     assert_eq!(objects.get("VolumeAttachment", name).await, attachment);
     assert_eq!(objects.list("PersistentVolume").await.len(), 2);
     let table = guest.cli(&["nodes", "guest-0"]).await.success();
-    assert!(table.contains("attaching") && table.contains("mounted"), "{table}");
+    assert!(
+        table.contains("attaching") && table.contains("mounted"),
+        "{table}"
+    );
 
     assert!(guest.stop(Signal::SIGTERM).await.success());
     objects.delete("PersistentVolumeClaim", "own").await;
     until_none(&objects, "VolumeAttachment").await;
     eventually("only the real volume to be left", async || {
         let left = objects.list("PersistentVolume").await;
-        ensure!(left.len() == 1 && left[0]["metadata"]["name"] == "real", "{left:?}");
+        ensure!(
+            left.len() == 1 && left[0]["metadata"]["name"] == "real",
+            "{left:?}"
+        );
         Ok(())
     })
     .await;
@@ -86,13 +110,26 @@ async fn a_resumed_node_keeps_its_volumes_and_gives_up_those_of_pods_that_went()
     });
     let mut inline = user("inline");
     inline["spec"]["volumes"] = json!([{"name": "data", "csi": {"driver": "csi.fauxlet.dev", "nodePublishSecretRef": {"name": "key"}}}]);
-    objects.apply_all([secret, driver, inline, claim("stays", None), claim("goes", None), user("stays"), user("goes")]).await;
+    objects
+        .apply_all([
+            secret,
+            driver,
+            inline,
+            claim("stays", None),
+            claim("goes", None),
+            user("stays"),
+            user("goes"),
+        ])
+        .await;
     for pod in ["inline", "goes"] {
         objects.phase(pod, "Running").await;
     }
     let before = objects.phase("stays", "Running").await;
     let report = guest.get("/v1/nodes/guest-0").await.text;
-    assert!(report.contains("***stripped***") && !report.contains("hunter2"), "{report}");
+    assert!(
+        report.contains("***stripped***") && !report.contains("hunter2"),
+        "{report}"
+    );
 
     guest.stop(Signal::SIGKILL).await;
     let force = kube::api::DeleteParams::default().grace_period(0);
@@ -101,12 +138,24 @@ async fn a_resumed_node_keeps_its_volumes_and_gives_up_those_of_pods_that_went()
     eventually("one volume to be left attached", async || {
         let report: Value = serde_json::from_str(&guest.get("/v1/nodes/guest-0").await.text)?;
         let counts = &report["callCounts"];
-        ensure!(counts["ControllerUnpublishVolume"] == 1 && counts["NodePublishVolume"] == 2, "{counts}");
-        assert_eq!((&counts["NodeUnpublishVolume"], &counts["NodeUnstageVolume"]), (&json!(1), &json!(1)));
-        assert!(items(&report["calls"]).iter().all(|call| call["error"].is_null()), "{report}");
+        ensure!(
+            counts["ControllerUnpublishVolume"] == 1 && counts["NodePublishVolume"] == 2,
+            "{counts}"
+        );
+        assert_eq!(
+            (&counts["NodeUnpublishVolume"], &counts["NodeUnstageVolume"]),
+            (&json!(1), &json!(1))
+        );
+        assert!(
+            items(&report["calls"]).all(|call| call["error"].is_null()),
+            "{report}"
+        );
         Ok(())
     })
     .await;
-    assert_eq!(objects.get("Pod", "stays").await["status"], before["status"]);
+    assert_eq!(
+        objects.get("Pod", "stays").await["status"],
+        before["status"]
+    );
     assert!(!guest.get("/v1/journal").await.text.contains("volume-"));
 }

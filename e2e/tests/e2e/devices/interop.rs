@@ -180,6 +180,9 @@ async fn csi_sanity_passes_against_the_built_in_driver() {
         .unwrap();
     fauxlet_e2e::eventually("the driver's socket", async || Ok(fs::metadata(&socket)?)).await;
     let mut sanity = tokio::process::Command::new(path_in("CSI_SANITY"));
-    sanity.arg("--csi.endpoint").arg(&socket).env("TMPDIR", root.path());
+    sanity
+        .arg("--csi.endpoint")
+        .arg(&socket)
+        .env("TMPDIR", root.path());
     assert!(sanity.status().await.unwrap().success());
 }

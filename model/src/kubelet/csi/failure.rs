@@ -43,6 +43,13 @@ impl Step {
 }
 
 impl Failure {
+    pub fn of_expander(self) -> Self {
+        self.step.fails(format!(
+            "Expander.NodeExpand failed to expand the volume : {}",
+            self.cause
+        ))
+    }
+
     /// Whether the driver may have done the work all the same, or may be at it still. See `isFinalError`.
     pub fn is_uncertain(&self) -> bool {
         let codes = [

@@ -294,7 +294,8 @@ impl Operation {
             volume_capability: capability(source, &can),
             secrets: ready!(self.secrets(world, step, source, &source.csi.node_expand_secret_ref))?,
         };
-        ready!(self.call(world, step, mount, CsiCall::Expand(request)))?;
+        ready!(self.call(world, step, mount, CsiCall::Expand(request)))
+            .map_err(Failure::of_expander)?;
         let done = format!(
             "MountVolume.NodeExpandVolume succeeded for volume {:?} {}",
             mount.name, world.config.name
