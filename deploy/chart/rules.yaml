@@ -23,7 +23,7 @@ staticPods:
 - {apiGroups: [""], resources: [pods], verbs: [create]}
 # Added if a pool has csiDrivers, or the fleet has defaultStorageClass.
 volumes:
-- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch]}
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
 - {apiGroups: [""], resources: [persistentvolumeclaims/status], verbs: [patch]}
 - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [storage.k8s.io], resources: [csinodes, volumeattachments/status], verbs: [patch]}

@@ -70,7 +70,7 @@ const RULES: &[Rule] = {
         Rule::new(Scripts, call::SERVICES, &["list"]),
         Rule::new(StaticPods, call::PODS, &["create"]),
         Rule::new(Volumes, call::CSI_NODES, &["patch"]),
-        Rule::new(Volumes, call::VOLUME_CLAIMS, &["list", "watch"]),
+        Rule::new(Volumes, call::VOLUME_CLAIMS, &["list", "watch", "patch"]),
         Rule::new(Volumes, call::VOLUME_CLAIMS, &["patch"]).of_status(),
         Rule::new(
             Volumes,

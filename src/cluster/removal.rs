@@ -22,6 +22,8 @@ use super::{Class, Cluster, Error, lease};
 /// Keeps a VolumeAttachment until the built-in driver has detached its volume.
 pub const ATTACHMENT_FINALIZER: &str = "fauxlet.dev/attacher";
 
+const STORAGE: [Resource; 3] = [ATTACHMENTS, VOLUMES, STORAGE_CLASSES];
+
 /// An object that carries a fleet's label. It prints as `nodes/gpu-0`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Owned {
@@ -37,6 +39,10 @@ pub struct Owned {
 impl Owned {
     pub fn is_node(&self) -> bool {
         self.resource == NODES
+    }
+
+    pub fn is_storage(&self) -> bool {
+        STORAGE.contains(&self.resource)
     }
 
     pub fn is_attachment(&self) -> bool {
@@ -93,13 +99,26 @@ impl Cluster {
 
     /// The Nodes, ResourceSlices and DeviceClasses of a fleet, and what it has of storage, in this order.
     pub async fn owned_by(&self, fleet: &str) -> Result<Vec<Owned>, Error> {
-        let dra = [SLICES, DEVICE_CLASSES]
-            .into_iter()
-            .filter(|_| self.has_dra());
+        let mut kinds = vec![NODES];
+        kinds.extend(
+            [SLICES, DEVICE_CLASSES]
+                .into_iter()
+                .filter(|_| self.has_dra()),
+        );
+        for kind in STORAGE {
+            kinds.extend(self.may_list(kind).await?.then_some(kind));
+        }
+        self.labelled(fleet, &kinds).await
+    }
+
+    pub async fn nodes_of(&self, fleet: &str) -> Result<Vec<Owned>, Error> {
+        self.labelled(fleet, &[NODES]).await
+    }
+
+    async fn labelled(&self, fleet: &str, kinds: &[Resource]) -> Result<Vec<Owned>, Error> {
         let selector = format!("{FLEET_LABEL}={fleet}");
         let mut owned = Vec::new();
-        let storage = [ATTACHMENTS, VOLUMES, STORAGE_CLASSES];
-        for resource in [NODES].into_iter().chain(dra).chain(storage) {
+        for &resource in kinds {
             let take = |page: &Page| {
                 let objects = page.bodies().flat_map(parse::<AnyObject>);
                 owned.extend(objects.map(|AnyObject { metadata, spec }| {
@@ -115,9 +134,6 @@ impl Cluster {
                 }));
             };
             let labelled = resource.all().with("labelSelector", &selector);
-            if storage.contains(&resource) && !self.may_list(resource).await? {
-                continue;
-            }
             let listed = list(&self.shared.writer, labelled, take).await;
             listed.map_err(Error::during(format!("list {}", resource.plural)))?;
         }

@@ -18,8 +18,8 @@ impl Growth<'_> {
         self.indexes.iter().map(|index| self.pool.node_name(*index))
     }
 
-    fn open_files(&self, in_memory: bool) -> u64 {
-        self.indexes.len() as u64 * open_files::of_node(self.pool, in_memory)
+    fn open_files(&self, in_memory: bool, has_default_class: bool) -> u64 {
+        self.indexes.len() as u64 * open_files::of_node(self.pool, in_memory, has_default_class)
     }
 
     /// Whether its nodes are in memory, unless fauxlet may choose.
@@ -64,7 +64,11 @@ impl Core {
                 self.ownership.check(&name, &self.folder)?;
             }
         }
-        choose_transports(growths, self.spare_files())
+        choose_transports(
+            growths,
+            self.spare_files(),
+            self.host.settings.has_default_class,
+        )
     }
 
     /// Refuses a new pool whose nodes the fleet's own control plane would keep taking for lost.
@@ -89,7 +93,12 @@ impl Core {
     /// Whether one more node with this pool's settings has to be in memory.
     pub fn admit_adopted(&self, pool: &Pool) -> Result<bool, Refusal> {
         let indexes = vec![0];
-        Ok(choose_transports(&[Growth { pool, indexes }], self.spare_files())?.contains(&true))
+        Ok(choose_transports(
+            &[Growth { pool, indexes }],
+            self.spare_files(),
+            self.host.settings.has_default_class,
+        )?
+        .contains(&true))
     }
 
     fn spare_files(&self) -> u64 {
@@ -117,10 +126,14 @@ impl Core {
 
 /// Serves those that need sockets first. Each of the others then gets sockets for all its nodes,
 /// or for none.
-fn choose_transports(growths: &[Growth], available: u64) -> Result<Vec<bool>, Refusal> {
+fn choose_transports(
+    growths: &[Growth],
+    available: u64,
+    has_default_class: bool,
+) -> Result<Vec<bool>, Refusal> {
     let fixed = growths
         .iter()
-        .filter_map(|growth| Some(growth.open_files(growth.fixed_transport()?)));
+        .filter_map(|growth| Some(growth.open_files(growth.fixed_transport()?, has_default_class)));
     let needed: u64 = fixed.sum();
     let mut spare = available.checked_sub(needed).ok_or_else(|| {
         let message = format!(
@@ -131,7 +144,7 @@ fn choose_transports(growths: &[Growth], available: u64) -> Result<Vec<bool>, Re
     })?;
     let in_memory = |growth: &Growth| {
         growth.fixed_transport().unwrap_or_else(|| {
-            let left = spare.checked_sub(growth.open_files(false));
+            let left = spare.checked_sub(growth.open_files(false, has_default_class));
             spare = left.unwrap_or(spare);
             left.is_none()
         })
@@ -156,9 +169,10 @@ mod tests {
                 indexes: (0..10).collect(),
             })
             .collect();
-        let unix = growths[0].open_files(false);
-        let choose =
-            |available| choose_transports(&growths, available).map_err(|refusal| refusal.kind);
+        let unix = growths[0].open_files(false, true);
+        let choose = |available| {
+            choose_transports(&growths, available, true).map_err(|refusal| refusal.kind)
+        };
         assert_eq!(choose(2 * unix), Ok(vec![false, false, true]));
         assert_eq!(choose(2 * unix - 1), Ok(vec![true, false, true]));
         assert_eq!(choose(unix - 1), Err(Conflict));

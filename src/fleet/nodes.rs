@@ -12,7 +12,7 @@ use tokio::task::coop::{Unconstrained, unconstrained};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use super::{Refusal, open_files};
+use super::Refusal;
 use crate::host;
 
 pub fn node_name(pool: &str, index: u32) -> String {
@@ -84,6 +84,8 @@ pub struct Member {
     pub index: u32,
     pub pool: Arc<Pool>,
     pub in_memory: bool,
+    /// The most that it may keep open.
+    pub open_files: u64,
     /// The UID of its Node, if somebody else created that.
     pub adopted: Option<Uid>,
     pub handle: host::NodeHandle,
@@ -119,10 +121,6 @@ impl Member {
     pub async fn stop(&self) {
         self.gone.cancel();
         self.handle.stop().await;
-    }
-
-    fn open_files(&self) -> u64 {
-        open_files::of_node(&self.pool, self.in_memory)
     }
 }
 
@@ -179,11 +177,11 @@ impl Roster {
     ) -> Vec<Arc<Member>> {
         let before = self.groups.remove(name);
         let mut members = before.map(|group| group.members).unwrap_or_default();
-        self.open_files += joined.iter().map(|it| it.open_files()).sum::<u64>();
+        self.open_files += joined.iter().map(|it| it.open_files).sum::<u64>();
         members.extend(joined);
         let count = pool.as_ref().map_or(0, |pool| pool.count);
         let left = members.split_off(members.partition_point(|it| it.index < count));
-        self.open_files -= left.iter().map(|it| it.open_files()).sum::<u64>();
+        self.open_files -= left.iter().map(|it| it.open_files).sum::<u64>();
         if let Some(pool) = pool {
             self.groups.insert(name.to_owned(), Group { pool, members });
         }
@@ -193,14 +191,14 @@ impl Roster {
     /// Enters an adopted node.
     pub fn adopt(&mut self, member: Arc<Member>) {
         self.release(&member.name);
-        self.open_files += member.open_files();
+        self.open_files += member.open_files;
         self.adopted.insert(member.name.to_string(), member);
     }
 
     /// Takes an adopted node out, if it is there.
     pub fn release(&mut self, name: &str) {
         if let Some(member) = self.adopted.remove(name) {
-            self.open_files -= member.open_files();
+            self.open_files -= member.open_files;
         }
     }
 }

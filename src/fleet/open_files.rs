@@ -29,10 +29,10 @@ pub fn for_nodes(limit: u64) -> u64 {
 }
 
 /// How many open files one node of a pool may take.
-pub fn of_node(pool: &Pool, in_memory: bool) -> u64 {
+pub fn of_node(pool: &Pool, in_memory: bool, has_default_class: bool) -> u64 {
     if in_memory {
         0
     } else {
-        open_files_per_node(pool)
+        open_files_per_node(pool, has_default_class)
     }
 }

@@ -9,6 +9,7 @@ use super::RefusalKind::{Conflict, Unavailable};
 use super::checks::Growth;
 use super::journal::Entry;
 use super::nodes::{Member, join_nodes};
+use super::open_files;
 use super::running::Core;
 use super::saved::Saved;
 use super::{Error, Refusal, Running, removal};
@@ -260,6 +261,11 @@ impl Core {
             Refusal::new(Conflict, "", format!("cannot start {}: {error}", spec.name))
         })?;
         Ok(Arc::new(Member {
+            open_files: open_files::of_node(
+                &spec.pool,
+                spec.in_memory,
+                self.host.settings.has_default_class,
+            ),
             name: spec.name.into(),
             index: spec.index,
             pool: spec.pool,

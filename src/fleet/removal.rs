@@ -209,10 +209,8 @@ pub async fn remove_nodes(
     if names.iter().any(|name| cluster.node(name).is_none()) {
         tokio::time::sleep(REGISTRATION_TIME).await;
     }
-    let mut nodes = step(cluster.owned_by(fleet)).await?;
-    nodes.retain(|it| {
-        it.is_node() && names.contains(&it.name) && it.player.as_ref() == Some(player)
-    });
+    let mut nodes = step(cluster.nodes_of(fleet)).await?;
+    nodes.retain(|it| names.contains(&it.name) && it.player.as_ref() == Some(player));
     remove(cluster, &nodes).await
 }
 
@@ -225,10 +223,16 @@ pub async fn remove_rest(
 ) -> Result<(), Error> {
     let mut rest = step(cluster.owned_by(fleet)).await?;
     let is_last = !rest.iter().any(Owned::is_node);
+    // An adopted Node has no label of the fleet, but its Lease has.
+    let is_of_a_node = |lease: &FleetLease| cluster.node(&lease.metadata.name).is_some();
+    let others_adopt = step(cluster.fleet_leases(Some(fleet)))
+        .await?
+        .iter()
+        .any(is_of_a_node);
     rest.retain(|it| match &it.node {
         _ if it.is_node() => false,
         Some(node) => adopted.contains(node) || it.is_attachment() && cluster.node(node).is_none(),
-        None => is_last,
+        None => is_last && !(it.is_storage() && others_adopt),
     });
     step(cluster.spare_shared_classes(&mut rest)).await?;
     remove(cluster, &rest).await

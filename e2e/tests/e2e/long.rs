@@ -193,20 +193,20 @@ async fn a_rolling_reboot_leaves_no_volume_behind() {
 
     up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "200ms"}))
         .await;
-    until("every pod to run again", "Pod", |pod| {
+    until("every pod to run again", "pod", |pod| {
         let container = &pod["status"]["containerStatuses"][0];
         container["restartCount"] == 1 && container["ready"] == true
     })
     .await;
-    assert_eq!(objects.list("VolumeAttachment").await.len(), 1000);
+    assert_eq!(objects.list("volumeattachment").await.len(), 1000);
 
     // The second time, the pods go while their nodes are away.
     up.inject(json!({"kind": "reboot", "pool": "node", "for": "5s", "stagger": "100ms"}))
         .await;
-    objects.delete_all("Pod").await;
-    until("every pod to be gone", "Pod", |_| false).await;
-    until("every volume to be detached", "VolumeAttachment", |_| false).await;
-    until("every Node to be free", "Node", |node| {
+    objects.delete_all("pod").await;
+    until("every pod to be gone", "pod", |_| false).await;
+    until("every volume to be detached", "volumeattachment", |_| false).await;
+    until("every Node to be free", "node", |node| {
         node["status"]["volumesInUse"].is_null() && node["status"]["volumesAttached"].is_null()
     })
     .await;

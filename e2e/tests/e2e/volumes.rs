@@ -59,12 +59,12 @@ async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
         .without_dir()
         .start()
         .await;
-    assert_eq!(objects.list("StorageClass").await.len(), 2);
+    assert_eq!(objects.list("storageclass").await.len(), 2);
 
     objects.apply(user("real")).await;
     let attachment = eventually("the real volume's attachment", async || {
         objects
-            .list("VolumeAttachment")
+            .list("volumeattachment")
             .await
             .pop()
             .ok_or(anyhow::anyhow!("there is none"))
@@ -75,8 +75,11 @@ async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
         .await;
     objects.phase("own", "Running").await;
     let name = attachment["metadata"]["name"].as_str().unwrap();
-    assert_eq!(objects.get("VolumeAttachment", name).await, attachment);
-    assert_eq!(objects.list("PersistentVolume").await.len(), 2);
+    assert_eq!(
+        objects.get("volumeattachment", name).await["metadata"],
+        attachment["metadata"]
+    );
+    assert_eq!(objects.list("persistentvolume").await.len(), 2);
     let table = guest.cli(&["nodes", "guest-0"]).await.success();
     assert!(
         table.contains("attaching") && table.contains("mounted"),
@@ -84,10 +87,10 @@ async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
     );
 
     assert!(guest.stop(Signal::SIGTERM).await.success());
-    objects.delete("PersistentVolumeClaim", "own").await;
-    until_none(&objects, "VolumeAttachment").await;
+    objects.delete("persistentvolumeclaim", "own").await;
+    until_none(&objects, "volumeattachment").await;
     eventually("only the real volume to be left", async || {
-        let left = objects.list("PersistentVolume").await;
+        let left = objects.list("persistentvolume").await;
         ensure!(
             left.len() == 1 && left[0]["metadata"]["name"] == "real",
             "{left:?}"
@@ -133,7 +136,7 @@ async fn a_resumed_node_keeps_its_volumes_and_gives_up_those_of_pods_that_went()
 
     guest.stop(Signal::SIGKILL).await;
     let force = kube::api::DeleteParams::default().grace_period(0);
-    objects.delete_with("Pod", "goes", &force).await;
+    objects.delete_with("pod", "goes", &force).await;
     guest.restart(Signal::SIGKILL).await;
     eventually("one volume to be left attached", async || {
         let report: Value = serde_json::from_str(&guest.get("/v1/nodes/guest-0").await.text)?;
@@ -154,8 +157,9 @@ async fn a_resumed_node_keeps_its_volumes_and_gives_up_those_of_pods_that_went()
     })
     .await;
     assert_eq!(
-        objects.get("Pod", "stays").await["status"],
+        objects.get("pod", "stays").await["status"],
         before["status"]
     );
-    assert!(!guest.get("/v1/journal").await.text.contains("volume-"));
+    let journal = guest.get("/v1/journal").await.text;
+    assert!(!journal.contains("volume-"), "{journal}");
 }

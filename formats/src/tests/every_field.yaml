@@ -1,4 +1,5 @@
 name: lab
+defaultStorageClass: false
 pools:
 - name: gpu
   count: 100
@@ -36,6 +37,11 @@ pools:
   devicePlugins:
   - {resource: amd.com/gpu, count: 8, numaNodes: 2, preStart: true, preferredAllocation: true, startsFirst: true}
   - {command: [./bin/plugin, "{root}/device-plugins"], env: {NODE: "{node}"}, mountNamespace: true}
+  csiDrivers:
+  - name: ebs.csi.aws.com
+    maxVolumes: 25
+    topologyKeys: [topology.ebs.csi.aws.com/zone]
+    delays: {provision: 1s, attach: 2s..5s, detach: 3s, expand: 4s, delete: 5s}
   draDrivers:
   - name: tpu.example.com
     count: 4

@@ -8,3 +8,4 @@ mod pressure;
 mod properties;
 mod scripts;
 mod static_pods;
+mod volumes;

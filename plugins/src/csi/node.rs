@@ -110,10 +110,10 @@ impl Node for CsiDriver {
             text("the volume", &request.volume_id)?,
             text("the target path", &request.target_path)?,
         );
-        needed("the capability", request.volume_capability)?;
+        let capability = needed("the capability", request.volume_capability.as_ref())?;
         let is_inline = request.staging_target_path.is_empty();
         if !is_inline {
-            self.storage.publish(id, &self.node, path)?;
+            self.storage.publish(id, &self.node, path, capability)?;
         }
         // A node without files has made no folder for this one, and needs none.
         let _unmade = fs::create_dir(path);

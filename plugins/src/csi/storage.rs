@@ -177,9 +177,16 @@ impl Storage {
                 format!("{id} cannot be staged, as it is not attached to {node}"),
             );
         }
+        // A kubelet names only the first of a volume's access modes.
+        let is_shared = self
+            .0
+            .volumes
+            .lock()
+            .get(id)
+            .is_some_and(|it| it.attached.len() > 1);
         let mut mounts = self.0.mounts.lock();
         let nodes = mounts.entry(id.to_owned()).or_default();
-        let is_news = is_for_one_node(capability) && !nodes.contains_key(node);
+        let is_news = is_for_one_node(capability) && !is_shared && !nodes.contains_key(node);
         if let Some(other) = nodes.keys().next().filter(|_| is_news) {
             (self.0.on_misuse)(
                 node,
@@ -208,7 +215,13 @@ impl Storage {
         Ok(())
     }
 
-    pub(super) fn publish(&self, id: &str, node: &str, path: &str) -> Result<()> {
+    pub(super) fn publish(
+        &self,
+        id: &str,
+        node: &str,
+        path: &str,
+        capability: &VolumeCapability,
+    ) -> Result<()> {
         let mut mounts = self.0.mounts.lock();
         let Some(mount) = mounts.get_mut(id).and_then(|nodes| nodes.get_mut(node)) else {
             return self.refuse(
@@ -216,6 +229,14 @@ impl Storage {
                 format!("{id} cannot be published, as it is not staged on {node}"),
             );
         };
+        let is_for_one_pod =
+            capability.access_mode.unwrap_or_default().mode() == AccessMode::SingleNodeSingleWriter;
+        if let Some(other) = mount.iter().find(|it| *it != path && is_for_one_pod) {
+            return self.refuse(
+                node,
+                format!("{id} is for one pod, and is published at {other}"),
+            );
+        }
         mount.insert(path.to_owned());
         Ok(())
     }
@@ -258,9 +279,9 @@ mod tests {
         assert!(storage.stage("v", "a", &once, true).is_err());
         storage.attach("v", "a", &once).unwrap();
         assert!(storage.attach("v", "b", &once).is_err());
-        assert!(storage.publish("v", "a", "/pod").is_err());
+        assert!(storage.publish("v", "a", "/pod", &once).is_err());
         storage.stage("v", "a", &once, true).unwrap();
-        storage.publish("v", "a", "/pod").unwrap();
+        storage.publish("v", "a", "/pod", &once).unwrap();
         assert!(storage.unstage("v", "a").is_err());
         assert!(storage.delete("v").is_err());
         storage.unpublish("v", "a", "/pod");

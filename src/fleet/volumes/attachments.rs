@@ -11,7 +11,7 @@ use kube::ResourceExt;
 use serde_json::json;
 
 use super::claims::{capability, claim_name};
-use super::{Outcome, annotation, done, later};
+use super::{Failed, Outcome, annotation, done, later};
 use crate::cluster::ATTACHMENT_FINALIZER;
 use crate::fleet::running::Core;
 
@@ -39,7 +39,8 @@ pub async fn serve(seen: Arc<VolumeAttachment>, core: Arc<Core>) -> Outcome {
         is_held(&seen) && core.has_labelled(&*seen),
         core.player_of(node).is_some(),
     );
-    let is_orphan = is_own && is_deleted && core.cluster.node(node).is_none();
+    let is_orphan =
+        is_own && is_deleted && core.shard.owns(node) && core.cluster.node(node).is_none();
     match core
         .host
         .storages
@@ -84,7 +85,8 @@ async fn attach(core: &Core, attachment: &VolumeAttachment) -> Outcome {
     };
     let spec = volume.spec.as_ref().filter(|_| core.may_serve(&volume));
     let Some((spec, csi)) = spec.and_then(|spec| Some((spec, spec.csi.as_ref()?))) else {
-        return done();
+        // A user may yet label it.
+        return Err(Failed);
     };
     let Some(site) = core.player_of(node).and_then(|it| core.site(&it, driver)) else {
         return fail(
@@ -103,11 +105,10 @@ async fn attach(core: &Core, attachment: &VolumeAttachment) -> Outcome {
             "annotations": {HANDLE: handle, CLAIM: claim},
         });
         // The attach comes with the next version, so that none is made for an object that has gone.
-        return core
-            .cluster
+        core.cluster
             .patch(attachment, json!({"metadata": metadata}))
-            .await
-            .and_then(|()| done());
+            .await?;
+        return done();
     }
     site.storage.import(handle);
     let request = ControllerPublishVolumeRequest {
@@ -167,5 +168,5 @@ async fn fail(core: &Core, attachment: &VolumeAttachment, field: &str, why: Stri
     core.cluster
         .patch(attachment, json!({"status": {field: {"message": message}}}))
         .await?;
-    later()
+    Err(Failed)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fauxlet_formats::{Quantity, Rpc};
+use fauxlet_formats::{DEFAULT_CSI_DRIVER, Quantity, Rpc};
 use fauxlet_model::api::{FLEET_LABEL, Seed};
 use fauxlet_proto::csi::{self, CapacityRange, Topology, VolumeCapability};
 use k8s_openapi::api::core::v1::{Event, PersistentVolume, PersistentVolumeClaim as Claim};
@@ -12,12 +12,14 @@ use kube::{Resource, ResourceExt};
 use serde_json::json;
 
 use super::site::Site;
-use super::{Outcome, annotation, done, later};
+use super::{Failed, Outcome, annotation, done, later};
 use crate::fleet::running::Core;
+use crate::fleet::split_node_name;
 use crate::host::time_of_day;
 
 /// Not the driver's name, under which a real driver of that name would delete the volume.
 const PROVISIONER: &str = "fauxlet.dev/csi";
+const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 /// The node whose faults and log have the calls that are about a volume as a whole.
 const MADE_FOR: &str = "fauxlet.dev/node";
@@ -86,11 +88,29 @@ fn allows(class: &StorageClass, site: &Site) -> bool {
 
 async fn provision(core: &Core, claim: &Claim, driver: &str) -> Outcome {
     let spec = claim.spec.clone().unwrap_or_default();
-    let selected =
-        annotation(claim, "volume.kubernetes.io/selected-node").map(|node| core.player_of(node));
-    if matches!(selected, Some(None)) {
-        return later();
-    }
+    let selected = match annotation(claim, SELECTED_NODE) {
+        Some(node) if core.cluster.node(node).is_none() => {
+            let is_own = core.plane().is_some()
+                || driver == DEFAULT_CSI_DRIVER
+                || split_node_name(node)
+                    .is_some_and(|(pool, _)| core.roster.read().groups.contains_key(pool));
+            if is_own {
+                // The scheduler then chooses again.
+                core.cluster
+                    .patch(
+                        claim,
+                        json!({"metadata": {"annotations": {SELECTED_NODE: null}}}),
+                    )
+                    .await?;
+            }
+            return later();
+        }
+        Some(node) => match core.player_of(node) {
+            None => return later(),
+            member => member,
+        },
+        None => None,
+    };
     let class = annotation(claim, "volume.beta.kubernetes.io/storage-class")
         .or(spec.storage_class_name.as_deref());
     let Some(class) = core
@@ -98,9 +118,9 @@ async fn provision(core: &Core, claim: &Claim, driver: &str) -> Outcome {
         .read::<StorageClass>(class.unwrap_or_default())
         .await?
     else {
-        return later();
+        return Err(Failed);
     };
-    let site = match selected.flatten() {
+    let site = match selected {
         Some(member) => core
             .site(&member, driver)
             .ok_or(format!("the node {} has no driver {driver}", member.name)),
@@ -217,7 +237,7 @@ async fn warn(
         "count": 1, "firstTimestamp": now, "lastTimestamp": now,
     });
     core.cluster.create::<Event>(event).await?;
-    later()
+    Err(Failed)
 }
 
 /// The volume's handle, and where its calls go, if this fauxlet is the one to make them.
@@ -314,11 +334,10 @@ pub async fn delete_if_released(seen: Arc<PersistentVolume>, core: Arc<Core>) ->
         )
         .await
     {
-        Ok(_) => core
-            .cluster
-            .delete_object(&volume)
-            .await
-            .and_then(|()| done()),
+        Ok(_) => {
+            core.cluster.delete_object(&volume).await?;
+            done()
+        }
         Err(why) => warn(&core, &volume, "VolumeFailedDelete", why).await,
     }
 }

@@ -1,6 +1,7 @@
 //! The StorageClass `standard`, which is the default unless another is.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use fauxlet_formats::DEFAULT_CSI_DRIVER;
 use fauxlet_model::api::{ApiError, FLEET_LABEL};
@@ -13,6 +14,7 @@ use super::{annotation, done, later};
 use crate::fleet::Error;
 use crate::fleet::running::Core;
 
+const RESTORE_PERIOD: Duration = Duration::from_secs(5);
 const NAME: &str = "standard";
 const DEFAULT: [&str; 2] = [
     "storageclass.kubernetes.io/is-default-class",
@@ -25,6 +27,22 @@ fn is_default(class: &StorageClass) -> bool {
     DEFAULT
         .iter()
         .any(|key| annotation(class, key) == Some("true"))
+}
+
+async fn create(core: &Core) -> Result<(), ApiError> {
+    // On a cluster of others it becomes the default once it is known that no other is.
+    let mark = if core.plane().is_some() {
+        DEFAULT[0]
+    } else {
+        ASIDE
+    };
+    let class = json!({
+        "metadata": {"name": NAME, "labels": {FLEET_LABEL: core.name}, "annotations": {mark: "true"}},
+        "provisioner": DEFAULT_CSI_DRIVER,
+        "volumeBindingMode": "WaitForFirstConsumer",
+        "allowVolumeExpansion": true,
+    });
+    core.cluster.create::<StorageClass>(class).await
 }
 
 /// Makes the class if the fleet is to have it, and removes that of an earlier run if not.
@@ -41,17 +59,7 @@ pub async fn ensure(core: &Core) -> Result<(), Error> {
                 "volume-failed",
                 format!("the cluster has a StorageClass {NAME} of its own; for these nodes, make one whose provisioner is {DEFAULT_CSI_DRIVER}"),
             ),
-            None if is_wanted => {
-                // On a cluster of others it becomes the default once it is known that no other is.
-                let mark = if core.plane().is_some() { DEFAULT[0] } else { ASIDE };
-                let class = json!({
-                    "metadata": {"name": NAME, "labels": {FLEET_LABEL: core.name}, "annotations": {mark: "true"}},
-                    "provisioner": DEFAULT_CSI_DRIVER,
-                    "volumeBindingMode": "WaitForFirstConsumer",
-                    "allowVolumeExpansion": true,
-                });
-                cluster.create::<StorageClass>(class).await?;
-            }
+            None if is_wanted => create(core).await?,
             _ => {}
         }
         Ok::<_, ApiError>(())
@@ -67,6 +75,16 @@ pub(super) async fn keep(core: &Arc<Core>) {
     }
     let controller = core.controller::<StorageClass>();
     let classes = controller.store();
+    // Fleets on one cluster share the class of the first, which takes it along when it stops.
+    let known = classes.clone();
+    let restore = async {
+        while core.plane().is_none() {
+            tokio::time::sleep(RESTORE_PERIOD).await;
+            if known.get(&ObjectRef::new(NAME)).is_none() {
+                let _logged = create(core).await;
+            }
+        }
+    };
     let serve = move |_, core: Arc<Core>| {
         let has_rival = classes
             .find(|it| it.name_any() != NAME && is_default(it))
@@ -92,5 +110,5 @@ pub(super) async fn keep(core: &Arc<Core>) {
             if has_rival { later() } else { done() }
         }
     };
-    core.control(controller, serve).await;
+    tokio::join!(core.control(controller, serve), restore);
 }

@@ -7,31 +7,64 @@ mod claims;
 pub mod class;
 mod site;
 
+use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fauxlet_model::api::{ApiError, FLEET_LABEL};
 use futures::StreamExt;
 use kube::runtime::controller::Action;
 use kube::runtime::{Controller, watcher};
 use kube::{Api, Resource, ResourceExt};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 use super::running::Core;
 use crate::cluster::Needs;
 
-/// After a failure, and while an object waits for something that no watch shows.
+/// The first pause after a failure, and each while an object waits for something that no watch shows.
 const PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-type Outcome = Result<Action, ApiError>;
+/// Whoever fails has said why, or the writer has logged it.
+#[derive(Debug, thiserror::Error)]
+#[error("it is tried again")]
+struct Failed;
+
+impl From<ApiError> for Failed {
+    fn from(_: ApiError) -> Self {
+        Self
+    }
+}
+
+type Outcome = Result<Action, Failed>;
 
 fn done() -> Outcome {
     Ok(Action::await_change())
 }
 
+/// For a look that has cost no request.
 fn later() -> Outcome {
     Ok(Action::requeue(PAUSE))
+}
+
+/// The last pause of each object that has lately failed, and when it began.
+#[derive(Default)]
+struct Pauses(Mutex<HashMap<Option<String>, (Duration, Instant)>>);
+
+impl Pauses {
+    fn next(&self, uid: Option<String>) -> Duration {
+        let is_recent = |(_, began): &(Duration, Instant)| began.elapsed() < LONGEST_PAUSE * 2;
+        let mut all = self.0.lock();
+        if all.len() == all.capacity() {
+            all.retain(|_, last| is_recent(last));
+        }
+        let last = all.remove(&uid).filter(is_recent);
+        let pause = last.map_or(PAUSE, |(pause, _)| LONGEST_PAUSE.min(pause * 2));
+        all.insert(uid, (pause, Instant::now()));
+        pause
+    }
 }
 
 fn annotation<'a>(object: &'a impl Resource, key: &str) -> Option<&'a str> {
@@ -44,8 +77,12 @@ fn annotation<'a>(object: &'a impl Resource, key: &str) -> Option<&'a str> {
 }
 
 impl Core {
-    /// It watches nothing until some node has a built-in driver.
     pub(super) async fn keep_volumes(self: &Arc<Self>) {
+        tokio::join!(class::keep(self), self.serve_volumes());
+    }
+
+    /// It watches nothing until some node has a built-in driver.
+    async fn serve_volumes(self: &Arc<Self>) {
         self.host.storages.are_used.cancelled().await;
         let needs = Needs {
             volumes: true,
@@ -63,7 +100,6 @@ impl Core {
             self.control(self.controller(), claims::serve_claim),
             self.control(self.controller(), claims::delete_if_released),
             self.control(self.controller(), attachments::serve),
-            class::keep(self),
         );
     }
 
@@ -78,8 +114,9 @@ impl Core {
     ) where
         F: Future<Output = Outcome> + Send + 'static,
     {
-        // The writer logs what the API server refuses.
-        let outcomes = controller.run(serve, |_, _, _| Action::requeue(PAUSE), self.clone());
+        let pauses = Pauses::default();
+        let retry = move |object: Arc<K>, _: &Failed, _| Action::requeue(pauses.next(object.uid()));
+        let outcomes = controller.run(serve, retry, self.clone());
         outcomes.count().await;
     }
 

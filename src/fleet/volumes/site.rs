@@ -36,15 +36,12 @@ impl Core {
             .cloned()
     }
 
-    /// Unset unless the node has that driver built in.
+    /// Unset unless the node has a Node, and that driver built in.
     pub(super) fn site(&self, member: &Member, driver: &str) -> Option<Site> {
         let settings = self.host.storages.settings(&member.pool, driver)?;
         Some(Site {
             node: member.name.clone(),
-            topology: topology(
-                settings,
-                &self.cluster.node(&member.name).unwrap_or_default(),
-            ),
+            topology: topology(settings, &*self.cluster.node(&member.name)?),
             settings: settings.clone(),
             port: member.handle.controller_port.clone(),
             ..self.site_of_no_node(driver)?

@@ -44,13 +44,14 @@ pub struct State {
     pub demand: Demand,
 }
 
-/// The default CSI driver does not start until a pod needs it.
+/// Whether a plugin is to run.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Demand {
     #[default]
     Always,
+    /// The default CSI driver, until a pod needs it.
     NotYet,
-    /// From then until it starts.
+    /// It is about to start.
     Now,
 }
 

@@ -215,8 +215,9 @@ impl Plugins {
 
     fn supervise(&mut self, is_chosen: impl Fn(&Managed) -> bool) {
         let plugins = self.context.managed.iter().enumerate();
-        for (index, _) in plugins.filter(|(_, plugin)| is_chosen(plugin)) {
+        for (index, plugin) in plugins.filter(|(_, plugin)| is_chosen(plugin)) {
             self.supervisors.entry(index).or_insert_with(|| {
+                plugin.state.lock().demand = Demand::Now;
                 let context = Arc::clone(&self.context);
                 tokio::spawn(Managed::supervise(context, index, Stop::of(&self.stop)))
             });
@@ -230,12 +231,11 @@ impl Plugins {
             Name::new(PluginKind::CsiDriver, driver),
         );
         let is_it = |plugin: &Managed| plugin.names().contains(&name);
-        if let Some(plugin) = context
+        if context
             .managed
             .iter()
-            .find(|it| it.is_dormant() && is_it(it))
+            .any(|it| it.is_dormant() && is_it(it))
         {
-            plugin.state.lock().demand = Demand::Now;
             context.known.lock().entry(name.clone()).or_default();
             self.supervise(is_it);
             if let Some(Err(error)) = self.session.as_ref().map(Session::watch_plugins) {
@@ -251,11 +251,6 @@ impl Plugins {
     /// Stops the kubelet, kills the pool's plugins and loses the CDI specs and the mounts.
     pub async fn power_off(&mut self) {
         self.halt(Duration::ZERO).await;
-        for plugin in self.context.managed.iter().filter(|it| !it.is_dormant()) {
-            if let Program::CsiDriver(storage) = &plugin.program {
-                storage.lose_mounts(&self.context.setup.node);
-            }
-        }
         let folder = self.context.path(paths::CDI);
         // The folder itself stays, for a plugin that was started by hand may have it mounted.
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -277,6 +272,11 @@ impl Plugins {
         for supervisor in std::mem::take(&mut self.supervisors).into_values() {
             if let Err(error) = supervisor.await {
                 tracing::error!(node = self.context.setup.node, "a plugin failed: {error}");
+            }
+        }
+        for plugin in self.context.managed.iter().filter(|it| !it.is_dormant()) {
+            if let Program::CsiDriver(storage) = &plugin.program {
+                storage.lose_mounts(&self.context.setup.node);
             }
         }
     }
@@ -453,13 +453,15 @@ async fn resolve_cdi(context: &Context, names: Vec<String>) -> Result<Reply, Str
 }
 
 /// The most files that a node of this pool keeps open on Unix sockets.
-pub fn open_files_per_node(pool: &Pool) -> u64 {
+pub fn open_files_per_node(pool: &Pool, has_default_class: bool) -> u64 {
     /// `kubelet.sock` and the pod-resources socket.
     const KUBELET: u64 = 2;
     /// Its socket, and both ends of a connection each way while it registers.
     const DEVICE_PLUGIN: u64 = 5;
     /// Its two sockets, and both ends of a connection to each while it registers.
     const DRIVER: u64 = 6;
+    /// Its two sockets. Not every node has it, and few are in a call at once.
+    const DEFAULT_DRIVER: u64 = 2;
     /// Its process, watchdog, pipe and log, and a connection each way.
     const COMMAND: u64 = 7;
     /// The listener, and both sides of two connections.
@@ -474,6 +476,7 @@ pub fn open_files_per_node(pool: &Pool) -> u64 {
         costs.sum()
     }
     KUBELET
+        + DEFAULT_DRIVER * u64::from(has_default_class)
         + cost(&pool.device_plugins, DEVICE_PLUGIN)
         + cost(&pool.dra_drivers, DRIVER)
         + cost(&pool.csi_drivers, DRIVER)

@@ -15,6 +15,8 @@ pub enum Step {
 pub struct Failure {
     step: Step,
     cause: String,
+    /// Whether the call of the step was made, and not only something before it.
+    pub is_of_call: bool,
 }
 
 impl Step {
@@ -22,6 +24,15 @@ impl Step {
         Failure {
             step: self,
             cause: cause.to_string(),
+            is_of_call: false,
+        }
+    }
+
+    pub fn call_fails(self, cause: String) -> Failure {
+        Failure {
+            step: self,
+            cause,
+            is_of_call: true,
         }
     }
 

@@ -127,6 +127,7 @@ impl Operation {
         mount: &Mount,
         call: CsiCall,
     ) -> Outcome<Capabilities> {
+        let is_preliminary = call == CsiCall::Capabilities;
         let call = Call::Csi {
             driver: mount.driver.clone(),
             call: call.into(),
@@ -134,7 +135,8 @@ impl Operation {
         Poll::Ready(match ready!(self.caller.poll(world, call)) {
             Ok(Reply::Csi(answer)) => answer.ok_or_else(|| step.lacks_driver(mount)),
             Ok(other) => Err(step.fails(unexpected(&other))),
-            Err(error) => Err(step.fails(error)),
+            Err(error) if is_preliminary => Err(step.fails(error)),
+            Err(error) => Err(step.call_fails(error)),
         })
     }
 

@@ -37,6 +37,7 @@ impl State {
         *self = match (outcome, *self) {
             (Ok(()), _) => Self::Done,
             (Err(_), kept @ (Self::Reconstructed | Self::Done)) => kept,
+            (Err(failure), kept) if !failure.is_of_call => kept,
             (Err(failure), _) if failure.is_uncertain() => Self::Uncertain,
             (Err(_), _) => Self::Absent,
         };
