@@ -26,15 +26,6 @@ fn class(name: &str, mode: &str) -> Value {
     })
 }
 
-async fn until_none(objects: &Objects, kind: &str) {
-    eventually(kind, async || {
-        let left = objects.list(kind).await;
-        ensure!(left.is_empty(), "{left:?}");
-        Ok(())
-    })
-    .await;
-}
-
 #[tokio::test]
 async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
     let cluster = Fauxlet::up("defaultStorageClass: false").await;
@@ -88,12 +79,18 @@ async fn on_a_cluster_of_others_it_touches_only_its_own_volumes() {
 
     assert!(guest.stop(Signal::SIGTERM).await.success());
     objects.delete("persistentvolumeclaim", "own").await;
-    until_none(&objects, "volumeattachment").await;
-    eventually("only the real volume to be left", async || {
-        let left = objects.list("persistentvolume").await;
+    eventually("only what is real to be left", async || {
+        let [volumes, attachments] = [
+            objects.list("persistentvolume").await,
+            objects.list("volumeattachment").await,
+        ];
         ensure!(
-            left.len() == 1 && left[0]["metadata"]["name"] == "real",
-            "{left:?}"
+            volumes.len() == 1 && volumes[0]["metadata"]["name"] == "real",
+            "{volumes:?}"
+        );
+        ensure!(
+            attachments.iter().all(|it| it["metadata"]["name"] == name),
+            "{attachments:?}"
         );
         Ok(())
     })

@@ -197,6 +197,10 @@ fn enter(turn: &mut Turn, tree: &Tree) -> Step {
         Node::Redirected(redirects, inner) => {
             let targets = attempt(turn, |it| redirect::targets(it, redirects))?;
             let is_open = redirect::apply(turn, redirects, targets)?;
+            if !is_open && !turn.process.options.is_bash {
+                // As in dash, and in busybox wherever the command is a process of its own.
+                turn.process.status = 2;
+            }
             turn.push(if is_open { run(inner) } else { Frame::Check });
         }
         Node::Function(name, body) if turn.process.functions.len() < FUNCTIONS => {

@@ -124,7 +124,10 @@ impl Lowering {
             Ok(Operation::Fallback {
                 sign,
                 has_colon: matches!(test, ParameterTestType::UnsetOrNull),
-                word: this.inner_word(&word.unwrap_or_default(), is_quoted)?,
+                word: match is_quoted {
+                    true => this.inner_word(&word.unwrap_or_default(), true)?,
+                    false => this.word(&word.unwrap_or_default())?,
+                },
             })
         };
         let trim =
