@@ -156,7 +156,19 @@ fn describe(pool: &Pool) -> String {
         some => format!("each with {some}"),
     };
     let plural = if pool.count == 1 { "" } else { "s" };
-    format!("  {}: {} node{plural}, {devices}", pool.name, pool.count)
+    let storage = pool
+        .csi_drivers
+        .iter()
+        .map(|driver| match driver.settings() {
+            Some(own) => format!(", and the CSI driver {}", own.name),
+            None => ", and a CSI driver of yours".to_owned(),
+        });
+    format!(
+        "  {}: {} node{plural}, {devices}{}",
+        pool.name,
+        pool.count,
+        String::from_iter(storage)
+    )
 }
 
 /// The resource of the first built-in device plugin that has devices.

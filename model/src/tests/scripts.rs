@@ -217,3 +217,13 @@ fn a_probe_at_rest_sees_what_a_pre_stop_hook_removes() {
     bench.wait(2.0);
     assert_eq!(bench.main("a")["ready"], false);
 }
+
+#[test]
+fn hostname_knows_the_domain_of_a_headless_service() {
+    let script =
+        "[ $(hostname -f) = a.db.default.svc.cluster.local ] && [ $(hostname) = a ] && exit 7";
+    assert_eq!(
+        end_of(with(once(script), json!({"spec": {"subdomain": "db"}}))),
+        Some((0, 7))
+    );
+}

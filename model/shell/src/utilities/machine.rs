@@ -83,13 +83,27 @@ pub fn date(turn: &mut Turn, words: &[String]) -> Step<i32> {
 }
 
 pub fn hostname(turn: &mut Turn, words: &[String]) -> Step<i32> {
-    let (arguments, setup) = (Arguments::read(words, "siI", "")?, &turn.container.setup);
-    let wants_address = arguments.has('i') || arguments.has('I');
-    turn.print(&as_lines([if wants_address {
-        &setup.address
-    } else {
-        &setup.hostname
-    }]))
+    let arguments = Arguments::read(words, "dfsiI", "")?;
+    let hosts = match arguments.has('d') || arguments.has('f') {
+        true => turn.read("/etc/hosts", false).unwrap_or_default(),
+        false => Default::default(),
+    };
+    let setup = &turn.container.setup;
+    let own = hosts
+        .text
+        .lines()
+        .find_map(|line| line.strip_prefix(&*setup.address)?.strip_prefix('\t'));
+    let name = own
+        .and_then(|names| names.split('\t').next())
+        .unwrap_or(&setup.hostname);
+    let (short, domain) = name.split_once('.').unwrap_or((name, ""));
+    let answer = match () {
+        () if arguments.has('i') || arguments.has('I') => &setup.address,
+        () if arguments.has('d') => domain,
+        () if arguments.has('s') => short,
+        () => name,
+    };
+    turn.print(&format!("{answer}\n"))
 }
 
 /// Only for root is the name known.

@@ -188,7 +188,7 @@ impl PodSync<'_> {
                     .map_or("/dev/termination-log".into(), Text::clone),
                 falls_back_to_log: container.termination_message_policy == "FallbackToLogsOnError",
             },
-            files: if text.contains("/etc") {
+            files: if text.contains("/etc") || text.contains("hostname -") {
                 self.network_files(&setup)
             } else {
                 Vec::new()
