@@ -9,6 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 
 use crate::cli::{MARKUP, MARKUP_SHOWN};
+use crate::volumes::{claim, user};
 
 const TOKEN: &str = "sesame";
 
@@ -161,6 +162,10 @@ async fn a_node_is_rebooted_and_shows_its_devices(page: &Browser, objects: &Obje
     page.click(".cell[data-key=dra-0]").await;
     page.shows(".devices .held", "default/infer").await;
     page.shows("[data-key=Claims]", "Prepared").await;
+    let mut database = user("db");
+    database["spec"]["nodeSelector"] = json!({"kubernetes.io/hostname": "dra-0"});
+    objects.apply_all([claim("db", None), database]).await;
+    page.shows("[data-key=Volumes]", "mounted").await;
 }
 
 /// The fault is added by the form's curl line, so the shell must take the markup as text too.

@@ -55,7 +55,7 @@ async fn a_refused_token_is_replaced_by_the_plugin() {
         }
     };
     tokio::select! {
-        () = until("the new token", async || cluster.owned_by("fleet").await.is_ok()) => {}
+        () = until("the new token", async || cluster.nodes_of("fleet").await.is_ok()) => {}
         () = serve => {}
     }
 }
