@@ -19,7 +19,7 @@ pub fn evaluate(turn: &mut Turn, text: &str, old: &mut Saved) -> Step<i64> {
         return Ok(0);
     }
     let operators = text
-        .matches(|it: char| it.is_ascii_punctuation() && it != '_')
+        .matches(|it: char| it.is_ascii_punctuation() && !matches!(it, '_' | ')'))
         .count();
     if operators > OPERATORS || text.len() > 1024 || text.contains('[') {
         return Err(Stop::GiveUp("its arithmetic is too long, or uses an array"));

@@ -115,7 +115,12 @@ pub fn separators(turn: &mut Turn) -> SmolStr {
 
 pub fn matches(turn: &mut Turn, pattern: &Field, text: &str) -> Step<bool> {
     if !has_wildcard(&pattern.pattern) {
-        return Ok(pattern.text == text);
+        let mut chars = pattern.pattern.chars();
+        let plain = std::iter::from_fn(|| match chars.next()? {
+            '\\' => chars.next().or(Some('\\')),
+            other => Some(other),
+        });
+        return Ok(plain.eq(text.chars()));
     } else if pattern.pattern == "*" {
         return Ok(true);
     }

@@ -19,6 +19,24 @@ pub struct File {
     pub is_executable: bool,
     /// The bytes that were cut from its start when it grew too long.
     pub cut: usize,
+    /// Where its latest openings that do not append write next, each after its number. Any other appends.
+    pub offsets: Vec<(u32, usize)>,
+}
+
+impl File {
+    /// Adds an opening that writes from the start, and returns its number, which is never 0.
+    pub(crate) fn open(&mut self) -> u32 {
+        const KEPT: usize = 4;
+        let number = self
+            .offsets
+            .last()
+            .and_then(|it| it.0.checked_add(1))
+            .unwrap_or(1);
+        self.offsets
+            .drain(..self.offsets.len().saturating_sub(KEPT - 1));
+        self.offsets.push((number, 0));
+        number
+    }
 }
 
 impl From<String> for File {
@@ -218,13 +236,21 @@ impl Files {
     }
 
     /// Writes to a file that is open. One that has been removed since takes anything.
-    pub fn append(&mut self, place: &Place, text: &str) -> Result<(), &'static str> {
+    pub fn write(&mut self, place: &Place, opening: u32, text: &str) -> Result<(), &'static str> {
         let Some(Entry::File(file)) = self.entries.get_mut(place) else {
             return Ok(());
         };
         let mut file = std::mem::take(file);
         let (whole, length) = (Arc::make_mut(&mut file.text), text.len());
-        whole.push_str(text);
+        let offset = file.offsets.iter_mut().find(|it| it.0 == opening);
+        let offset = offset.map(|(_, next)| std::mem::replace(next, next.saturating_add(length)));
+        let start = offset.map_or(whole.len(), |it| {
+            whole.floor_char_boundary(it.saturating_sub(file.cut))
+        });
+        whole.replace_range(
+            start..whole.ceil_char_boundary(whole.len().min(start + length)),
+            text,
+        );
         if whole.len() > TEXT_BYTES {
             let cut = whole.ceil_char_boundary(whole.len() - TEXT_BYTES / 2);
             whole.drain(..cut);
@@ -233,7 +259,7 @@ impl Files {
         let room = self.make_room(place, &Entry::File(file.clone()));
         if room.is_err() {
             let whole = Arc::make_mut(&mut file.text);
-            whole.truncate(whole.len().saturating_sub(length));
+            whole.truncate(whole.floor_char_boundary(whole.len().saturating_sub(length)));
         }
         self.entries.insert(place.clone(), Entry::File(file));
         room

@@ -175,7 +175,8 @@ pub enum Stream {
     Log(Pid),
     Reader(u32),
     Writer(u32),
-    File(Arc<Place>),
+    /// With the number of its opening, for [`crate::files::File::offsets`].
+    File(Arc<Place>, u32),
 }
 
 impl Streams {

@@ -188,7 +188,12 @@ fn enter(turn: &mut Turn, tree: &Tree) -> Step {
         Node::Subshell(inner) => pipeline(turn, std::slice::from_ref(inner))?,
         Node::Pipeline(commands) => pipeline(turn, commands)?,
         Node::Background(inner) => {
-            let mut child = turn.fork(child_frames(turn, inner))?;
+            // Only in bash is `set -e` off for a job that a test starts.
+            let frames = match turn.process.options.is_bash {
+                true => child_frames(turn, inner),
+                false => vec![run(inner)],
+            };
+            let mut child = turn.fork(frames)?;
             child.streams.set(0, Some(Stream::Null));
             child.part = Part::Job;
             turn.process.last_job = turn.spawn(child);

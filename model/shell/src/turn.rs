@@ -172,9 +172,9 @@ impl Turn<'_> {
                 return Err(Stop::Exit(128 + i32::from(SIGPIPE)));
             }
             Some(Stream::Writer(pipe)) => *self.container.pipes.entry(pipe).or_default() += text,
-            Some(Stream::File(place)) => {
+            Some(Stream::File(place, opening)) => {
                 self.spend_steps(self.files.count() / 16);
-                return Ok(i32::from(self.files.append(&place, text).is_err()));
+                return Ok(i32::from(self.files.write(&place, opening, text).is_err()));
             }
             Some(Stream::Null | Stream::Idle) => {}
             Some(Stream::Reader(_)) | None => return Ok(1),
@@ -268,7 +268,7 @@ impl Turn<'_> {
     pub fn guess(&mut self, matters: bool) {
         let is_seen = matches!(
             self.process.streams.get(1),
-            Some(Stream::Writer(_) | Stream::File(_))
+            Some(Stream::Writer(_) | Stream::File(..))
         );
         let counts = matters || is_seen || self.process.leader != INIT;
         self.mark(|session| {
@@ -280,7 +280,7 @@ impl Turn<'_> {
     /// For a program that is not run. A file that it would have filled is not known.
     pub fn lose_output(&mut self) {
         match self.process.streams.get(1) {
-            Some(Stream::File(place))
+            Some(Stream::File(place, _))
                 if self.process.leader == INIT
                     && matches!(self.files.look(place), Entry::File(file) if file.text.is_empty()) =>
             {
@@ -325,17 +325,19 @@ impl Turn<'_> {
             _ => {}
         }
         let place = self.writable(path)?;
-        let file = match self.look(path) {
+        let mut file = match self.look(path) {
             Entry::Folder => return Err("Is a directory"),
             Entry::File(file) if appends => file,
             Entry::File(file) => File {
                 is_executable: file.is_executable,
+                offsets: file.offsets,
                 ..File::default()
             },
             _ => File::default(),
         };
+        let opening = if appends { 0 } else { file.open() };
         self.files.put(place.clone(), Entry::File(file))?;
-        Ok(Some(Stream::File(place.into())))
+        Ok(Some(Stream::File(place.into(), opening)))
     }
 
     /// The names in a folder, as far as they are known.

@@ -409,6 +409,13 @@ impl Lowering {
         for redirect in &list.0 {
             self.redirect(redirect, &mut redirects)?;
         }
+        let tree = match &*tree {
+            // dash and busybox give a subshell only the redirections of the outermost braces around it.
+            Node::Redirected(_, inner) if !self.is_bash && matches!(**inner, Node::Subshell(_)) => {
+                inner.clone()
+            }
+            _ => tree,
+        };
         Ok(Arc::new(Node::Redirected(redirects, tree)))
     }
 
