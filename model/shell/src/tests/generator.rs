@@ -172,7 +172,8 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "sed 's/\\(.\\)\\(.\\)/\\2\\1/'",
             "awk '{print $2}'",
             "base64",
-            "tee <f>",
+            // Hidden, or a real `ls` before it would see the file only at times.
+            "tee .<f>",
             "while read a b; do echo \"$b/$a\"; done",
             "{ IFS=: read -r a b; echo \"[$a][$b]\"; }",
         ],
