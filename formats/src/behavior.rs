@@ -133,7 +133,8 @@ pub struct ContainerBehavior {
     /// How long they fail; unset, for good.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fail_probes_for: Option<DurationRange>,
-    /// The cpu, memory and ephemeral-storage that it uses.
+    /// The cpu, memory and ephemeral-storage that it uses, and of each GPU that it holds, the
+    /// percentage `gpu` and the `gpu-memory`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Usage>")]
     pub usage: Option<Resources>,

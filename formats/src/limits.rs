@@ -2,6 +2,8 @@
 
 /// The size of a file, an annotation or a request's body.
 pub const MAX_DOCUMENT_BYTES: usize = 4 << 20;
+/// The size of what kubectl prints of a cluster, for `fauxlet pool`.
+pub const MAX_DUMP_BYTES: usize = 512 << 20;
 /// Lists and maps inside one another.
 pub const MAX_DEPTH: usize = 64;
 /// Keys and values, with a copy for each anchor and alias.

@@ -6,8 +6,10 @@ use crate::names::{self, AttributeName, made_of};
 use crate::schema::{Map, matching, rule, schema_of};
 use crate::{Field, Object, Quantity, Resources, nearest, quoted, shapes, suggestion};
 
-/// What a container uses. A node has these and `pods` without a domain before them.
-const USED: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+/// A node has these without a domain before them.
+const NATIVE: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pods"];
+/// What a container uses.
+const USED: [&str; 5] = ["cpu", "memory", "ephemeral-storage", "gpu", "gpu-memory"];
 const SUFFIX: &str = "([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?";
 
 /// A bare number of bytes below this has lost its unit: no machine or device has less than a
@@ -26,7 +28,12 @@ shapes! {
         }
     });
     pub struct OfDevice: amounts::<AttributeName>(|amounts, map| report_slips(amounts, map, LEAST_OWNED));
-    pub struct Usage: amounts::<UsedResource>(|amounts, map| report_slips(amounts, map, LEAST_USED));
+    pub struct Usage: amounts::<UsedResource>(|amounts, map| {
+        report_slips(amounts, map, LEAST_USED);
+        if let Some((field, busy)) = map.get("gpu").zip(amounts.get("gpu")) && (!busy.is_whole() || busy.units() > 100) {
+            field.expected::<()>("a whole percentage, from 0 to 100");
+        }
+    });
 
     pub struct NodeResource: made_of(&format!(
         r"cpu|memory|ephemeral-storage|pods|<domain>/<word>|hugepages-[0.]*[1-9][0-9]*(\.[0-9]+)?{SUFFIX}|{}",
@@ -36,7 +43,7 @@ shapes! {
         true => Ok(()),
         false => Err(format!("unknown resource; {}", suggestion(name, &USED))),
     });
-    struct Amount: json!({"anyOf": [
+    pub struct Amount: json!({"anyOf": [
         matching(&format!(r"\+?([0-9]+(\.[0-9]*)?|\.[0-9]+){SUFFIX}")),
         {"type": "number", "minimum": 0},
     ]}), |field| match field.decode::<Quantity>()? {
@@ -66,14 +73,10 @@ fn node_resource(name: &str) -> Result<(), String> {
             )),
         };
     }
-    if USED.contains(&name)
-        || name == "pods"
-        || name.contains('/')
-        || name.starts_with("attachable-volumes-")
-    {
+    if NATIVE.contains(&name) || name.contains('/') || name.starts_with("attachable-volumes-") {
         return names::label_key(name);
     }
-    let known = [&USED[..], &["pods", "hugepages-2Mi", "hugepages-1Gi"]].concat();
+    let known = [&NATIVE[..], &["hugepages-2Mi", "hugepages-1Gi"]].concat();
     Err(match nearest(name, known.iter().copied()) {
         Some(_) if !name.eq_ignore_ascii_case("gpu") => {
             format!("unknown resource; {}", suggestion(name, &known))
@@ -90,11 +93,15 @@ fn report_slips(amounts: &Resources, map: &Object, least_bytes: Quantity) {
     }
 }
 
+pub fn report_device_slip(name: &str, field: &Field, amount: Quantity) {
+    report_slip(name, field, amount, LEAST_OWNED);
+}
+
 /// The usual ones, such as `512m` or `512` for `512Mi`.
 fn report_slip(name: &str, field: &Field, amount: Quantity, least_bytes: Quantity) {
     let text = field.text().unwrap_or_default().trim();
-    let in_bytes =
-        name == "memory" || name == "ephemeral-storage" || name.starts_with("hugepages-");
+    let in_bytes = ["memory", "gpu-memory", "ephemeral-storage"].contains(&name)
+        || name.starts_with("hugepages-");
     let is_bare = text
         .bytes()
         .all(|byte| byte.is_ascii_digit() || byte == b'.');

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use fauxlet_formats::{BehaviorRule, Pool, Quirks, Version};
+use fauxlet_formats::{BehaviorRule, Identity, Pool, Quirks, Version};
 
 use crate::Addresses;
 use crate::api::{Player, Pod, Seed, Uid};
@@ -34,6 +34,8 @@ pub struct Config {
     /// Where it sends the callers of its API, if not to its own address. Nodes share it.
     pub endpoint: Option<Arc<SocketAddr>>,
     pub origin: Origin,
+    /// How many machines have had this name before.
+    pub generation: u32,
     /// The UID of its Node, if somebody else created that.
     pub adopted: Option<Uid>,
     pub addresses: Arc<Addresses>,
@@ -46,6 +48,14 @@ pub struct Config {
 impl Config {
     pub fn is_adopted(&self) -> bool {
         self.adopted.is_some()
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity {
+            node: &self.name,
+            index: self.index,
+            generation: self.generation,
+        }
     }
 
     /// The key of draws that depend only on the seed, the node and the `purpose`.
@@ -70,6 +80,8 @@ impl Config {
 pub enum Origin {
     /// Its disk is new, so the machine is too, and the containers of its pods are lost.
     New,
+    /// The same, and it has another address too.
+    Replacement,
     /// Its disk is the old one, and its containers have run on.
     Resumed,
 }

@@ -17,6 +17,7 @@ pub mod api;
 mod config;
 mod disk;
 mod faults;
+mod gpus;
 mod image_name;
 mod inspect;
 mod kubelet;
@@ -45,6 +46,7 @@ use world::World;
 pub use addresses::Addresses;
 pub use config::{Config, KUBELET_PORT, Origin};
 pub use disk::Disk;
+pub use gpus::GpuReading;
 pub use kubelet::node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use logs::{Log, LogName, NoLog, WhichRun};
 pub use mount::Mount;
@@ -75,6 +77,8 @@ pub enum Input {
     Faults(Vec<ModelFault>),
     /// A one-shot fault.
     Strike(Strike),
+    /// All that now hit whatever starts, as a fatal Xid does.
+    LastingStrikes(Vec<Strike>),
 }
 
 /// Something that a node does to the world.
@@ -101,6 +105,7 @@ pub enum Effect {
 pub struct Model {
     world: World,
     kubelet: Option<Box<Kubelet>>,
+    lasting_strikes: Vec<Strike>,
 }
 
 impl Model {
@@ -108,6 +113,7 @@ impl Model {
         Self {
             world: World::new(config),
             kubelet: None,
+            lasting_strikes: Vec::new(),
         }
     }
 
@@ -132,25 +138,50 @@ impl Model {
                 }
             }
             (Input::Strike(strike), kubelet) => {
-                let pods_hit = strikes::strike(world, &strike);
+                let pods_hit = strikes::strike(world, kubelet.as_deref(), &strike);
                 if let Some(kubelet) = kubelet {
                     kubelet.wake_pods(&pods_hit);
                 }
             }
+            (Input::LastingStrikes(strikes), _) => self.lasting_strikes = strikes,
             (Input::Api(update), Some(kubelet)) => kubelet.handle_update(world, update),
             (Input::Plugin(event), Some(kubelet)) => kubelet.handle_plugin(world, event),
             (Input::Reply { id, result }, Some(kubelet)) => kubelet.handle_reply(id, result),
             (Input::ShutDown, Some(kubelet)) => kubelet.shut_down(world),
             (Input::Tick, _) | (_, None) => {}
         }
-        if let Some(kubelet) = &mut self.kubelet {
+        // A back-off ends this, once a container has been hit twice.
+        while let Some(kubelet) = &mut self.kubelet {
             kubelet.run(world);
+            let lasting = self.lasting_strikes.iter();
+            let pods_hit =
+                Vec::from_iter(lasting.flat_map(|it| strikes::strike(world, Some(kubelet), it)));
+            if pods_hit.is_empty() {
+                break;
+            }
+            kubelet.wake_pods(&pods_hit);
         }
     }
 
     /// How many containers or checkpoints an [`Input::Strike`] would hit.
     pub fn hits(&self, now: Time, strike: &Strike) -> usize {
-        strikes::hits(&self.world, now, strike)
+        strikes::hits(&self.world, self.kubelet.as_deref(), now, strike)
+    }
+
+    pub fn read_gpus(&self, now: Time) -> Vec<GpuReading> {
+        gpus::read(&self.world, self.kubelet.as_deref(), now)
+    }
+
+    /// Becomes the next machine of this name, with nothing on its disk, and returns its generation.
+    pub fn replace(&mut self) -> u32 {
+        let old = &self.world.config;
+        let generation = old.generation.wrapping_add(1);
+        *self = Self::new(Config {
+            origin: Origin::Replacement,
+            generation,
+            ..old.clone()
+        });
+        generation
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {

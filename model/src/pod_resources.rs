@@ -7,6 +7,7 @@ use super::resources::is_sidecar;
 use super::world::World;
 use crate::api::{Container, Pod};
 use crate::kubelet::Kubelet;
+use crate::kubelet::devices::Cpus;
 use crate::kubelet::pod::{Stage, Worker};
 
 impl Model {
@@ -24,18 +25,20 @@ impl Model {
             .collect()
     }
 
-    /// The healthy devices of device plugins, in use or not.
-    pub fn allocatable_devices(&self) -> Vec<v1::ContainerDevices> {
+    /// The healthy devices of device plugins, and the CPUs that containers may have to themselves, in use or not.
+    pub fn allocatable(&self) -> v1::AllocatableResourcesResponse {
         let all = self
             .kubelet
             .iter()
             .flat_map(|kubelet| kubelet.managers.devices.all());
         let healthy = all.filter(|(.., is_healthy)| *is_healthy);
-        healthy
-            .flat_map(|(resource, device, _)| {
-                device_entries(resource, &device.id, &device.numa_nodes)
-            })
-            .collect()
+        let entries =
+            healthy.flat_map(|(resource, it, _)| device_entries(resource, &it.id, &it.numa_nodes));
+        v1::AllocatableResourcesResponse {
+            devices: entries.collect(),
+            cpu_ids: Vec::from_iter(Cpus::allocatable(&self.world.config.pool)),
+            ..Default::default()
+        }
     }
 }
 
@@ -75,9 +78,15 @@ impl Kubelet {
                     .iter()
                     .flat_map(|(id, numa)| device_entries(&grant.resource, id, numa))
             });
+            let cpus = self
+                .managers
+                .devices
+                .cpus
+                .of(&pod.metadata.uid, &container.name);
             v1::ContainerResources {
                 name: container.name.to_string(),
                 devices: devices.collect(),
+                cpu_ids: cpus.into_iter().flatten().copied().collect(),
                 dynamic_resources: self.dynamic_resources(world, pod, container),
                 ..Default::default()
             }

@@ -36,7 +36,8 @@ impl Demands {
         for fault in faults {
             match *fault {
                 PowerFault::Reboot(Outage { graceful })
-                | PowerFault::PowerOff(Outage { graceful }) => {
+                | PowerFault::PowerOff(Outage { graceful })
+                | PowerFault::Replace(Outage { graceful }) => {
                     demands.outage = Some(graceful && demands.outage != Some(false));
                 }
                 PowerFault::KubeletRestart | PowerFault::KubeletStop => demands.bars_kubelet = true,

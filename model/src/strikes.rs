@@ -1,8 +1,12 @@
-//! The one-shot faults, which end containers and damage checkpoints.
+//! The faults that end containers and damage checkpoints.
 
-use fauxlet_formats::{ContainerExit, PodMatch, Strike};
+use std::collections::BTreeSet;
+
+use fauxlet_formats::{ContainerExit, PodMatch, Strike, Xid};
 
 use crate::api::{Text, Time, Uid};
+use crate::gpus;
+use crate::kubelet::Kubelet;
 use crate::machine::Exit;
 use crate::world::World;
 
@@ -27,9 +31,34 @@ fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)>
     victims
 }
 
-pub(crate) fn hits(world: &World, now: Time, strike: &Strike) -> usize {
+fn victims_of_xid(
+    world: &World,
+    kubelet: Option<&Kubelet>,
+    now: Time,
+    xid: &Xid,
+) -> Vec<(Uid, Text)> {
+    let (struck, holders) = (gpus::struck(world, xid), gpus::holders(world, kubelet, now));
+    let hit = holders.iter().filter(|it| struck.contains(&it.gpu));
+    Vec::from_iter(BTreeSet::from_iter(
+        hit.map(|it| (it.pod.metadata.uid.clone(), it.container.clone())),
+    ))
+}
+
+/// Returns the pod of each.
+fn end(world: &mut World, victims: Vec<(Uid, Text)>, code: i32, oom_killed: bool) -> Vec<Uid> {
+    let exit = Exit::of_process(world.now, code, oom_killed);
+    for (uid, container) in &victims {
+        if let Some(run) = world.machine.run_mut(uid, container) {
+            run.end_by(exit.clone());
+        }
+    }
+    victims.into_iter().map(|(uid, _)| uid).collect()
+}
+
+pub(crate) fn hits(world: &World, kubelet: Option<&Kubelet>, now: Time, strike: &Strike) -> usize {
     match strike {
         Strike::ContainerExit(wanted) => victims(world, now, wanted).len(),
+        Strike::GpuXid(xid) => victims_of_xid(world, kubelet, now, xid).len(),
         Strike::CheckpointLoss {
             checkpoint,
             corrupt,
@@ -37,19 +66,25 @@ pub(crate) fn hits(world: &World, now: Time, strike: &Strike) -> usize {
     }
 }
 
-/// Carries out a one-shot fault, with or without a kubelet, and returns the pod of each container
+/// Carries one out, with or without a kubelet, and returns the pod of each container
 /// that it ended.
-pub(crate) fn strike(world: &mut World, strike: &Strike) -> Vec<Uid> {
+pub(crate) fn strike(world: &mut World, kubelet: Option<&Kubelet>, strike: &Strike) -> Vec<Uid> {
     match strike {
-        Strike::ContainerExit(wanted) => {
-            let exit = Exit::of_process(world.now, wanted.exit_code, wanted.oom_killed);
-            let victims = victims(world, world.now, wanted);
-            for (uid, container) in &victims {
-                if let Some(run) = world.machine.run_mut(uid, container) {
-                    run.end_by(exit.clone());
-                }
-            }
-            victims.into_iter().map(|(uid, _)| uid).collect()
+        Strike::ContainerExit(wanted) => end(
+            world,
+            victims(world, world.now, wanted),
+            wanted.exit_code,
+            wanted.oom_killed,
+        ),
+        Strike::GpuXid(xid) => {
+            let struck = gpus::struck(world, xid).into_iter();
+            world.machine.xids.extend(struck.map(|gpu| (gpu, xid.xid)));
+            end(
+                world,
+                victims_of_xid(world, kubelet, world.now, xid),
+                1,
+                false,
+            )
         }
         Strike::CheckpointLoss {
             checkpoint,

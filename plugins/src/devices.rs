@@ -1,7 +1,8 @@
 //! The state of a plugin's devices.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
 use tokio::sync::watch;
 
 /// A device was named that the plugin never had.
@@ -14,25 +15,32 @@ pub struct UnknownDevice(pub String);
 pub struct Devices(watch::Sender<Inventory>);
 
 impl Devices {
-    /// Healthy devices named `PREFIX-0`, `PREFIX-1` and so on.
-    pub(crate) fn new(prefix: &str, count: u32) -> Self {
-        Self(watch::Sender::new(Inventory {
-            prefix: prefix.to_owned(),
-            count,
-            unhealthy: BTreeSet::new(),
-            removed: BTreeSet::new(),
-        }))
-    }
-
-    /// How many there are, removed ones too.
-    pub fn count(&self) -> usize {
-        self.0.borrow().count as usize
+    /// Healthy devices with these IDs.
+    pub(crate) fn new(ids: Vec<String>) -> Self {
+        let mut inventory = Inventory::default();
+        inventory.rename(ids);
+        Self(watch::Sender::new(inventory))
     }
 
     /// Every device's ID in order, removed ones too.
     pub fn ids(&self) -> Vec<String> {
-        let inventory = self.0.borrow();
-        (0..inventory.count).map(|n| inventory.id(n)).collect()
+        self.0.borrow().ids.clone()
+    }
+
+    /// Gives the devices other IDs, as another machine's would have.
+    pub fn rename(&self, ids: Vec<String>) {
+        self.0.send_modify(|inventory| inventory.rename(ids));
+    }
+
+    /// Gives exactly these devices a taint, as a ResourceSlice has it. Unknown ones are passed over.
+    pub fn set_taints(&self, taints: impl IntoIterator<Item = (String, Value)>) {
+        self.0.send_if_modified(|inventory| {
+            let placed = taints
+                .into_iter()
+                .filter_map(|(id, it)| Some((inventory.index(&id).ok()?, it)));
+            let placed = placed.collect();
+            std::mem::replace(&mut inventory.taints, placed) != inventory.taints
+        });
     }
 
     /// Makes exactly these devices unhealthy, and the others healthy.
@@ -74,12 +82,14 @@ impl Devices {
 }
 
 /// The devices at one moment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Inventory {
-    prefix: String,
-    count: u32,
+    ids: Vec<String>,
+    /// The indexes, in the order of their IDs.
+    by_id: Vec<u32>,
     unhealthy: BTreeSet<u32>,
-    removed: BTreeSet<u32>,
+    pub removed: BTreeSet<u32>,
+    pub taints: BTreeMap<u32, Value>,
 }
 
 /// A device that has not been removed.
@@ -91,22 +101,34 @@ pub(crate) struct Device {
 
 impl Inventory {
     pub(crate) fn present(&self) -> impl Iterator<Item = Device> {
-        let indexes = (0..self.count).filter(|index| !self.removed.contains(index));
-        indexes.map(|index| Device {
+        let all = (0..).zip(&self.ids);
+        let present = all.filter(|(index, _)| !self.removed.contains(index));
+        present.map(|(index, id)| Device {
             index,
-            id: self.id(index),
+            id: id.clone(),
             healthy: !self.unhealthy.contains(&index),
         })
     }
 
-    fn id(&self, index: u32) -> String {
-        format!("{}-{index}", self.prefix)
+    fn rename(&mut self, ids: Vec<String>) {
+        self.by_id = (0..ids.len() as u32).collect();
+        self.by_id.sort_by_key(|index| &ids[*index as usize]);
+        self.ids = ids;
     }
 
     fn index(&self, id: &str) -> Result<u32, UnknownDevice> {
-        id.rsplit_once('-')
-            .and_then(|(_, index)| index.parse().ok())
-            .filter(|&index| index < self.count && self.id(index) == id)
-            .ok_or_else(|| UnknownDevice(id.to_owned()))
+        let found = self
+            .by_id
+            .binary_search_by_key(&id, |index| &self.ids[*index as usize]);
+        found
+            .map(|at| self.by_id[at])
+            .map_err(|_| UnknownDevice(id.to_owned()))
     }
+}
+
+/// `PREFIX-0`, `PREFIX-1` and so on.
+pub(crate) fn numbered(prefix: &str, count: u32) -> Vec<String> {
+    (0..count)
+        .map(|index| format!("{prefix}-{index}"))
+        .collect()
 }

@@ -1,5 +1,7 @@
 //! `fauxlet pool`.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -13,12 +15,13 @@ use super::CommandError;
 use super::output::{one_line, print};
 
 /// The fields that are printed, in this order.
-const FIELDS: [&str; 10] = [
+const FIELDS: [&str; 11] = [
     "name",
     "count",
     "capacity",
     "reserved",
     "labels",
+    "annotations",
     "taints",
     "nodeInfo",
     "kubelet",
@@ -31,6 +34,7 @@ const FIELDS: [&str; 10] = [
 Examples:
   kubectl get node worker-1 -o yaml | fauxlet pool --count 100 >fleet.yaml
   kubectl get nodes,resourceslices -o yaml | fauxlet pool --node worker-1
+  kubectl get nodes,resourceslices -o yaml | fauxlet pool --all >fleet.yaml
   fauxlet pool node.yaml slices.yaml --name gpu")]
 pub struct PoolArgs {
     /// Nodes and ResourceSlices, in YAML or JSON [default: standard input, also written as -]
@@ -39,6 +43,9 @@ pub struct PoolArgs {
     /// The Node to copy, if there are several
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
+    /// Copy every Node, with like ones in one pool
+    #[arg(long, conflicts_with_all = ["node", "name", "count"])]
+    all: bool,
     /// The pool's name
     #[arg(long, default_value = "node", value_parser = pool_name)]
     name: String,
@@ -62,40 +69,40 @@ impl PoolArgs {
         }
         let mut dump = Dump::default();
         for file in &self.files {
-            let (documents, name) = match file == Path::new("-") {
-                true => (Tree::read_all_from(Ok(io::stdin())), Path::new("<stdin>")),
-                false => (Tree::read_all(file), file.as_path()),
+            let (read, name) = match file == Path::new("-") {
+                true => (dump.read(Ok(io::stdin())), Path::new("<stdin>")),
+                false => (dump.read(File::open(file)), file.as_path()),
             };
-            documents
-                .and_then(|documents| documents.iter().try_for_each(|tree| dump.add(tree)))
-                .map_err(|problems| problems.in_file(name))?;
+            read.map_err(|problems| problems.in_file(name))?;
         }
-        let mut imported = dump
-            .pool_of(self.node.as_deref())
-            .map_err(CommandError::Input)?;
-        (imported.pool.name, imported.pool.count) = (self.name, self.count);
-        print(fleet_file(&imported)?.trim_end())
+        let one = || {
+            let mut imported = dump.pool_of(self.node.as_deref())?;
+            (imported.pool.name, imported.pool.count) = (self.name, self.count);
+            Ok(vec![imported])
+        };
+        let pools = if self.all { dump.pools() } else { one() };
+        print(fleet_file(&pools.map_err(CommandError::Input)?)?.trim_end())
     }
 }
 
-/// A fleet file with this one pool, under its notes.
-fn fleet_file(Imported { pool, notes }: &Imported) -> Result<String, CommandError> {
-    #[derive(Serialize)]
-    struct File<'a> {
-        pools: [Brief<'a>; 1],
-    }
-    let fleet = Fleet {
-        pools: vec![pool.clone()],
-        ..Fleet::default()
-    };
-    let unfit = |problems| CommandError::Input(format!("no pool can match this Node:\n{problems}"));
-    fleet.check().map_err(unfit)?;
-    let yaml = serde_saphyr::to_string(&File {
-        pools: [Brief(pool)],
-    });
+/// A fleet file with these pools, under their notes.
+fn fleet_file(pools: &[Imported]) -> Result<String, CommandError> {
+    let brief = BTreeMap::from([(
+        "pools",
+        Vec::from_iter(pools.iter().map(|it| Brief(&it.pool))),
+    )]);
+    let yaml = serde_saphyr::to_string(&brief);
     let yaml =
         yaml.map_err(|error| CommandError::Environment(format!("cannot write YAML: {error}")))?;
-    let notes = notes.iter().map(|note| format!("# {}\n", one_line(note)));
+    let read_back =
+        Tree::parse(yaml.as_bytes()).and_then(|it| Fleet::of_file(&it, Path::new("the result")));
+    read_back.map_err(|problems| {
+        CommandError::Input(format!("no fleet can match these Nodes:\n{problems}"))
+    })?;
+    let notes = BTreeSet::from_iter(pools.iter().flat_map(|it| &it.notes));
+    let notes = notes
+        .into_iter()
+        .map(|note| format!("# {}\n", one_line(note)));
     Ok(notes.chain([yaml]).collect())
 }
 
@@ -108,7 +115,17 @@ impl Serialize for Brief<'_> {
         keep(&mut pool["kubelet"], &["version"]);
         for (list, fields) in [
             ("devicePlugins", &["resource", "count"][..]),
-            ("draDrivers", &["name", "count", "attributes", "capacity"]),
+            (
+                "draDrivers",
+                &[
+                    "name",
+                    "count",
+                    "attributes",
+                    "capacity",
+                    "sharedCounters",
+                    "devices",
+                ],
+            ),
         ] {
             let plugins = pool[list].as_array_mut().into_iter().flatten();
             plugins.for_each(|plugin| keep(plugin, fields));

@@ -138,6 +138,7 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
 /// As `  gpu: 3 nodes, each with 8 nvidia.com/gpu`.
 fn describe(pool: &Pool) -> String {
     let plugins = pool
+        .hardware()
         .device_plugins
         .iter()
         .map(|plugin| match plugin.settings() {
@@ -145,6 +146,7 @@ fn describe(pool: &Pool) -> String {
             None => "a device plugin of yours".to_owned(),
         });
     let drivers = pool
+        .hardware()
         .dra_drivers
         .iter()
         .map(|driver| match driver.settings() {
@@ -174,7 +176,9 @@ fn describe(pool: &Pool) -> String {
 /// The resource of the first built-in device plugin that has devices.
 fn device_resource(fleet: &Running) -> Option<String> {
     let pools = fleet.pools();
-    let plugins = pools.iter().flat_map(|pool| &pool.device_plugins);
+    let plugins = pools
+        .iter()
+        .flat_map(|pool| &pool.hardware().device_plugins);
     let mut built_in = plugins.filter_map(|plugin| plugin.settings());
     Some(built_in.find(|plugin| plugin.count > 0)?.resource.clone())
 }

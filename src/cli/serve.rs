@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use fauxlet_formats::limits::{MAX_DEVICES, MAX_NODES};
-use fauxlet_formats::{ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, Shard, Version, names};
+use fauxlet_formats::{
+    ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, GpuApi, GpuModel, Gpus, Shard, Version, names,
+};
 use fauxlet_model::KUBELET_PORT;
+use strum::VariantNames;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -31,7 +35,7 @@ const ECHO_TIME: Duration = Duration::from_secs(1);
 #[command(after_help = "\
 Examples:
   fauxlet up                                    three nodes with eight GPUs each
-  fauxlet up --nodes 100 --dra-gpus 8
+  fauxlet up --nodes 100 --dra-gpus 8 --gpu-model h100
   fauxlet up -f fleet.yaml --dir ./cluster      a second start resumes
   fauxlet up --kubernetes 1.29.4 --listen 127.0.0.1:0")]
 pub struct UpArgs {
@@ -85,7 +89,7 @@ pub struct ClusterArgs {
 #[derive(Args, Debug)]
 struct FleetArgs {
     /// A fleet file, in YAML or JSON
-    #[arg(short, long, value_name = "FLEET", conflicts_with_all = ["nodes", "gpus", "dra_gpus"])]
+    #[arg(short, long, value_name = "FLEET", conflicts_with_all = ["nodes", "gpus", "dra_gpus", "gpu_model"])]
     file: Option<PathBuf>,
     /// One pool, named node, of so many nodes [default: 3, or 0 with --adopt]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_NODES)))]
@@ -96,6 +100,9 @@ struct FleetArgs {
     /// So many GPUs on each node, behind the DRA driver gpu.example.com
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MAX_DEVICES)))]
     dra_gpus: Option<u32>,
+    /// Makes those GPUs NVIDIA's, with its labels and its plugin or driver [default: 8 of them, behind the plugin]
+    #[arg(long, value_name = "MODEL", value_parser = PossibleValuesParser::new(GpuModel::VARIANTS).try_map(|it| it.parse::<GpuModel>()))]
+    gpu_model: Option<GpuModel>,
     /// Play the Nodes that others create: kwok, a label selector, or both, as kwok,zone=a
     #[arg(long, value_name = "SELECTOR")]
     adopt: Option<AdoptSelector>,
@@ -193,7 +200,11 @@ impl RunArgs {
 
 impl FleetArgs {
     fn fleet(&self) -> Result<Fleet, CommandError> {
-        let counts = [self.nodes, self.gpus, self.dra_gpus];
+        let of_model = self
+            .gpu_model
+            .filter(|_| self.dra_gpus.is_none())
+            .map(|_| DEFAULT_GPUS);
+        let counts = [self.nodes, self.gpus.or(of_model), self.dra_gpus];
         let mut fleet = match (&self.file, counts) {
             (Some(file), _) => Fleet::load(file)?,
             (None, [None, None, None]) => {
@@ -213,6 +224,18 @@ impl FleetArgs {
                 dra_gpus.unwrap_or(0),
             ),
         };
+        if let (Some(model), [pool]) = (self.gpu_model, &mut fleet.pools[..]) {
+            pool.gpus = Some(match counts {
+                [_, Some(count), None] => Gpus::new(model, count, GpuApi::DevicePlugin),
+                [_, None, Some(count)] => Gpus::new(model, count, GpuApi::Dra),
+                _ => {
+                    return Err(CommandError::Input(
+                        "--gpu-model goes with one of --gpus and --dra-gpus".into(),
+                    ));
+                }
+            });
+            (pool.device_plugins, pool.dra_drivers) = Default::default();
+        }
         fleet.name = self.name.clone().unwrap_or(fleet.name);
         if let Some(selector) = self.adopt.clone()
             && fleet.adopt.iter().all(|rule| rule.selector != selector)

@@ -19,6 +19,9 @@ pub struct Resource {
     pub plural: &'static str,
 }
 
+/// Before 1.34, the same objects are under `v1beta1`.
+pub const DRA_API: &str = "/apis/resource.k8s.io/v1";
+
 pub const NODES: Resource = Resource::new("", "nodes");
 pub const PODS: Resource = Resource::new("", "pods");
 pub const EVENTS: Resource = Resource::new("", "events");
@@ -159,14 +162,18 @@ impl Call {
         Target(Ok(path.to_owned())).get()
     }
 
-    pub fn to_request(&self) -> Result<http::Request<Body>, ApiError> {
+    pub fn to_request(&self, has_beta_dra: bool) -> Result<http::Request<Body>, ApiError> {
+        let mut path = self.target.0.clone()?;
+        if has_beta_dra && path.starts_with(DRA_API) {
+            path.insert_str(DRA_API.len(), "beta1");
+        }
         let content_type = match self.method {
             Method::PATCH => "application/strategic-merge-patch+json",
             _ => "application/json",
         };
         http::Request::builder()
             .method(self.method.clone())
-            .uri(self.target.0.clone()?)
+            .uri(path)
             .header(ACCEPT, "application/json")
             .header(CONTENT_TYPE, content_type)
             .body(self.body.clone().into())
@@ -269,7 +276,7 @@ mod tests {
     #[test]
     fn a_name_cannot_lead_to_another_object() {
         let uri = |name| {
-            let request = SECRETS.within("a").named(name).get().to_request();
+            let request = SECRETS.within("a").named(name).get().to_request(false);
             request.map(|it| it.uri().to_string()).map_err(|it| it.code)
         };
         let escaped = "/api/v1/namespaces/a/secrets/x%3Fwatch%3D1%20%C3%A9";

@@ -1,6 +1,7 @@
 //! An HTTP client whose credentials stay fresh.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -46,6 +47,8 @@ pub struct Client {
     config: Config,
     current: RwLock<Arc<Login>>,
     renewing: tokio::sync::Mutex<()>,
+    /// Whether `resource.k8s.io` is asked for as `v1beta1`.
+    pub has_beta_dra: AtomicBool,
 }
 
 struct Login {
@@ -88,6 +91,7 @@ impl Client {
             config,
             current: RwLock::new(Arc::new(login.map_err(Error::Credentials)?)),
             renewing: tokio::sync::Mutex::default(),
+            has_beta_dra: AtomicBool::new(false),
         }))
     }
 
@@ -111,7 +115,9 @@ impl Client {
     }
 
     async fn answer(self: &Arc<Self>, call: &Call) -> Result<Body, RequestError> {
-        let response = self.exchange(call.to_request()?).await;
+        let response = self
+            .exchange(call.to_request(self.has_beta_dra.load(Ordering::Relaxed))?)
+            .await;
         let (head, body) = response.map_err(transport_error)?.into_parts();
         if head.status.is_success() {
             return Ok(body);

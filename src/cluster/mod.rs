@@ -38,6 +38,7 @@ mod writer;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use fauxlet_formats::Version;
@@ -190,7 +191,7 @@ impl Cluster {
         self.shared.version
     }
 
-    /// Whether `resource.k8s.io/v1` is served.
+    /// Whether `resource.k8s.io` is served, as `v1` or `v1beta1`.
     pub fn has_dra(&self) -> bool {
         self.shared.has_dra
     }
@@ -263,6 +264,11 @@ async fn discover(writer: &Writer) -> Result<(String, bool), ApiError> {
     }
     let ask = |path| writer.probe(Call::path(path));
     let info: Info = parse(&ask("/version").await?)?;
-    let dra = call::found(ask("/apis/resource.k8s.io/v1").await)?;
+    let is_beta = Version::from_git_version(&info.git_version).is_some_and(|it| it.minor < 34);
+    writer
+        .client()
+        .has_beta_dra
+        .store(is_beta, Ordering::Relaxed);
+    let dra = call::found(ask(call::DRA_API).await)?;
     Ok((info.git_version, dra.is_some()))
 }

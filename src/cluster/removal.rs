@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use bytes::Bytes;
+use fauxlet_formats::{MIG_CLASS, NVIDIA_DRIVER};
 use fauxlet_model::api::{ApiError, FLEET_LABEL, Meta, Node, Player, Pod, PodRef, Uid};
 use futures::future::try_join_all;
 use serde::Deserialize;
@@ -155,7 +156,12 @@ impl Cluster {
         let mut shared = Vec::new();
         for class in objects.iter().filter(|it| it.resource == DEVICE_CLASSES) {
             let mut used = false;
-            let of_driver = SLICES.all().with_fields(&[("spec.driver", &class.name)]);
+            let driver = if class.name == MIG_CLASS {
+                NVIDIA_DRIVER
+            } else {
+                &class.name
+            };
+            let of_driver = SLICES.all().with_fields(&[("spec.driver", driver)]);
             let take = |page: &Page| used |= page.objects().any(stays);
             let listed = list(&self.shared.writer, of_driver, take).await;
             listed.map_err(Error::during("list resourceslices"))?;

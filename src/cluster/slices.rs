@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use fauxlet_model::api::{ApiError, FLEET_LABEL};
@@ -16,7 +17,7 @@ use super::caller::{Caller, partition};
 use super::gate::Ticket;
 use super::slice::Slice;
 use super::watch::Page;
-use super::{Class, Connection, Link};
+use super::{Class, Cluster, Connection, Link};
 
 /// For each DeviceClass, when the last look that found it in place began. Looks take turns, so
 /// that one serves all the nodes that asked before it.
@@ -25,6 +26,7 @@ pub(super) struct DeviceClasses(Mutex<HashMap<String, Arc<LastLook>>>);
 
 type LastLook = tokio::sync::Mutex<Option<Instant>>;
 
+const DRY_RUN_TIME: Duration = Duration::from_secs(10);
 const EXTENDED_RESOURCE: &str = "extendedResourceName";
 
 async fn ensure_class(shared: &Connection, name: &str, wanted: &Value) -> Result<(), ApiError> {
@@ -49,6 +51,43 @@ async fn ensure_class(shared: &Connection, name: &str, wanted: &Value) -> Result
             .await?;
     }
     Ok(())
+}
+
+/// The fields of a slice that a gate lets in.
+const GATED: [(&str, &str); 5] = [
+    ("sharedCounters", "DRAPartitionableDevices, from 1.33 on"),
+    ("taints", "DRADeviceTaints, from 1.33 on"),
+    (
+        "allowMultipleAllocations",
+        "DRAConsumableCapacity, from 1.34 on",
+    ),
+    (
+        "bindingConditions",
+        "DRADeviceBindingConditions, from 1.34 on",
+    ),
+    ("bindsToNode", "DRADeviceBindingConditions, from 1.34 on"),
+];
+
+impl Cluster {
+    /// Why the API server would not keep a slice as it is, by a dry run. A server that is away has no objection.
+    pub async fn objection_to(&self, mut slice: Value) -> Option<String> {
+        slice["metadata"] = json!({"generateName": "fauxlet-"});
+        let sent = slice.to_string();
+        let create = SLICES.all().with("dryRun", "All").post(sent.clone());
+        let answer = tokio::time::timeout(DRY_RUN_TIME, self.shared.writer.probe(create));
+        let kept = match answer.await.ok()? {
+            Ok(kept) => kept,
+            Err(error) => return matches!(error.code, Some(400 | 422)).then(|| error.to_string()),
+        };
+        let kept = String::from_utf8_lossy(&kept);
+        let is_dropped = |key: String| sent.contains(&key) && !kept.contains(&key);
+        let (field, gate) = GATED
+            .iter()
+            .find(|(field, _)| is_dropped(format!("\"{field}\":")))?;
+        Some(format!(
+            "this cluster drops their {field}; turn on its feature gate {gate}"
+        ))
+    }
 }
 
 impl Link {

@@ -201,6 +201,7 @@ impl Core {
 /// offers no device before its plugin does.
 fn booting_status(node: &Node, pool: &Pool) -> Value {
     let lent = pool
+        .hardware()
         .device_plugins
         .iter()
         .filter_map(|plugin| Some(&plugin.settings()?.resource));

@@ -5,7 +5,7 @@ use fauxlet_formats::{Fleet, Pool, Transport, format_duration};
 use super::RefusalKind::{Conflict, Unfit};
 use super::running::Core;
 use super::{Refusal, open_files};
-use crate::host::plugins::check_mount_namespace;
+use crate::host::plugins::{check_mount_namespace, sample_slices};
 
 /// Nodes that are about to join a pool.
 pub struct Growth<'a> {
@@ -106,11 +106,27 @@ impl Core {
         self.open_files.saturating_sub(in_use)
     }
 
+    /// Tries a new pool's ResourceSlices on the API server, which drops in silence what its gates do not allow.
+    pub async fn check_slices(&self, pool: &Pool) -> Result<(), Refusal> {
+        let slices = sample_slices(pool, &self.name, self.cluster.version().minor);
+        for slice in slices.into_iter().filter(|_| self.cluster.has_dra()) {
+            let driver = slice["spec"]["driver"].clone();
+            if let Some(why) = self.cluster.objection_to(slice).await {
+                let message = format!(
+                    "the pool {} cannot publish the devices of {driver}: {why}",
+                    pool.name
+                );
+                return Err(Refusal::new(Unfit, "", message));
+            }
+        }
+        Ok(())
+    }
+
     fn check_needs(&self, pool: &Pool) -> Result<(), Refusal> {
-        if !pool.dra_drivers.is_empty() && !self.cluster.has_dra() {
+        if pool.has_dra() && !self.cluster.has_dra() {
             let message = format!(
-                "the pool {} has draDrivers, but this cluster ({}) does not serve resource.k8s.io/v1; \
-                 that takes Kubernetes 1.34 or later",
+                "the pool {} has a DRA driver, but this cluster ({}) does not serve resource.k8s.io; \
+                 that takes Kubernetes 1.34, or 1.32 with the gate DynamicResourceAllocation",
                 pool.name,
                 self.cluster.version(),
             );

@@ -19,7 +19,7 @@ pub fn choose_nodes(
     let total = candidates.len();
     let is_narrowed = fault.count.is_some() || fault.percent.is_some();
     let sort = match fault.action {
-        ref action if is_narrowed && action.ends_containers() => {
+        ref action if is_narrowed && action.needs_containers() => {
             " with a running container that matches"
         }
         _ => "",

@@ -76,10 +76,8 @@ impl<'a> Edit<'a> {
     /// A kubelet puts the amounts of its resources right, but takes no extended resource away.
     fn patch(&self, index: u32) -> Option<Value> {
         let pools = [self.before, self.after];
-        let labels = difference(pools.map(|pool| pool.labels_of(index).collect()));
-        let annotations =
-            pools.map(|pool| pool.annotations.iter().map(|(key, value)| (&**key, value)));
-        let annotations = difference(annotations.map(Iterator::collect));
+        let labels = difference(pools.map(|pool| pool.labels_of(index)));
+        let annotations = difference(pools.map(|pool| pool.annotations.clone()));
         let dropped = self
             .before
             .capacity
@@ -144,7 +142,7 @@ fn own_nodes(settings: &Settings, pool: &Pool) -> Vec<(u32, Arc<Node>)> {
 }
 
 /// The merge patch that leads from the first map to the second.
-fn difference([old, new]: [BTreeMap<&str, &String>; 2]) -> Map<String, Value> {
+fn difference([old, new]: [BTreeMap<String, String>; 2]) -> Map<String, Value> {
     let changed = old
         .keys()
         .chain(new.keys())

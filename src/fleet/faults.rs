@@ -238,10 +238,8 @@ impl FaultView {
 
 /// What a kind that happens once has lacked, if it has hit nothing on any of its nodes.
 pub fn miss(action: &Action, progress: &[Progress]) -> Option<&'static str> {
-    progress
-        .iter()
-        .all(|each| each.hits == Some(0))
-        .then_some(action.miss())
+    let has_missed = progress.iter().all(|each| each.hits == Some(0));
+    (has_missed && action.is_one_shot()).then_some(action.miss())
 }
 
 fn least(progress: &[Progress]) -> FaultState {

@@ -50,7 +50,7 @@ impl Running {
     pub async fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
         let mut members = self.members_for(fault)?;
         if let Action::Strike(strike) = &fault.action
-            && fault.action.ends_containers()
+            && fault.action.needs_containers()
             && (fault.count.is_some() || fault.percent.is_some())
         {
             let action = Arc::new(strike.clone());

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fauxlet_formats::Fault;
 use fauxlet_model::api::Labels;
-use fauxlet_model::{DeviceUse, Holdings};
+use fauxlet_model::{DeviceUse, GpuReading, Holdings};
 use k8s_openapi::jiff::Timestamp;
 use serde::Serialize;
 use tokio::time::timeout;
@@ -97,6 +97,20 @@ impl From<FaultView> for FaultSummary {
 }
 
 impl Running {
+    /// The GPUs of each node that has any and is in reach.
+    pub async fn read_gpus(&self) -> Vec<(Arc<str>, Vec<GpuReading>)> {
+        let mut members = self.core.members();
+        members.retain(|it| !it.pool.hardware().gpus.is_empty());
+        let readings = join_nodes(Vec::from_iter(
+            members.iter().map(|it| it.handle.read_gpus()),
+        ))
+        .await;
+        let named = members.iter().zip(readings);
+        named
+            .filter_map(|(it, gpus)| Some((it.name.clone(), gpus?)))
+            .collect()
+    }
+
     /// Every node, in no order.
     pub async fn summaries(&self) -> impl Iterator<Item = NodeSummary> {
         let members = self.core.members();
@@ -124,9 +138,7 @@ impl Core {
     fn labels(&self, member: &Member) -> Labels {
         match self.cluster.node(&member.name) {
             Some(object) => object.metadata.labels.clone(),
-            None => (member.pool.labels_of(member.index))
-                .map(|(key, value)| (key.to_owned(), value.clone()))
-                .collect(),
+            None => member.pool.labels_of(member.index).into_iter().collect(),
         }
     }
 

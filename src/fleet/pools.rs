@@ -180,6 +180,9 @@ impl Core {
         next: &Saved,
     ) -> Result<Vec<Arc<Member>>, Refusal> {
         let in_memory = self.check_growth(pool, from)?;
+        if !self.roster.read().groups.contains_key(&pool.name) {
+            self.check_slices(pool).await?;
+        }
         self.take_names(pool, from).await?;
         self.folder.save(next)?;
         let mut joined = Vec::new();

@@ -32,7 +32,7 @@ use crate::host;
 impl Running {
     /// Starts a fleet. Its nodes are still starting when this returns; see [`Self::ready`].
     /// Dropping the future leaves nothing running, and no Node in the cluster.
-    pub async fn start(options: Options) -> Result<Self, Error> {
+    pub async fn start(mut options: Options) -> Result<Self, Error> {
         options
             .fleet
             .check()
@@ -49,7 +49,7 @@ impl Running {
             .map_err(|problems| folder.damaged(problems))?;
         let edits = Edit::of_pools(&last_pools, &pools);
         let port = Port::bind(&options.target).await?;
-        let (plane, cluster) = reach_cluster(&options, &folder, &pools, &edits).await?;
+        let (plane, cluster) = reach_cluster(&mut options, &folder, &pools, &edits).await?;
         let kubectl = plane.as_ref().and_then(|plane| plane.kubectl());
         kubectl
             .map(|kubectl| folder.link_kubectl(kubectl))
@@ -134,6 +134,9 @@ impl Running {
         let core = &self.core;
         if let Some(port) = port {
             core.serve_kubelet_api(port).await?;
+        }
+        for pool in pools {
+            core.check_slices(pool).await?;
         }
         let spans: Vec<_> = pools.iter().map(|it| (&*it.name, 0..it.count)).collect();
         core.ownership.claim(&spans).await?;
@@ -279,25 +282,26 @@ fn claim(folder: &Folder, options: &Options) -> Result<Saved, Error> {
 
 /// Starts the control plane if there is to be one, and returns a cluster that is being watched.
 async fn reach_cluster(
-    options: &Options,
+    options: &mut Options,
     folder: &Folder,
     pools: &[Pool],
     edits: &[Edit<'_>],
 ) -> Result<(Option<ControlPlane>, Cluster), Error> {
-    let settings = &options.fleet.control_plane;
     let (plane, cluster) = match &options.target {
         Target::Up {
             kubernetes,
             bin_dir,
         } => {
-            let binaries =
-                Binaries::find(kubernetes.or(settings.kubernetes), bin_dir.as_deref()).await;
+            let version = kubernetes.or(options.fleet.control_plane.kubernetes);
+            let binaries = Binaries::find(version, bin_dir.as_deref()).await;
+            let binaries = binaries.map_err(control_plane::Error::from)?;
+            options.fleet.add_gates(pools, binaries.version());
             let leases = pools.iter().map(|pool| pool.kubelet.lease_interval);
             let plane = ControlPlane::start(control_plane::Options {
                 dir: folder.path().to_owned(),
                 durable: !folder.is_temporary(),
-                binaries: binaries.map_err(control_plane::Error::from)?,
-                settings: settings.clone(),
+                binaries,
+                settings: options.fleet.control_plane.clone(),
                 nodes: pools.iter().map(|pool| pool.count).sum(),
                 lease_interval: leases
                     .max()

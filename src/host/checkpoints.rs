@@ -12,7 +12,9 @@ use fauxlet_proto::paths;
 
 use crate::durable;
 
-const FILES: [Checkpoint; 2] = [Checkpoint::Devices, Checkpoint::Dra];
+const FILES: [Checkpoint; 3] = [Checkpoint::Devices, Checkpoint::Dra, Checkpoint::Cpus];
+/// Holds the number of machines that the node has had before this one, if any.
+const GENERATION: &str = "generation";
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Checkpoints {
@@ -57,6 +59,24 @@ impl Checkpoints {
         Ok(())
     }
 
+    /// Removes the files, and marks the folder as that of a machine of this generation.
+    pub fn start_over(&mut self, generation: u32) -> io::Result<()> {
+        (self.unsaved, self.retry) = Default::default();
+        let Some(root) = &self.root else {
+            return Ok(());
+        };
+        FILES
+            .iter()
+            .try_for_each(|file| write(root, *file, None, self.is_durable))?;
+        let text = generation.to_string();
+        durable::replace(
+            &root.join(GENERATION),
+            &root.join(".checkpoint"),
+            text.as_bytes(),
+            self.is_durable,
+        )
+    }
+
     pub fn has_unsaved(&self) -> bool {
         !self.unsaved.is_empty()
     }
@@ -89,10 +109,16 @@ impl Checkpoints {
     }
 }
 
+pub fn generation(root: &Path) -> u32 {
+    let text = fs::read_to_string(root.join(GENERATION));
+    text.ok().and_then(|it| it.parse().ok()).unwrap_or(0)
+}
+
 fn path(root: &Path, file: Checkpoint) -> PathBuf {
     root.join(match file {
         Checkpoint::Devices => "device-plugins/kubelet_internal_checkpoint",
         Checkpoint::Dra => "dra_manager_state",
+        Checkpoint::Cpus => "cpu_manager_state",
     })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Strike};
-use fauxlet_model::{DeviceUse, LogName, NoLog, Usage};
+use fauxlet_model::{DeviceUse, GpuReading, LogName, NoLog, Usage};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::messages::{Answer, Command, LiveLog, NodeReport, NodeState, Question, Silence};
@@ -71,6 +71,11 @@ impl NodeHandle {
 
     pub async fn report(&self) -> Option<NodeReport> {
         self.ask(Command::Report).await
+    }
+
+    /// Unset while it is off or cut off.
+    pub async fn read_gpus(&self) -> Option<Vec<GpuReading>> {
+        self.ask(Command::ReadGpus).await?
     }
 
     async fn question<T>(

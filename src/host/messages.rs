@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Strike};
-use fauxlet_model::{DeviceUse, Holdings, Log, LogName, NoLog, Power, Usage};
+use fauxlet_model::{DeviceUse, GpuReading, Holdings, Log, LogName, NoLog, Power, Usage};
 use serde::Serialize;
 use tokio::sync::{oneshot, watch};
 use utoipa::ToSchema;
@@ -54,6 +54,7 @@ pub(super) enum Command {
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
     Question(Box<Question>),
+    ReadGpus(oneshot::Sender<Option<Vec<GpuReading>>>),
     CountDevices(oneshot::Sender<DeviceUse>),
     Stop(oneshot::Sender<()>),
 }

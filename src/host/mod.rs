@@ -120,7 +120,7 @@ impl HostContext {
         })
     }
 
-    fn config(&self, spec: &NodeSpec, origin: Origin) -> Config {
+    fn config(&self, spec: &NodeSpec, origin: Origin, generation: u32) -> Config {
         let (settings, kubelet) = (&self.settings, &spec.pool.kubelet);
         let mut gates = settings.feature_gates.clone();
         gates.extend(kubelet.feature_gates.clone());
@@ -139,6 +139,7 @@ impl HostContext {
             internal_ip: spec.pool.internal_ip.unwrap_or(settings.internal_ip),
             endpoint: settings.endpoint.clone(),
             origin,
+            generation,
             adopted: spec.adopted.clone(),
             addresses: self.addresses.clone(),
             seed: settings.seed,

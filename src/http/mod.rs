@@ -5,6 +5,7 @@ mod connections;
 mod dashboard;
 mod extract;
 mod faults;
+mod gpu_metrics;
 mod guard;
 mod journal;
 mod limits;
@@ -126,6 +127,7 @@ fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(faults::get_fault, faults::end_fault))
         .routes(routes!(journal::read_journal))
         .routes(routes!(metrics::metrics))
+        .routes(routes!(gpu_metrics::gpu_metrics))
         .routes(routes!(openapi::openapi))
 }
 

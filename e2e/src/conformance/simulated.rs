@@ -88,11 +88,11 @@ fn fleet(cases: &[Case]) -> Value {
 
 /// The twin of the machine that recorded.
 fn pool(name: &str, settings: &NodeSettings) -> Value {
-    let huge_pages_mib = settings.huge_pages * NodeSettings::NUMA_NODES * 2;
+    let huge_pages_mib = settings.huge_pages * settings.numa_nodes() * 2;
     without_nulls(json!({
         "name": name,
         "capacity": {
-            "cpu": NodeSettings::CPUS,
+            "cpu": NodeSettings::CPUS * settings.numa_nodes(),
             "memory": format!("{}Gi", NodeSettings::MEMORY_GIB),
             "ephemeral-storage": format!("{}Gi", NodeSettings::DISK_GIB),
             "hugepages-2Mi": format!("{huge_pages_mib}Mi"),
@@ -110,6 +110,7 @@ fn pool(name: &str, settings: &NodeSettings) -> Value {
             "version": VERSION,
             "featureGates": settings.gates(),
             "topologyPolicy": settings.topology_policy,
+            "cpuManagerPolicy": settings.cpu_manager_policy,
             "topologyScope": settings.topology_scope,
             "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
         },

@@ -13,7 +13,7 @@ pub const MEMORY_KIB: u64 = NodeSettings::MEMORY_GIB << 20;
 
 /// Describes a machine in `dir`.
 pub fn describe(dir: &Path, settings: &NodeSettings) -> Result<()> {
-    let nodes = NodeSettings::NUMA_NODES;
+    let nodes = settings.numa_nodes();
     for node in 0..nodes {
         describe_numa_node(&dir.join(format!("numa/node{node}")), node, settings)?;
     }
@@ -40,10 +40,10 @@ pub fn set_memory(dir: &Path, kib: u64) -> Result<()> {
 }
 
 fn describe_numa_node(dir: &Path, node: u32, settings: &NodeSettings) -> Result<()> {
-    let nodes = NodeSettings::NUMA_NODES;
+    let nodes = settings.numa_nodes();
     // The kubelet counts these, but also puts their numbers in a real cpuset. So each NUMA node
     // repeats the first numbers, and the host needs no more processors than one of them has.
-    for cpu in 0..NodeSettings::CPUS / nodes {
+    for cpu in 0..NodeSettings::CPUS {
         write(dir, &format!("cpu{cpu}/topology/core_id"), cpu)?;
         write(dir, &format!("cpu{cpu}/topology/physical_package_id"), node)?;
     }

@@ -211,6 +211,7 @@ fn kubelet_config(dir: &Path, index: u8, cgroup: &str, settings: &NodeSettings) 
         "registerWithTaints": settings.taints,
         "providerID": settings.provider_id,
         "topologyManagerPolicy": settings.topology_policy,
+        "cpuManagerPolicy": settings.cpu_manager_policy,
         "topologyManagerScope": settings.topology_scope,
         "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
     })

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct NodeSettings {
     /// The most pods that it runs.
     pub pods: Option<u32>,
-    /// The number of 2 MiB pages on each of its two NUMA nodes.
+    /// The number of 2 MiB pages on each of its NUMA nodes.
     pub huge_pages: u32,
     /// The cpu that is kept from pods.
     pub reserved_cpu: Option<String>,
@@ -24,6 +24,8 @@ pub struct NodeSettings {
     pub topology_policy: Option<String>,
     /// The topology manager's scope.
     pub topology_scope: Option<String>,
+    /// The CPU manager's policy.
+    pub cpu_manager_policy: Option<String>,
     /// Unsafe sysctls that pods may set.
     pub allowed_unsafe_sysctls: Vec<String>,
     /// The `metadata` and `spec` of each.
@@ -42,16 +44,23 @@ pub struct Taint {
 }
 
 impl NodeSettings {
-    /// The processors of every machine.
-    pub const CPUS: u32 = 4;
+    /// The processors of each NUMA node.
+    pub const CPUS: u32 = 2;
     /// The memory of every machine, in GiB.
     pub const MEMORY_GIB: u64 = 64;
     /// The disk of every machine, in GiB.
     pub const DISK_GIB: u64 = 10;
-    /// The NUMA nodes of every machine.
-    pub const NUMA_NODES: u32 = 2;
     /// The hard eviction threshold, which allocatable memory lacks.
     pub const MEMORY_THRESHOLD: &str = "100Mi";
+
+    /// Two, unless the CPU manager must tell their processors apart, which a small host cannot show.
+    pub fn numa_nodes(&self) -> u32 {
+        if self.cpu_manager_policy.is_some() {
+            1
+        } else {
+            2
+        }
+    }
 
     /// The kubelet's feature gates. By default it reports the health of devices.
     pub fn gates(&self) -> BTreeMap<&str, bool> {

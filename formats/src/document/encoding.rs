@@ -10,13 +10,13 @@ use crate::{Place, Problem, Problems};
 
 /// Reads a small file that is no document of fauxlet's, such as a token. The error does not name it.
 pub fn read_text(path: &Path) -> Result<String, Problems> {
-    Ok(text_of(&read_bytes(File::open(path))?)?.into_owned())
+    Ok(text_of(&read_bytes(File::open(path), MAX_DOCUMENT_BYTES)?)?.into_owned())
 }
 
 /// Reads just past the limit at most, so that an endless source is refused too.
-pub(super) fn read_bytes(source: io::Result<impl Read>) -> Result<Vec<u8>, Problems> {
+pub(super) fn read_bytes(source: io::Result<impl Read>, limit: usize) -> Result<Vec<u8>, Problems> {
     let mut bytes = Vec::new();
-    let limit = MAX_DOCUMENT_BYTES as u64 + 1;
+    let limit = limit as u64 + 1;
     source
         .and_then(|source| source.take(limit).read_to_end(&mut bytes))
         .map_err(|error| Problems::unplaced("", format!("cannot read the file: {error}")))?;
@@ -25,10 +25,14 @@ pub(super) fn read_bytes(source: io::Result<impl Read>) -> Result<Vec<u8>, Probl
 
 /// Reads UTF-8, or what a byte-order mark names.
 pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
-    if bytes.len() > MAX_DOCUMENT_BYTES {
+    text_within(bytes, MAX_DOCUMENT_BYTES)
+}
+
+pub(super) fn text_within(bytes: &[u8], limit: usize) -> Result<Cow<'_, str>, Problem> {
+    if bytes.len() > limit {
         return Err(Place::default().problem(format!(
             "the document is larger than the limit of {} MiB",
-            MAX_DOCUMENT_BYTES >> 20
+            limit >> 20
         )));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);

@@ -9,7 +9,9 @@ use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Sp
 use regex::Regex;
 
 use super::{Content, Entry, Scalar, Tree, encoding};
-use crate::limits::{MAX_DEPTH, MAX_EXPANDED_BYTES, MAX_VALUES};
+use crate::limits::{
+    MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_DUMP_BYTES, MAX_EXPANDED_BYTES, MAX_VALUES,
+};
 use crate::{Place, Problem, Problems, quoted};
 
 impl Tree {
@@ -20,12 +22,31 @@ impl Tree {
 
     /// Loads every document of a file, less the empty ones.
     pub fn read_all(path: &Path) -> Result<Vec<Self>, Problems> {
-        Self::read_all_from(File::open(path)).map_err(|problems| problems.in_file(path))
+        let bytes = encoding::read_bytes(File::open(path), MAX_DOCUMENT_BYTES);
+        bytes
+            .and_then(|it| Self::parse_all(&it))
+            .map_err(|problems| problems.in_file(path))
     }
 
-    /// The same for any source, such as standard input.
-    pub fn read_all_from(source: io::Result<impl Read>) -> Result<Vec<Self>, Problems> {
-        Self::parse_all(&encoding::read_bytes(source)?)
+    /// Loads objects and lists of any length. It hands each of a list's `items` over as soon as its
+    /// kind is known, with the list's if that has come, and then what remains of the document.
+    pub fn read_items(
+        source: io::Result<impl Read>,
+        mut take: impl FnMut(&Self, Option<&str>) -> Result<(), Problems>,
+    ) -> Result<(), Problems> {
+        let bytes = encoding::read_bytes(source, MAX_DUMP_BYTES)?;
+        let text = encoding::text_within(&bytes, MAX_DUMP_BYTES)?;
+        let mut loader = Loader::default();
+        for event in Parser::new_from_str(&text) {
+            let (event, span) = event.map_err(|error| syntax_problem(&error, &text))?;
+            loader.handle(event, span)?;
+            let whole = loader.documents.pop().map(|tree| (tree, None));
+            if let Some((tree, kind)) = whole.or_else(|| loader.finished_item()) {
+                take(&tree, kind.as_deref())?;
+                loader.budget.refund_up_to(span.start.index());
+            }
+        }
+        Ok(())
     }
 
     /// Loads one document.
@@ -170,6 +191,26 @@ impl Loader {
         }
     }
 
+    /// Takes out the last of a top-level list's `items`, with the list's kind, if either has a kind.
+    fn finished_item(&mut self) -> Option<(Tree, Option<String>)> {
+        let text = |tree: &Tree| match &tree.content {
+            Content::Scalar(it) => Some(it.text.clone()),
+            _ => None,
+        };
+        let [list, items] = &mut self.open[..] else {
+            return None;
+        };
+        let is_item = list.is_map && !items.is_map && text(list.children.last()?)? == "items";
+        let mut entries = list.children.chunks_exact(2).take(16);
+        let kind = entries
+            .find(|it| text(&it[0]).as_deref() == Some("kind"))
+            .and_then(|it| text(&it[1]));
+        let item = items
+            .children
+            .pop_if(|it| is_item && (kind.is_some() || it.get("kind").is_some()))?;
+        Some((item, kind))
+    }
+
     /// The key whose value comes next.
     fn waiting_key(&self) -> Option<&Tree> {
         let parent = self.open.last()?;
@@ -281,9 +322,20 @@ fn merge(entries: &mut Vec<Entry>, maps: Vec<Tree>) -> Result<(), Problem> {
 struct Budget {
     values: usize,
     bytes: usize,
+    /// The place in the text up to which trees have been handed over.
+    refunded: usize,
 }
 
 impl Budget {
+    /// Gives back no more than the text was long, so that aliases cannot multiply the work.
+    fn refund_up_to(&mut self, place: usize) {
+        let length = place.saturating_sub(std::mem::replace(&mut self.refunded, place));
+        (self.values, self.bytes) = (
+            self.values.saturating_sub(length),
+            self.bytes.saturating_sub(length),
+        );
+    }
+
     fn spend(&mut self, bytes: usize, place: Place) -> Result<(), Problem> {
         self.values += 1;
         self.bytes += bytes;

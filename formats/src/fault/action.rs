@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum::IntoStaticStr;
 
-use super::plugin::PluginFault;
+use super::plugin::{DeviceRef, PluginFault};
 use crate::limits::MAX_TEXT_BYTES;
 use crate::names::{self, DnsLabel, Image, LabelKey, ObjectName};
-use crate::schema::{extended, reader, rule};
-use crate::{Component, DurationRange, Object, Selector, misspelt, shapes};
+use crate::schema::{OneOrMore, extended, reader, rule};
+use crate::{Component, DurationRange, Gpu, Identity, Object, Selector, misspelt, shapes};
 
 /// The common fields that a kind does not take, for its `x-without`.
 const ONCE: [&str; 1] = ["for"];
@@ -45,6 +45,8 @@ pub enum PowerFault {
     Reboot(Outage),
     /// Cuts the power, and keeps it off until the fault ends.
     PowerOff(Outage),
+    /// Cuts the power, and boots another machine under the same name.
+    Replace(Outage),
     /// Restarts the kubelet. Containers go on.
     KubeletRestart,
     /// Stops the kubelet until the fault ends. Containers go on.
@@ -109,7 +111,7 @@ pub enum ModelFault {
     },
 }
 
-/// What happens once on a machine, with or without a kubelet.
+/// What hits the containers or the disk of a machine at one moment, with or without a kubelet.
 #[derive(
     Clone,
     Debug,
@@ -135,6 +137,8 @@ pub enum Strike {
         #[serde(default)]
         corrupt: bool,
     },
+    /// Ends the containers that hold a GPU. A fatal Xid also takes it out of use until the fault ends.
+    GpuXid(Xid),
 }
 
 /// On the control plane, or on what it stores.
@@ -236,6 +240,47 @@ pub struct ContainerExit {
     pub oom_killed: bool,
 }
 
+/// An error that NVIDIA's driver reports of a GPU.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(transform = rule(Self::check))]
+pub struct Xid {
+    /// Its number. 13, 31, 43, 45, 68 and 109 are an application's, and all others fatal.
+    #[schemars(range(min = 1, max = 999), extend("examples" = [79, 48]))]
+    pub xid: u32,
+    /// Devices by ID, or by index from 0. Default: all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "OneOrMore<DeviceRef>", extend("x-takes" = "DEVICE,..."))]
+    #[schemars(example = [0], example = [1, 2])]
+    pub devices: Vec<DeviceRef>,
+}
+
+impl Xid {
+    pub fn is_fatal(&self) -> bool {
+        ![13, 31, 43, 45, 68, 109].contains(&self.xid)
+    }
+
+    /// Whether it is on the GPU at this place, which may also be named by its UUID or by any device on it.
+    pub fn is_on(&self, machine: &Identity, place: usize, gpu: &Gpu) -> bool {
+        let means_it = |device: &DeviceRef| match device {
+            DeviceRef::Index(index) => *index == place,
+            DeviceRef::Id(id) => {
+                let mut names = gpu.offers.iter().map(|it| &it.id).chain([&gpu.uuid]);
+                names.any(|name| machine.fill(name) == *id)
+            }
+        };
+        self.devices.is_empty() || self.devices.iter().any(means_it)
+    }
+
+    fn check(&mut self, fault: &Object) {
+        if !self.is_fatal() {
+            fault.forbid(
+                &ONCE,
+                "does not belong to an application's Xid, which leaves nothing to end",
+            );
+        }
+    }
+}
+
 /// A file in which a kubelet keeps what it has given to pods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -244,6 +289,7 @@ pub enum Checkpoint {
     #[default]
     Devices,
     Dra,
+    Cpus,
 }
 
 const STATUSES: [&str; 3] = ["True", "False", "Unknown"];
@@ -277,7 +323,23 @@ impl Action {
         matches!(
             self,
             Self::Strike(_) | Self::Cluster(ClusterFault::DeleteNode)
-        )
+        ) && self.fatal_xid().is_none()
+    }
+
+    pub fn fatal_xid(&self) -> Option<&Xid> {
+        match self {
+            Self::Strike(Strike::GpuXid(xid)) => Some(xid).filter(|it| it.is_fatal()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is in a machine's devices, and so leaves with that machine.
+    pub fn is_in_hardware(&self) -> bool {
+        self.fatal_xid().is_some()
+            || matches!(
+                self,
+                Self::Plugin(PluginFault::DeviceUnhealthy(_) | PluginFault::DeviceRemoved(_))
+            )
     }
 
     /// Whether it ends even without `for`.
@@ -285,14 +347,20 @@ impl Action {
         self.is_one_shot()
             || matches!(
                 self,
-                Self::Power(PowerFault::Reboot(_) | PowerFault::KubeletRestart)
+                Self::Power(
+                    PowerFault::Reboot(_) | PowerFault::Replace(_) | PowerFault::KubeletRestart
+                )
             )
     }
 
     /// How it cuts the power, if it does.
     pub fn outage(&self) -> Option<Outage> {
         match self {
-            Self::Power(PowerFault::Reboot(outage) | PowerFault::PowerOff(outage)) => Some(*outage),
+            Self::Power(
+                PowerFault::Reboot(outage)
+                | PowerFault::PowerOff(outage)
+                | PowerFault::Replace(outage),
+            ) => Some(*outage),
             _ => None,
         }
     }
@@ -306,7 +374,15 @@ impl Action {
     }
 
     pub fn ends_containers(&self) -> bool {
-        matches!(self, Self::Strike(Strike::ContainerExit(_)))
+        matches!(
+            self,
+            Self::Strike(Strike::ContainerExit(_) | Strike::GpuXid(_))
+        )
+    }
+
+    /// Whether it does nothing on a node where it ends no container.
+    pub fn needs_containers(&self) -> bool {
+        self.ends_containers() && self.is_one_shot()
     }
 
     /// Whether it changes what the API server shows, and so has not taken hold before that does.
@@ -322,6 +398,9 @@ impl Action {
         match self {
             Self::Strike(Strike::ContainerExit(_)) => {
                 "no running container matched, so none was ended"
+            }
+            Self::Strike(Strike::GpuXid(_)) => {
+                "no running container held such a GPU, so none was ended"
             }
             Self::Strike(Strike::CheckpointLoss { .. }) => "there was no such checkpoint to delete",
             Self::Cluster(_) => "there was no Node to delete",

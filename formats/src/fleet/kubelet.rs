@@ -34,6 +34,7 @@ pub struct Kubelet {
     pub events: Events,
     pub topology_policy: TopologyPolicy,
     pub topology_scope: TopologyScope,
+    pub cpu_manager_policy: CpuManagerPolicy,
     /// The whole time that a graceful shutdown gives to pods.
     #[serde(with = "DurationText")]
     pub shutdown_grace_period: Duration,
@@ -78,6 +79,14 @@ pub enum TopologyScope {
     Pod,
 }
 
+/// Under `static`, a Guaranteed pod's container that asks for whole CPUs has them to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CpuManagerPolicy {
+    None,
+    Static,
+}
+
 impl Default for Kubelet {
     fn default() -> Self {
         Self {
@@ -89,6 +98,7 @@ impl Default for Kubelet {
             events: Events::All,
             topology_policy: TopologyPolicy::None,
             topology_scope: TopologyScope::Container,
+            cpu_manager_policy: CpuManagerPolicy::None,
             shutdown_grace_period: Duration::from_secs(30),
             shutdown_grace_period_critical_pods: Duration::from_secs(10),
             max_container_restart_period: Duration::from_secs(300),

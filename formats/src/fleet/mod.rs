@@ -2,8 +2,15 @@
 
 mod adopt;
 mod control_plane;
+mod dealt;
+mod device;
+mod gpu_models;
+mod gpus;
+mod hardware;
+mod identity;
 mod kubelet;
 mod node_info;
+mod nvidia;
 mod plugin;
 mod pool;
 mod static_pod;
@@ -17,7 +24,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use self::{
-    adopt::*, control_plane::*, kubelet::*, node_info::*, plugin::*, pool::*, static_pod::*,
+    adopt::*, control_plane::*, device::*, gpu_models::GpuModel, gpus::*, hardware::*,
+    identity::Identity, kubelet::*, node_info::*, nvidia::*, plugin::*, pool::*, static_pod::*,
     taint::*,
 };
 use crate::limits::{MAX_BEHAVIORS, MAX_NODES, MAX_POOLS};
@@ -28,8 +36,8 @@ use crate::{
     nearest, quoted,
 };
 
-/// The oldest minor version that serves `resource.k8s.io/v1`.
-const OLDEST_WITH_DRA: u32 = 34;
+/// The oldest minor version that serves `resource.k8s.io/v1beta1`.
+pub const OLDEST_WITH_DRA: u32 = 32;
 /// These mean nothing here. `x-` fields are a place for anchors, as in Compose files.
 const IGNORED: &str = r"^(apiVersion|kind|\$schema|x-.*)$";
 
@@ -139,13 +147,25 @@ impl Fleet {
 
     /// Whether a control plane of this version can carry it.
     pub fn check_version(&self, version: Option<Version>) -> Result<(), String> {
-        let pool = self.pools.iter().find(|pool| !pool.dra_drivers.is_empty());
+        let pool = self.pools.iter().find(|pool| pool.has_dra());
         match pool.zip(version.filter(|it| it.minor < OLDEST_WITH_DRA)) {
             Some((Pool { name, .. }, version)) => Err(format!(
-                "the pool {name} has draDrivers, which take Kubernetes 1.{OLDEST_WITH_DRA} or later, not {version}; \
+                "the pool {name} has a DRA driver, which takes Kubernetes 1.{OLDEST_WITH_DRA} or later, not {version}; \
                  for an older kubelet, write `kubelet: {{version: {version}}}`"
             )),
             None => Ok(()),
+        }
+    }
+
+    /// Turns on the gates that its devices need in this version, but for those that the user has set.
+    pub fn add_gates(&mut self, pools: &[Pool], version: Version) {
+        for (gate, minors) in pools.iter().flat_map(|pool| pool.hardware().gates()) {
+            if minors.contains(&version.minor) {
+                self.control_plane
+                    .feature_gates
+                    .entry(gate.to_owned())
+                    .or_insert(true);
+            }
         }
     }
 
@@ -196,20 +216,22 @@ impl Fleet {
                     ),
                 );
             }
-            for (
-                DraDriver {
-                    name,
-                    extended_resource,
-                    ..
-                },
-                driver,
-            ) in built_in(&object, "draDrivers", &pool.dra_drivers)
+            let own = built_in(&object, "draDrivers", &pool.dra_drivers).into_iter();
+            let sound = own.filter(|(_, it)| {
+                ["name", "extendedResource", "devices"]
+                    .iter()
+                    .all(|name| it.is_sound(name))
+            });
+            let of_gpus = pool.gpus.iter().flat_map(Gpus::dra_drivers);
+            let drivers = sound.map(|(it, _)| ("draDrivers", it.name.clone(), it.classes()));
+            for (field, name, own) in
+                drivers.chain(of_gpus.map(|it| ("gpus", it.name.clone(), it.classes())))
             {
-                let is_sound = driver.is_sound("name") && driver.is_sound("extendedResource");
-                if is_sound
-                    && *classes.entry(name).or_insert(extended_resource) != extended_resource
-                {
-                    object.report("draDrivers", format!("{name} has another extendedResource in an earlier pool; they share a DeviceClass, so give both the same"));
+                let first: &mut Vec<_> = classes.entry(name.clone()).or_insert(own.clone());
+                if first.len() != own.len() {
+                    object.report(field, format!("of two pools with {name}, only one has NVIDIA's attribute `type`, which their DeviceClass selects by; rename the other"));
+                } else if *first != own {
+                    object.report(field, format!("{name} has another extendedResource in an earlier pool; they share a DeviceClass, so give both the same"));
                 }
             }
         }

@@ -1,25 +1,21 @@
 //! A pool's `devicePlugins`, `draDrivers` and `csiDrivers`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
+use super::device::{Attribute, Counters, CountersShape, Device};
 use crate::arguments::{Argument, Takes, report_splits, resolve};
 use crate::limits::MAX_DEVICES;
-use crate::names::{
-    AttributeName, ExtendedResource, LabelKey, SemanticVersion, ShortName, Variable,
-};
+use crate::names::{self, AttributeName, ExtendedResource, LabelKey, ShortName, Variable};
 use crate::resources::OfDevice;
-use crate::schema::{Map, field_names, rule, schema_of};
-use crate::{Content, DurationRange, Field, Object, Origin, Resources, shapes};
+use crate::schema::{Map, field_names, rule};
+use crate::{DurationRange, Object, Origin, Resources, quoted};
 
 /// The API server allows a device 32 attributes and capacities, and the driver adds `index` and `uuid`.
 pub(crate) const MAX_ATTRIBUTES: usize = 30;
-/// The API server's limit on the text of an attribute.
-const MAX_ATTRIBUTE_BYTES: usize = 64;
 const MAX_TOPOLOGY_KEYS: usize = 16;
 
 /// A plugin that runs on each node of a pool: built in, or with a `command`.
@@ -68,7 +64,7 @@ pub struct PluginCommand {
 }
 
 /// The built-in device plugin.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct DevicePlugin {
     #[schemars(with = "ExtendedResource")]
@@ -83,6 +79,9 @@ pub struct DevicePlugin {
     pub pre_start: bool,
     /// Offers GetPreferredAllocation.
     pub preferred_allocation: bool,
+    /// Its devices by ID, where a pool's `gpus` describe them.
+    #[serde(skip)]
+    pub listed: Vec<Device>,
 }
 
 /// The built-in DRA driver.
@@ -100,6 +99,14 @@ pub struct DraDriver {
     /// Of each device.
     #[schemars(with = "OfDevice", extend("maxProperties" = MAX_ATTRIBUTES))]
     pub capacity: Resources,
+    /// Devices that differ, in place of `count`, `attributes` and `capacity`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_DEVICES))]
+    pub devices: Vec<Device>,
+    /// The counter sets of each node, from which its `devices` take.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "CountersShape")]
+    pub shared_counters: Counters,
     /// Whether a repeated prepare writes the claim's CDI spec again.
     pub rewrite_cdi: bool,
     /// The extended resource that the driver's DeviceClass backs.
@@ -149,16 +156,6 @@ impl Default for CsiDriver {
     }
 }
 
-/// The value of a DRA device's attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Attribute {
-    Bool(bool),
-    Int(i64),
-    String(String),
-    Version { version: String },
-}
-
 impl Default for DevicePlugin {
     fn default() -> Self {
         Self {
@@ -167,6 +164,7 @@ impl Default for DevicePlugin {
             numa_nodes: 0,
             pre_start: false,
             preferred_allocation: false,
+            listed: Vec::new(),
         }
     }
 }
@@ -178,6 +176,8 @@ impl Default for DraDriver {
             count: 1,
             attributes: BTreeMap::new(),
             capacity: Resources::new(),
+            devices: Vec::new(),
+            shared_counters: Counters::new(),
             rewrite_cdi: true,
             extended_resource: None,
         }
@@ -254,7 +254,117 @@ pub(super) fn built_in<'p, 'a, B>(
 }
 
 impl DraDriver {
+    /// Its devices one by one, each with a `{uuid}` that names it.
+    pub fn each_device(&self) -> Vec<Device> {
+        let alike = self.devices.is_empty().then(|| Device {
+            count: Some(self.count),
+            attributes: BTreeMap::from_iter(
+                self.attributes
+                    .iter()
+                    .map(|(name, it)| (name.clone(), vec![it.clone()])),
+            ),
+            capacity: BTreeMap::from_iter(
+                self.capacity
+                    .iter()
+                    .map(|(name, it)| (name.clone(), (*it).into())),
+            ),
+            ..Device::named("gpu")
+        });
+        let (mut all, mut next) = (Vec::new(), BTreeMap::<_, u32>::new());
+        for group in self.devices.iter().chain(&alike) {
+            for _ in 0..group.count.unwrap_or(1) {
+                let mut device = Device {
+                    count: None,
+                    ..group.clone()
+                };
+                if group.count.is_some() {
+                    let index = next.entry(&group.name).or_default();
+                    device.name = format!("{}-{index}", group.name);
+                    let own = [("index", (*index).into()), ("uuid", "GPU-{uuid}".into())];
+                    for (name, value) in own.into_iter().filter(|_| alike.is_some()) {
+                        device.attributes.entry(name.into()).or_insert(vec![value]);
+                    }
+                    *index += 1;
+                }
+                let own = format!("{{uuid:{}/{}}}", self.name, device.name);
+                device
+                    .texts_mut()
+                    .for_each(|text| *text = text.replace("{uuid}", &own));
+                all.push(device);
+            }
+        }
+        all
+    }
+
+    fn check_devices(&mut self, driver: &Object) {
+        let counts = self.devices.iter().map(|group| group.count.unwrap_or(1));
+        let total: u32 = counts.sum();
+        if total > MAX_DEVICES {
+            return driver.report(
+                "devices",
+                format!("that makes {total} devices, and the limit is {MAX_DEVICES}"),
+            );
+        }
+        if driver.has("count") && self.count != total {
+            driver.report(
+                "count",
+                format!("differs from the {total} of devices; leave it out"),
+            );
+        }
+        self.count = total;
+        for (name, is_empty) in [
+            ("attributes", self.attributes.is_empty()),
+            ("capacity", self.capacity.is_empty()),
+        ] {
+            if !is_empty {
+                driver.report(name, "cannot go with devices; give it to each of them");
+            }
+        }
+        let mut seen = BTreeSet::new();
+        let checked = self
+            .each_device()
+            .into_iter()
+            .try_for_each(|Device { name, .. }| {
+                names::dns_label(&name)?;
+                let twice = format!(
+                    "two are named {}; rename one, or give both a count",
+                    quoted(&name)
+                );
+                seen.insert(name).then_some(()).ok_or(twice)
+            });
+        checked.unwrap_or_else(|why| driver.report("devices", why));
+        for (group, object) in driver.beside("devices", &self.devices) {
+            let mut taken = group
+                .counters
+                .iter()
+                .flat_map(|(set, it)| it.keys().map(move |name| (set, name)));
+            let is_unknown = |(set, name): &(&String, &String)| {
+                self.shared_counters
+                    .get(*set)
+                    .is_none_or(|it| !it.contains_key(*name))
+            };
+            if let Some((set, name)) = taken
+                .find(is_unknown)
+                .filter(|_| driver.is_sound("sharedCounters"))
+            {
+                object.report(
+                    "counters",
+                    format!("the driver's sharedCounters have no {name} in {set}"),
+                );
+            }
+        }
+    }
+
     fn check(&mut self, driver: &Object) {
+        if !self.devices.is_empty() {
+            return self.check_devices(driver);
+        }
+        if driver.has("devices") && driver.is_sound("devices") {
+            driver.report(
+                "devices",
+                "the list is empty; for a driver with none, write `count: 0`",
+            );
+        }
         let total = self.attributes.len() + self.capacity.len();
         if total > MAX_ATTRIBUTES {
             let why = format!(
@@ -262,49 +372,5 @@ impl DraDriver {
             );
             driver.report("attributes", why);
         }
-    }
-}
-
-shapes! {
-    struct AttributeText: json!({"type": "string", "maxLength": MAX_ATTRIBUTE_BYTES});
-    impl Attribute: attribute_schema(), attribute;
-}
-
-fn attribute_schema() -> Value {
-    let plain = [
-        ("string", schema_of::<AttributeText>()),
-        ("int", schema_of::<i64>()),
-        ("bool", schema_of::<bool>()),
-    ];
-    let typed = plain
-        .into_iter()
-        .chain([("version", schema_of::<SemanticVersion>())]);
-    let typed = typed
-        .map(|(name, it)| json!({"type": "object", "required": [name], "properties": {name: it}}));
-    json!({"anyOf": Vec::from_iter(plain.map(|(_, it)| it.clone()).into_iter().chain(typed))})
-}
-
-/// From a scalar, typed by its look, or from a map of one type to its value, as in a ResourceSlice.
-fn attribute(field: &Field) -> Option<Attribute> {
-    let what = "text, a whole number, true, false or {version: 1.2.3}";
-    match &field.tree().content {
-        Content::Scalar(scalar) => match scalar.json() {
-            Value::Bool(truth) => Some(Attribute::Bool(truth)),
-            // Only a number that prints as it was written: 007 stays text.
-            Value::Number(number) if number.is_i64() && number.to_string() == scalar.text => {
-                number.as_i64().map(Attribute::Int)
-            }
-            _ => field.decode_as::<AttributeText, _>(),
-        },
-        Content::Map(entries) if entries.len() == 1 => match &field.entries()?[..] {
-            [("string", value)] => value.decode_as::<AttributeText, _>(),
-            [("int", value)] => value.decode().map(Attribute::Int),
-            [("bool", value)] => value.decode().map(Attribute::Bool),
-            [("version", value)] => Some(Attribute::Version {
-                version: value.decode_as::<SemanticVersion, _>()?,
-            }),
-            _ => field.expected(what),
-        },
-        _ => field.expected(what),
     }
 }

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::kubelet::Kubelet;
+use super::dealt;
+use super::gpus::{GpuApi, Gpus};
+use super::hardware::{Hardware, HardwareCache};
+use super::kubelet::{CpuManagerPolicy, Kubelet};
 use super::node_info::NodeInfo;
 use super::plugin::{CsiDriver, DevicePlugin, DraDriver, Plugin, PluginCommand, built_in};
 use super::static_pod::StaticPod;
@@ -20,6 +23,9 @@ use crate::{DurationRange, Object, Origin, Problems, Quantity, Resources, Tree, 
 /// The API server's limit on an object's annotations.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 const MAX_STATIC_PODS: usize = 32;
+const MAX_LEVELS: usize = 16;
+/// Of a node whose CPUs are handed out one by one. Linux has no more.
+const MAX_CPUS: i64 = 8192;
 /// The labels that fauxlet sets itself.
 const RESERVED_LABELS: [&str; 2] = [names::POOL_LABEL, names::FLEET_LABEL];
 
@@ -40,9 +46,13 @@ pub struct Pool {
     #[schemars(with = "OfNode")]
     pub reserved: Resources,
     /// The values of a label are dealt out to the nodes in turn.
-    #[serde(serialize_with = "print_labels", deserialize_with = "read_labels")]
+    #[serde(with = "dealt")]
     #[schemars(with = "Map<NodeLabel, OneOrMore<LabelValue>>")]
     pub labels: BTreeMap<String, Vec<String>>,
+    /// Nested labels, from the widest to the narrowest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_LEVELS))]
+    pub topology: Vec<Level>,
     #[schemars(with = "Map<AnnotationKey, String>")]
     pub annotations: BTreeMap<String, String>,
     #[schemars(with = "Vec<Either<TaintText, Taint>>", extend("uniqueItems" = true))]
@@ -62,6 +72,8 @@ pub struct Pool {
     pub kubelet: Kubelet,
     pub timing: Timing,
     pub transport: Transport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpus: Option<Gpus>,
     #[schemars(length(max = MAX_PLUGINS))]
     pub device_plugins: Vec<Plugin<DevicePlugin>>,
     #[schemars(length(max = MAX_PLUGINS))]
@@ -73,6 +85,17 @@ pub struct Pool {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_STATIC_PODS))]
     pub static_pods: Vec<StaticPod>,
+    #[serde(skip)]
+    pub hardware_cache: HardwareCache,
+}
+
+/// A label whose value `size` nodes share in turn: `rack-0`, `rack-1` and on for `example.com/rack`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Level {
+    #[schemars(with = "NodeLabel")]
+    pub label: String,
+    #[schemars(range(min = 1, max = MAX_NODES))]
+    pub size: u32,
 }
 
 /// How long a machine takes to start.
@@ -148,6 +171,9 @@ impl Default for Pool {
             dra_drivers: Vec::new(),
             csi_drivers: Vec::new(),
             static_pods: Vec::new(),
+            topology: Vec::new(),
+            gpus: None,
+            hardware_cache: HardwareCache::default(),
         }
     }
 }
@@ -194,12 +220,34 @@ impl Pool {
             .chain(self.csi_drivers.iter().filter_map(Plugin::command))
     }
 
-    /// The labels that the node of this index is dealt.
-    pub fn labels_of(&self, index: u32) -> impl Iterator<Item = (&str, &String)> {
-        self.labels.iter().filter_map(move |(key, values)| {
-            let turn = (index as usize).checked_rem(values.len())?;
-            Some((key.as_str(), values.get(turn)?))
-        })
+    pub fn hardware(&self) -> &Hardware {
+        let whole = || Hardware::of(self.gpus.as_ref(), &self.device_plugins, &self.dra_drivers);
+        self.hardware_cache.0.get_or_init(whole)
+    }
+
+    /// Whether it has a DRA driver.
+    pub fn has_dra(&self) -> bool {
+        !self.dra_drivers.is_empty() || self.gpus.as_ref().is_some_and(|it| it.api == GpuApi::Dra)
+    }
+
+    /// The labels of the node of this index.
+    pub fn labels_of(&self, index: u32) -> BTreeMap<String, String> {
+        let mut labels = self.hardware().labels.clone();
+        for Level { label, size } in &self.topology {
+            let word = label.rsplit(['/', '.']).next().unwrap_or_default();
+            let word = word.trim_start_matches(['-', '_']);
+            labels.insert(
+                label.clone(),
+                format!("{word:.56}-{}", index / size.max(&1)),
+            );
+        }
+        let own = self.labels.iter();
+        labels.extend(
+            own.filter_map(|(key, values)| {
+                Some((key.clone(), dealt::turn(values, index)?.clone()))
+            }),
+        );
+        labels
     }
 
     fn check(&mut self, pool: &Object) {
@@ -249,11 +297,58 @@ impl Pool {
                 format!("two are named {}; rename one", quoted(twin.name().1)),
             );
         }
+        self.check_topology(pool);
+        self.check_cpus(pool);
         self.check_plugins(pool);
     }
 
+    fn check_topology(&self, pool: &Object) {
+        let (mut seen, mut outer) = (BTreeSet::from_iter(self.labels.keys()), 0_u32);
+        for (Level { label, size }, level) in pool.beside("topology", &self.topology) {
+            if !seen.insert(label) {
+                level.report(
+                    "label",
+                    "the pool sets this label already; keep one of the two",
+                );
+            }
+            if !outer.is_multiple_of(*size) {
+                level.report("size", format!("does not divide the {outer} of the level before; levels go from the widest to the narrowest"));
+            }
+            outer = *size;
+        }
+    }
+
+    fn check_cpus(&self, pool: &Object) {
+        if self.kubelet.cpu_manager_policy != CpuManagerPolicy::Static {
+            return;
+        }
+        if self.reserved.get("cpu").is_none_or(|it| it.is_zero()) && pool.is_sound("reserved") {
+            pool.report("kubelet", "with cpuManagerPolicy static, a kubelet starts only if some cpu is reserved; add `reserved: {cpu: 1}`");
+        }
+        if self
+            .capacity
+            .get("cpu")
+            .is_some_and(|it| !it.is_whole() || it.units() > MAX_CPUS)
+        {
+            pool.report(
+                "capacity",
+                format!(
+                    "with cpuManagerPolicy static, cpu is a whole number of at most {MAX_CPUS}"
+                ),
+            );
+        }
+    }
+
     fn check_plugins(&self, pool: &Object) {
-        let (mut resources, mut drivers) = (BTreeSet::new(), BTreeSet::new());
+        let of_gpus = Hardware::of(self.gpus.as_ref(), &[], &[]);
+        let mut resources = BTreeSet::from_iter(of_gpus.plugins().map(|it| &it.resource));
+        let mut drivers = BTreeSet::from_iter(of_gpus.drivers().map(|it| ("DRA", &it.name)));
+        if let Some(name) = resources.iter().find(|it| self.capacity.contains_key(**it)) {
+            pool.report(
+                "capacity",
+                format!("remove {name}, since the plugin of the pool's gpus reports it"),
+            );
+        }
         for (DevicePlugin { resource, .. }, plugin) in
             built_in(pool, "devicePlugins", &self.device_plugins)
         {
@@ -287,15 +382,12 @@ impl Pool {
 /// Logs against the field `name` if the pools have too many devices in all.
 pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
     let devices = |pool: &Pool| {
-        let plugins = pool
-            .device_plugins
-            .iter()
-            .filter_map(|it| Some(it.settings()?.count));
-        let drivers = pool
-            .dra_drivers
-            .iter()
-            .filter_map(|it| Some(it.settings()?.count));
-        u64::from(pool.count) * plugins.chain(drivers).map(u64::from).sum::<u64>()
+        let of_gpus = Hardware::of(pool.gpus.as_ref(), &[], &[]);
+        let plugins = pool.device_plugins.iter().chain(&of_gpus.device_plugins);
+        let drivers = pool.dra_drivers.iter().chain(&of_gpus.dra_drivers);
+        let counts = plugins.filter_map(|it| Some(it.settings()?.count));
+        let counts = counts.chain(drivers.filter_map(|it| Some(it.settings()?.count)));
+        u64::from(pool.count) * counts.map(u64::from).sum::<u64>()
     };
     let total: u64 = pools.iter().map(devices).sum();
     if total > MAX_FLEET_DEVICES {
@@ -304,24 +396,4 @@ pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
             format!("that makes {total} devices in all, and the limit is {MAX_FLEET_DEVICES}"),
         );
     }
-}
-
-type Labels = BTreeMap<String, Vec<String>>;
-
-/// A label that every node has alike is text, and not a list of one.
-fn print_labels<S: Serializer>(labels: &Labels, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_map(labels.iter().map(|(key, values)| match &values[..] {
-        [value] => (key, json!(value)),
-        _ => (key, json!(values)),
-    }))
-}
-
-fn read_labels<'de, D: Deserializer<'de>>(from: D) -> Result<Labels, D::Error> {
-    let labels = BTreeMap::deserialize(from)?.into_iter();
-    Ok(Labels::from_iter(labels.map(
-        |(key, values)| match values {
-            Either::Scalar(value) => (key, vec![value]),
-            Either::Other(values) => (key, values),
-        },
-    )))
 }

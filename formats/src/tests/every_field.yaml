@@ -49,6 +49,21 @@ pools:
     capacity: {memory: 80Gi}
     rewriteCdi: false
     extendedResource: example.com/tpu
+  - name: nic.example.com
+    sharedCounters: {card: {lanes: 2}}
+    devices:
+    - name: nic
+      count: 2
+      attributes: {mac: [a, b]}
+      capacity: {example.com/speed: {value: 100G, requestPolicy: {default: 1G, validValues: [1G], validRange: {min: 1G, max: 9G, step: 1G}}}}
+      counters: {card: {lanes: 1}}
+      taints: [{key: spare, value: "yes", effect: NoSchedule}]
+      allowMultipleAllocations: true
+      bindingConditions: [Attached]
+      bindingFailureConditions: [Lost]
+      bindsToNode: true
+  gpus: {model: h100, count: 2, api: device-plugin, nics: 1, mig: [1g.10gb], migStrategy: mixed, timeSlicing: 2, startsFirst: true}
+  topology: [{label: example.com/rack, size: 8}]
 adopt: [{selector: "kwok,zone in (a,b)", pool: adopted}]
 behaviors:
 - match: {namespace: batch, name: trainer, labels: {app: train}}

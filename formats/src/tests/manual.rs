@@ -10,11 +10,14 @@ use crate::{Behavior, FaultKind, Tree};
 
 const FLEET_PAGE: &str = include_str!("../../../docs/fleet.md");
 const BEHAVIORS_PAGE: &str = include_str!("../../../docs/behaviors.md");
+const HARDWARE_PAGE: &str = include_str!("../../../docs/hardware.md");
 const FAULTS_PAGE: &str = include_str!("../../../docs/faults.md");
 const SCENARIOS_PAGE: &str = include_str!("../../../docs/scenarios.md");
 
 /// The maps whose keys users choose.
-const FREE_MAPS: [&str; 9] = [
+const FREE_MAPS: [&str; 11] = [
+    "counters",
+    "sharedCounters",
     "reserved",
     "labels",
     "annotations",
@@ -51,7 +54,9 @@ fn every_field_is_in_the_manual() {
     {
         let name = format!("`{name}`");
         assert!(
-            FLEET_PAGE.contains(&name) || BEHAVIORS_PAGE.contains(&name),
+            [FLEET_PAGE, BEHAVIORS_PAGE, HARDWARE_PAGE]
+                .iter()
+                .any(|page| page.contains(&name)),
             "{name}"
         );
     }
@@ -75,7 +80,7 @@ fn the_manual_has_the_real_defaults() {
 
 #[test]
 fn the_manuals_examples_are_valid() {
-    for page in [FLEET_PAGE, BEHAVIORS_PAGE] {
+    for page in [FLEET_PAGE, BEHAVIORS_PAGE, HARDWARE_PAGE] {
         let examples: Vec<_> = page
             .split("```")
             .filter_map(|block| block.strip_prefix("yaml\n"))
@@ -144,6 +149,7 @@ fn grouped(number: u64) -> String {
 fn the_manual_has_the_real_limits() {
     let limits = [
         ("A document", MAX_DOCUMENT_BYTES >> 20),
+        ("The input of", MAX_DUMP_BYTES >> 20),
         ("Lists and maps", MAX_DEPTH),
         ("Keys and values", MAX_VALUES),
         ("Keys and values", MAX_EXPANDED_BYTES >> 20),

@@ -6,6 +6,7 @@ mod document;
 mod duration;
 mod fault;
 mod fleet;
+mod gpus;
 mod import;
 mod manual;
 mod quantity;

@@ -45,8 +45,8 @@ pub struct Setup {
     pub hostname: SmolStr,
     pub address: SmolStr,
     pub user: i64,
-    /// The GPUs that it holds: each one's product and ID.
-    pub gpus: Box<[(SmolStr, SmolStr)]>,
+    /// What `nvidia-smi -L` prints.
+    pub gpus: SmolStr,
     /// How long a program that cannot be read runs; unset, until it is stopped.
     pub life: Option<Duration>,
     /// Whether it is restarted even after it has succeeded.

@@ -1,9 +1,12 @@
 //! What device plugins and DRA drivers give a container, as lines of text.
 
-use fauxlet_formats::printable;
+use std::collections::{BTreeMap, BTreeSet};
+
+use fauxlet_formats::{names_gpus, printable};
 
 use super::pod::Managers;
 use crate::api::{Container, Pod, Text};
+use crate::config::Config;
 use crate::world::World;
 
 /// `cdi` has each CDI device's edits, by its name. A device that is not in it is only named.
@@ -69,16 +72,71 @@ pub(crate) fn variables(edits: &str) -> (Variables, Variables) {
     (given("env "), given("  env "))
 }
 
-/// The IDs of the devices in these `edits` that are GPUs, by the name of their resource or driver.
-pub(crate) fn gpus(edits: &str) -> impl Iterator<Item = &str> {
+/// The resource or driver and the ID of each device in these `edits`.
+pub(crate) fn devices(edits: &str) -> impl Iterator<Item = (&str, &str)> {
     edits.lines().filter_map(|line| {
         let (device, of) = line.strip_prefix("device ")?.split_once(" of ")?;
-        let kind = if of.starts_with("claim ") {
-            device.split('/').next()?
-        } else {
-            of
-        };
-        let is_gpu = kind.contains("gpu") || kind.starts_with("nvidia.com/");
-        device.rsplit('/').next().filter(|_| is_gpu)
+        match of.starts_with("claim ") {
+            true => device.split('/').next().zip(device.rsplit('/').next()),
+            false => Some((of, device)),
+        }
     })
+}
+
+/// Each of the pool's GPUs in these `edits`, by its place and that of the offer.
+pub(crate) fn gpus(config: &Config, edits: &str) -> Vec<(usize, usize)> {
+    let (held, machine) = (BTreeSet::from_iter(devices(edits)), config.identity());
+    let gpus = config
+        .pool
+        .hardware()
+        .gpus
+        .iter()
+        .enumerate()
+        .take_while(|_| !held.is_empty());
+    let offers =
+        gpus.flat_map(|(place, gpu)| (0..).zip(&gpu.offers).map(move |(at, it)| (place, at, it)));
+    let own = offers.filter(|(.., it)| held.contains(&(&*it.plugin, &*machine.fill(&it.id))));
+    own.map(|(place, at, _)| (place, at)).collect()
+}
+
+/// What `nvidia-smi -L` prints. GPUs of no known model are taken for the Node's `product`.
+pub(crate) fn gpu_list(config: &Config, edits: &str, product: Option<&String>) -> String {
+    let (all, machine) = (&config.pool.hardware().gpus, config.identity());
+    let mut known = BTreeMap::<_, BTreeSet<_>>::new();
+    for (place, at) in gpus(config, edits)
+        .into_iter()
+        .filter(|it| all[it.0].product.is_some())
+    {
+        known
+            .entry(place)
+            .or_default()
+            .extend(&all[place].offers[at].partition);
+    }
+    let mut lines = Vec::new();
+    for (index, (place, partitions)) in known.iter().enumerate() {
+        let (product, uuid) = (
+            all[*place].product.as_deref().unwrap_or_default(),
+            machine.fill(&all[*place].uuid),
+        );
+        lines.push(format!("GPU {index}: {product} (UUID: {uuid})\n"));
+        lines.extend(
+            partitions
+                .iter()
+                .enumerate()
+                .map(|(index, (profile, uuid))| {
+                    format!(
+                        "  MIG {profile:<11} Device {index:>2}: (UUID: {})\n",
+                        machine.fill(uuid)
+                    )
+                }),
+        );
+    }
+    let product = product.map_or("NVIDIA GPU".into(), |it| it.replace('-', " "));
+    let others = devices(edits).filter(|(plugin, _)| known.is_empty() && names_gpus(plugin));
+    lines.extend(
+        others
+            .enumerate()
+            .map(|(index, (_, id))| format!("GPU {index}: {product} (UUID: {id})\n")),
+    );
+    lines.concat()
 }

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use self::admission::Admission;
 use self::claims::Claims;
-use self::devices::Devices;
+use self::devices::{Cpus, Devices};
 use self::eviction::Eviction;
 use self::node::{Facts, NodeAgent};
 use self::pod::{Managers, Stage, Worker};
@@ -51,17 +51,17 @@ impl Kubelet {
     pub fn start(world: &mut World) -> Self {
         world.ensure_booted();
         world.shortages.clear();
-        let (claims, failure) = match Claims::load(world) {
-            Ok(claims) => (claims, None),
-            Err(error) => (
-                Claims::default(),
-                Some(format!("the kubelet cannot start: {error}")),
-            ),
-        };
+        let loaded = Claims::load(world).and_then(|claims| Ok((claims, Cpus::load(world)?)));
+        let failure = loaded
+            .as_ref()
+            .err()
+            .map(|error| format!("the kubelet cannot start: {error}"));
+        let ((claims, cpus), mut devices) = (loaded.unwrap_or_default(), Devices::load(world));
+        devices.cpus = cpus;
         Self {
             node: NodeAgent::default(),
             pods: BTreeMap::new(),
-            managers: Managers::new(Devices::load(world), claims),
+            managers: Managers::new(devices, claims),
             admission: Admission::default(),
             eviction: Eviction::default(),
             shutdown: None,

@@ -32,6 +32,8 @@ pub(crate) struct Machine {
     pub pods: BTreeMap<Uid, Sandbox>,
     /// The images that were pulled.
     pub images: BTreeSet<String>,
+    /// The last Xid of each GPU that has had one, by its place.
+    pub xids: BTreeMap<usize, u32>,
     pub ip_cursor: u128,
     /// The range that its pod network was last set up with.
     pub pod_cidr: Text,
@@ -180,6 +182,7 @@ impl Machine {
     pub fn cut_power(&mut self, now: Time) {
         self.boot_id.clear();
         self.meter = None;
+        self.xids.clear();
         self.lose_containers(&Exit::with_reason(now, 255, "Unknown", ""));
     }
 

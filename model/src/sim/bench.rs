@@ -85,6 +85,7 @@ pub fn config(change: impl FnOnce(&mut Pool)) -> Config {
         internal_ip: true,
         endpoint: None,
         origin: Origin::New,
+        generation: 0,
         adopted: None,
         addresses: Arc::default(),
         seed: 1,

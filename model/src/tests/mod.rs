@@ -1,5 +1,6 @@
 //! Tests of the model, in virtual time.
 
+mod cpus;
 mod devices;
 mod lifecycle;
 mod logs;

@@ -41,6 +41,7 @@ async fn serve(flags: Flags) -> Result<(), ProgramError> {
         numa_nodes: flags.numa_nodes,
         pre_start: flags.pre_start,
         preferred_allocation: flags.preferred_allocation,
+        placement: Vec::new(),
     });
     flags.common.apply(plugin.devices())?;
     let sockets = flags.common.root.sockets()?;

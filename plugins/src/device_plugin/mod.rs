@@ -13,6 +13,7 @@ use fauxlet_proto::paths::{DEVICE_PLUGINS, KUBELET_SOCKET};
 use fauxlet_proto::transport::{self, Routes, SocketId, Sockets, Watch};
 
 use crate::backoff::Backoff;
+use crate::devices::numbered;
 use crate::{Devices, digest};
 
 /// What a device plugin offers.
@@ -28,6 +29,8 @@ pub struct Config {
     pub pre_start: bool,
     /// Offers GetPreferredAllocation, which keeps a container's devices on few NUMA nodes.
     pub preferred_allocation: bool,
+    /// The NUMA node of each device, in place of an even split.
+    pub placement: Vec<i64>,
 }
 
 impl Config {
@@ -65,7 +68,7 @@ impl DevicePlugin {
     /// A plugin whose devices are all healthy. It does nothing until it is served.
     pub fn new(config: Config) -> Self {
         Self {
-            devices: Devices::new(config.short_name(), config.count),
+            devices: Devices::new(numbered(config.short_name(), config.count)),
             config: Arc::new(config),
         }
     }

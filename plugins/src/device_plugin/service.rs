@@ -58,7 +58,7 @@ impl device_plugin_server::DevicePlugin for DevicePlugin {
         for container in request.into_inner().container_requests {
             self.check(&container.devices_ids)?;
             container_responses.push(ContainerAllocateResponse {
-                envs: [(self.config.variable(), container.devices_ids.join(","))].into(),
+                envs: [self.config.variable(&container.devices_ids)].into(),
                 ..ContainerAllocateResponse::default()
             });
         }
@@ -127,8 +127,8 @@ impl Config {
     }
 
     fn numa_node(&self, index: u32) -> Option<i64> {
-        if self.numa_nodes == 0 {
-            return None;
+        if self.numa_nodes == 0 || !self.placement.is_empty() {
+            return self.placement.get(index as usize).copied();
         }
         let node =
             (u64::from(index) * u64::from(self.numa_nodes)).checked_div(self.count.into())?;
@@ -136,11 +136,20 @@ impl Config {
     }
 
     /// The environment variable that lists a container's devices.
-    fn variable(&self) -> String {
-        if self.resource == "nvidia.com/gpu" {
-            return "NVIDIA_VISIBLE_DEVICES".to_owned();
+    fn variable(&self, ids: &[String]) -> (String, String) {
+        if self.resource == "nvidia.com/gpu" || ids.iter().any(|id| id.starts_with("MIG-")) {
+            // The replicas of a shared GPU are `UUID::0` and on.
+            let (gpus, mut seen) = (
+                ids.iter().filter_map(|id| id.split("::").next()),
+                BTreeSet::new(),
+            );
+            let gpus = Vec::from_iter(gpus.filter(|id| seen.insert(*id)));
+            return ("NVIDIA_VISIBLE_DEVICES".to_owned(), gpus.join(","));
         }
         let name = self.resource.to_ascii_uppercase();
-        name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + "_DEVICES"
+        (
+            name.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + "_DEVICES",
+            ids.join(","),
+        )
     }
 }

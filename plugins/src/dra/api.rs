@@ -10,7 +10,7 @@ pub const DIGEST_ANNOTATION: &str = "fauxlet.dev/digest";
 /// Why a request failed, in words. The driver retries, or passes them to the kubelet.
 pub type ApiError = Box<dyn std::error::Error + Send + Sync>;
 
-/// One driver's way to the API server, on one node. Objects are JSON, of `resource.k8s.io/v1`.
+/// One driver's way to the API server, on one node. Objects are JSON.
 ///
 /// Implement it with [`async_trait`](super::async_trait). Every request must end in time, and its
 /// future may be dropped.

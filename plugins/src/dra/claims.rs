@@ -50,6 +50,8 @@ struct Allocated {
     driver: String,
     pool: String,
     device: String,
+    #[serde(rename = "shareID")]
+    share_id: Option<String>,
 }
 
 pub(super) struct Claims {
@@ -108,7 +110,12 @@ impl Claims {
         for allocated in self.allocation(claim).await? {
             let index = self.devices.find(&allocated.device)?;
             let name = format!("{}-{}", claim.uid, allocated.device);
-            let env = [format!("GPU_DEVICE_{index}={}", allocated.device)];
+            let word = allocated.device.split('-').next().unwrap_or_default();
+            let env = [format!(
+                "{}_DEVICE_{index}={}",
+                word.to_uppercase(),
+                allocated.device
+            )];
             edits.insert(index, json!({"name": name, "containerEdits": {"env": env}}));
             devices.push(Device {
                 // `request/subrequest` counts as the request, which is all that a container names.
@@ -121,7 +128,7 @@ impl Claims {
                 pool_name: allocated.pool,
                 device_name: allocated.device,
                 cdi_device_ids: vec![format!("{kind}={name}")],
-                share_id: None,
+                share_id: allocated.share_id,
             });
         }
         // A spec with no devices is invalid.

@@ -1,6 +1,7 @@
 //! The DRA driver.
 
 mod api;
+mod catalog;
 mod claims;
 mod objects;
 mod publish;
@@ -20,6 +21,7 @@ use fauxlet_proto::transport::{Routes, Sockets};
 use tokio::sync::watch;
 
 pub use api::{Api, ApiError, DIGEST_ANNOTATION, Slice, View};
+pub use catalog::{Alike, Attribute, Catalog, Class};
 pub use tonic::async_trait;
 
 use crate::Devices;
@@ -28,20 +30,18 @@ use claims::Claims;
 use service::Service;
 
 /// What a DRA driver offers on one node.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Config {
-    /// The name of the driver and of its DeviceClass, as `gpu.example.com`.
+    /// The name of the driver, as `gpu.example.com`.
     pub name: String,
     /// The name of the node and of its pool of devices.
     pub node: String,
-    /// The number of devices, which are named `gpu-0` and on.
-    pub count: u32,
-    /// The attributes of every device. `index` and `uuid` are added.
-    pub attributes: BTreeMap<String, Attribute>,
-    /// The capacity of every device, as Kubernetes quantities.
-    pub capacity: BTreeMap<String, String>,
-    /// The extended resource that the DeviceClass backs.
-    pub extended_resource: Option<String>,
+    /// Its devices.
+    pub catalog: Arc<dyn Catalog>,
+    /// The DeviceClasses that it makes.
+    pub classes: Vec<Class>,
+    /// The API server's minor version, which decides the form of its objects.
+    pub server_minor: u32,
     /// Labels for the ResourceSlices and the DeviceClass.
     pub labels: BTreeMap<String, String>,
     /// Where CDI specs are written.
@@ -55,15 +55,23 @@ pub struct Config {
 }
 
 impl Config {
-    /// A driver with no further attributes or labels that serves every version and rewrites specs.
-    pub fn new(name: &str, node: &str, count: u32, cdi_dir: impl Into<PathBuf>) -> Self {
+    /// A driver with one class of its own name, that serves every version and rewrites specs.
+    pub fn new(
+        name: &str,
+        node: &str,
+        catalog: impl Catalog + 'static,
+        cdi_dir: impl Into<PathBuf>,
+    ) -> Self {
         Self {
             name: name.to_owned(),
             node: node.to_owned(),
-            count,
-            attributes: BTreeMap::new(),
-            capacity: BTreeMap::new(),
-            extended_resource: None,
+            catalog: Arc::new(catalog),
+            classes: vec![Class {
+                name: name.to_owned(),
+                selector: format!("device.driver == {name:?}"),
+                extended_resource: None,
+            }],
+            server_minor: 34,
             labels: BTreeMap::new(),
             cdi_dir: cdi_dir.into(),
             rewrite_cdi: true,
@@ -71,20 +79,6 @@ impl Config {
             health_interval: Duration::from_secs(25),
         }
     }
-}
-
-/// The value of a device's attribute.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Attribute {
-    /// A truth value.
-    Bool(bool),
-    /// A whole number.
-    Int(i64),
-    /// Text.
-    String(String),
-    /// A semantic version.
-    Version(String),
 }
 
 /// A version of the kubelet's DRA API.
@@ -108,7 +102,7 @@ impl DraDriver {
     /// A driver whose devices are all healthy. It does nothing until it is served.
     pub fn new(config: Config) -> Self {
         Self {
-            devices: Devices::new("gpu", config.count),
+            devices: Devices::new(config.catalog.names()),
             config: Arc::new(config),
             published: watch::Sender::new(false),
         }
@@ -123,6 +117,25 @@ impl DraDriver {
     /// exactly the devices that it has.
     pub fn published(&self) -> watch::Receiver<bool> {
         self.published.subscribe()
+    }
+
+    /// Whether these are the slices that it wants now, which [`Self::published`] tells only later.
+    pub fn is_shown_by(&self, view: &View) -> bool {
+        let digest = objects::digest(
+            &self.config,
+            &view.node_uid,
+            &self.devices.subscribe().borrow(),
+        );
+        !view.slices.is_empty() && view.slices.iter().all(|slice| slice.digest == digest)
+    }
+
+    /// The ResourceSlices that it would publish, for a Node of no UID.
+    pub fn slices(&self) -> Vec<serde_json::Value> {
+        let pool = objects::Pool::new(&self.config, "", &self.devices.subscribe().borrow());
+        let names = pool.slice_names().into_iter().enumerate();
+        names
+            .map(|(index, name)| pool.slice(index, &name, 1))
+            .collect()
     }
 
     /// The socket that the kubelet's plugin watcher finds, relative to the kubelet root.

@@ -49,9 +49,11 @@ pub(super) async fn run(driver: &DraDriver, api: &dyn Api) -> Infallible {
 
 async fn ensure_class(config: &Config, api: &dyn Api) {
     let mut backoff = Backoff::default();
-    let class = || objects::class(config).to_string();
-    while let Err(error) = api.ensure_class(&config.name, class()).await {
-        retry(config, "the DeviceClass", error, &mut backoff).await;
+    for class in &config.classes {
+        let body = || objects::class(config, class).to_string();
+        while let Err(error) = api.ensure_class(&class.name, body()).await {
+            retry(config, "the DeviceClass", error, &mut backoff).await;
+        }
     }
 }
 

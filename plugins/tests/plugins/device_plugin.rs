@@ -73,6 +73,7 @@ impl Kubelet {
 
 fn plugin(resource: &str, count: u32, numa_nodes: u32) -> DevicePlugin {
     DevicePlugin::new(Config {
+        placement: Vec::new(),
         resource: resource.into(),
         count,
         numa_nodes,

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fauxlet_plugins::dra::{Attribute, Config, DraDriver, Version};
+use fauxlet_plugins::dra::{Alike, Attribute, Catalog, Config, DraDriver, Version};
 use fauxlet_proto::dra::health::dra_resource_health_client::DraResourceHealthClient;
 use fauxlet_proto::dra::health::{HealthStatus, NodeWatchResourcesRequest};
 use fauxlet_proto::dra::v1::{
@@ -43,7 +43,11 @@ struct Node {
 }
 
 fn config(sockets: &Sockets, count: u32) -> Config {
-    Config::new(DRIVER, "node-0", count, sockets.root().join(CDI))
+    let devices = Alike {
+        count,
+        ..Alike::default()
+    };
+    Config::new(DRIVER, "node-0", devices, sockets.root().join(CDI))
 }
 
 impl Node {
@@ -165,13 +169,17 @@ fn claims(names: &[&str]) -> Vec<Claim> {
 }
 
 async fn it_publishes_its_class_and_devices(sockets: Sockets) {
-    let config = Config {
-        attributes: [("driver".into(), Attribute::Version("1.2.3".into()))].into(),
-        capacity: [("memory".into(), "80Gi".into())].into(),
-        extended_resource: Some("example.com/gpu".into()),
+    let mut config = Config {
+        catalog: Arc::new(Alike {
+            seed: format!("node-0/{DRIVER}"),
+            count: 2,
+            attributes: [("driver".into(), Attribute::Version("1.2.3".into()))].into(),
+            capacity: [("memory".into(), "80Gi".into())].into(),
+        }),
         labels: [("team".into(), "a".into())].into(),
         ..config(&sockets, 2)
     };
+    config.classes[0].extended_resource = Some("example.com/gpu".into());
     let node = Node::start(&sockets, config).await;
     assert_eq!(
         (&*node.info.r#type, &*node.info.name),
@@ -366,4 +374,51 @@ async fn health_comes_at_a_change_and_before_it_expires() {
     assert_eq!(next_within(1).await, mixed);
     assert_eq!(next_within(10).await, None);
     assert_eq!(next_within(19).await, mixed);
+}
+
+/// Twenty devices, of which each two share a counter set.
+#[derive(Debug)]
+struct Pairs(Vec<String>);
+
+impl Catalog for Pairs {
+    fn names(&self) -> Vec<String> {
+        (0..20).map(|index| format!("part-{index}")).collect()
+    }
+
+    fn device(&self, index: u32) -> Value {
+        json!({"name": format!("part-{index}")})
+    }
+
+    fn sets_of(&self, index: u32) -> Vec<&str> {
+        vec![&self.0[index as usize % 10]]
+    }
+
+    fn counter_sets(&self) -> Vec<Value> {
+        self.0.iter().map(|name| json!({"name": name})).collect()
+    }
+
+    fn digest(&self) -> String {
+        String::new()
+    }
+}
+
+#[test]
+fn counter_sets_leave_their_devices_slices_in_1_35() {
+    let shape = |server_minor| {
+        let pairs = Pairs((0..10).map(|index| format!("set-{index}")).collect());
+        let slices = DraDriver::new(Config {
+            server_minor,
+            ..Config::new(DRIVER, "node-0", pairs, "")
+        })
+        .slices();
+        let count = |list: &Value| list.as_array().map_or(0, Vec::len);
+        Vec::from_iter(slices.iter().map(|it| {
+            (
+                count(&it["spec"]["sharedCounters"]),
+                count(&it["spec"]["devices"]),
+            )
+        }))
+    };
+    assert_eq!(shape(34), [(1, 2); 10]);
+    assert_eq!(shape(35), [&[(8, 0), (2, 0)][..], &[(0, 2); 10]].concat());
 }

@@ -122,7 +122,7 @@ impl Binaries {
         }
     }
 
-    pub(super) fn version(&self) -> Version {
+    pub fn version(&self) -> Version {
         self.version
     }
 

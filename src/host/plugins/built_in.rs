@@ -7,7 +7,7 @@ use fauxlet_formats::PluginKind;
 use fauxlet_plugins::DraDriver;
 use fauxlet_plugins::csi::{CsiDriver, Storage};
 use fauxlet_plugins::dra::{self, Api, ApiError, DIGEST_ANNOTATION, View};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::Setup;
@@ -17,37 +17,30 @@ use super::name::Name;
 use super::storages::topology;
 use crate::cluster::{Link, Slice};
 
-/// Takes out of a built-in driver what `device-removed` faults name, so that its slices change.
-pub fn remove_devices(context: &Context, plugin: &Managed) {
+/// Has a built-in driver's slices lose the devices that faults remove, and taint those with a fatal Xid.
+pub fn show_faults(context: &Context, plugin: &Managed) {
     let Program::Driver(driver, name) = &plugin.program else {
         return;
     };
-    let removed = removed(context, driver, name);
-    // The IDs are the driver's own, so it knows them all.
-    let _ = driver.devices().set_removed(&removed);
-}
-
-fn removed(context: &Context, driver: &DraDriver, name: &Arc<str>) -> Vec<String> {
     let overlay = context
         .faults
         .overlay(&Name::new(PluginKind::DraDriver, Arc::clone(name)));
-    if !overlay.removes_any() {
-        return Vec::new();
-    }
     let numbered = driver.devices().ids().into_iter().enumerate();
     let removed = numbered.filter(|(index, id)| overlay.is_removed(*index, id));
-    removed.map(|(_, id)| id).collect()
+    // The IDs are the driver's own, so it knows them all.
+    let _ = driver
+        .devices()
+        .set_removed(&Vec::from_iter(removed.map(|(_, id)| id)));
+    let taint = |xid: u32| json!({"key": format!("{name}/xid"), "value": xid.to_string(), "effect": "NoSchedule"});
+    driver
+        .devices()
+        .set_taints(overlay.xids.into_iter().map(|(id, xid)| (id, taint(xid))));
 }
 
 /// The driver's own word lags behind the faults and the cache, so those are asked too.
 pub fn is_published(context: &Context, driver: &DraDriver, name: &Arc<str>) -> bool {
-    let slices = context.setup.link.slices(name);
-    let removed = removed(context, driver, name);
-    let mut shown = slices.iter().flat_map(|slice| &slice.devices);
     *driver.published().borrow()
-        && !slices.is_empty()
-        && shown.clone().count() + removed.len() == driver.devices().count()
-        && !shown.any(|id| removed.contains(id))
+        && view(&context.setup, name).is_some_and(|it| driver.is_shown_by(&it))
 }
 
 /// Runs a driver, and shows it its slices as the link has them.

@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tonic::{Code, Status};
 
+use super::catalog::Machine;
 use super::name::Name;
 
 /// A fault on one node.
@@ -25,6 +26,8 @@ pub struct ActiveFault {
 #[derive(Default)]
 pub struct Faults {
     active: Mutex<BTreeMap<u64, Active>>,
+    /// The fatal Xid of each device that has one, by its plugin and its ID.
+    xids: Mutex<BTreeMap<(String, String), u32>>,
     /// Counts the changes.
     changed: watch::Sender<u64>,
     /// Since when the node has had no fault of any kind.
@@ -57,12 +60,16 @@ pub struct Verdict {
 
 impl Faults {
     /// Replaces the set. A fault that was there before keeps its count of calls.
-    pub fn set(&self, faults: &BTreeMap<u64, ActiveFault>) {
+    pub fn set(&self, faults: &BTreeMap<u64, ActiveFault>, machine: &Machine) {
         *self.calm.lock() = if faults.is_empty() {
             Calm::Since(Instant::now())
         } else {
             Calm::Not
         };
+        let xids = devices_with_xids(faults, machine);
+        if std::mem::replace(&mut *self.xids.lock(), xids.clone()) != xids {
+            self.wake();
+        }
         let wanted = faults
             .iter()
             .filter_map(|(id, fault)| match &*fault.action {
@@ -206,9 +213,12 @@ impl Faults {
         futures::future::join_all(holds).await;
     }
 
-    /// What `device-unhealthy` and `device-removed` do to this plugin's devices.
+    /// What `device-unhealthy`, `device-removed` and `gpu-xid` do to this plugin's devices.
     pub fn overlay(&self, name: &Name) -> Overlay {
         let mut overlay = Overlay::default();
+        let xids = self.xids.lock().clone().into_iter();
+        let own = xids.filter(|((plugin, _), _)| **plugin == **name.text());
+        overlay.xids.extend(own.map(|((_, id), xid)| (id, xid)));
         for fault in self.active.lock().values() {
             let (list, devices) = match &fault.action {
                 PluginFault::DeviceUnhealthy(devices) => (&mut overlay.unhealthy, devices),
@@ -227,6 +237,25 @@ impl Verdict {
     pub fn holds(&self) -> bool {
         !self.holds.is_empty()
     }
+}
+
+fn devices_with_xids(
+    faults: &BTreeMap<u64, ActiveFault>,
+    machine: &Machine,
+) -> BTreeMap<(String, String), u32> {
+    let (identity, mut devices) = (machine.identity(), BTreeMap::new());
+    for xid in faults.values().filter_map(|it| it.action.fatal_xid()) {
+        let gpus = machine.pool.hardware().gpus.iter().enumerate();
+        let struck = gpus.filter(|(place, gpu)| xid.is_on(&identity, *place, gpu));
+        let offers = struck.flat_map(|(_, gpu)| &gpu.offers);
+        devices.extend(offers.map(|it| {
+            (
+                (it.plugin.clone(), identity.fill(&it.id).into_owned()),
+                xid.xid,
+            )
+        }));
+    }
+    devices
 }
 
 fn chooses(calls: &CallMatch, name: &Name, rpc: Rpc) -> bool {
@@ -258,15 +287,13 @@ fn hits(calls: &CallMatch, turn: u64) -> bool {
 pub struct Overlay {
     unhealthy: Vec<Devices>,
     removed: Vec<Devices>,
+    /// By ID.
+    pub xids: BTreeMap<String, u32>,
 }
 
 impl Overlay {
     pub fn is_unhealthy(&self, index: usize, id: &str) -> bool {
-        includes(&self.unhealthy, index, id)
-    }
-
-    pub fn removes_any(&self) -> bool {
-        !self.removed.is_empty()
+        includes(&self.unhealthy, index, id) || self.xids.contains_key(id)
     }
 
     pub fn is_removed(&self, index: usize, id: &str) -> bool {
@@ -298,7 +325,13 @@ mod tests {
             let fault = b"{kind: plugin-delay, count: 1, rpc: Allocate, delay: 1s..9s}";
             let action = Arc::new(Fault::parse(fault).unwrap().action);
             let faults = Faults::default();
-            faults.set(&[(id, ActiveFault { action, seed })].into());
+            let machine = Machine {
+                pool: Arc::default(),
+                node: String::new(),
+                index: 0,
+                generation: 0.into(),
+            };
+            faults.set(&[(id, ActiveFault { action, seed })].into(), &machine);
             let name = Name::new(PluginKind::DevicePlugin, "example.com/gpu");
             [(); 2].map(|()| {
                 faults

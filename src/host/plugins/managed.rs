@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fauxlet_formats::{Attribute, CsiDriver, Plugin, PluginCommand, PluginKind, PluginSource};
-use fauxlet_model::api::FLEET_LABEL;
+use fauxlet_formats::{CsiDriver, Plugin, PluginCommand, PluginKind, PluginSource};
 use fauxlet_plugins::csi::Storage;
-use fauxlet_plugins::{DevicePlugin, Devices, DraDriver, device_plugin, dra};
+use fauxlet_plugins::{DevicePlugin, Devices, DraDriver};
 use fauxlet_proto::paths;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -76,14 +75,18 @@ impl Run {
 
 impl Managed {
     pub fn of(setup: &Setup) -> Vec<Self> {
-        let device_plugins =
-            Self::list(PluginKind::DevicePlugin, &setup.pool.device_plugins, |c| {
-                let plugin = Program::DevicePlugin(built_in_device_plugin(c));
-                (c.resource.as_str().into(), plugin)
-            });
-        let drivers = Self::list(PluginKind::DraDriver, &setup.pool.dra_drivers, |c| {
+        let (hardware, machine) = (setup.pool.hardware(), &setup.machine);
+        let device_plugins = Self::list(PluginKind::DevicePlugin, &hardware.device_plugins, |c| {
+            let plugin = Program::DevicePlugin(machine.device_plugin(c));
+            (c.resource.as_str().into(), plugin)
+        });
+        let drivers = Self::list(PluginKind::DraDriver, &hardware.dra_drivers, |c| {
             let name: Arc<str> = c.name.as_str().into();
-            let driver = Program::Driver(built_in_driver(setup, c), Arc::clone(&name));
+            let (minor, cdi) = (setup.cluster.version().minor, setup.root.join(paths::CDI));
+            let driver = Program::Driver(
+                machine.dra_driver(c, &setup.fleet, minor, cdi),
+                Arc::clone(&name),
+            );
             (name, driver)
         });
         let csi = |it: &CsiDriver| {
@@ -207,34 +210,4 @@ pub type Places = BTreeMap<String, usize>;
 /// The places of these IDs, in their order.
 pub fn places(ids: impl IntoIterator<Item = String>) -> Places {
     ids.into_iter().zip(0..).collect()
-}
-
-fn built_in_device_plugin(settings: &fauxlet_formats::DevicePlugin) -> DevicePlugin {
-    DevicePlugin::new(device_plugin::Config {
-        resource: settings.resource.clone(),
-        count: settings.count,
-        numa_nodes: settings.numa_nodes,
-        pre_start: settings.pre_start,
-        preferred_allocation: settings.preferred_allocation,
-    })
-}
-
-fn built_in_driver(setup: &Setup, settings: &fauxlet_formats::DraDriver) -> DraDriver {
-    let cdi = setup.root.join(paths::CDI);
-    let base = dra::Config::new(&settings.name, &setup.node, settings.count, cdi);
-    let attribute = |attribute: &Attribute| match attribute.clone() {
-        Attribute::Bool(value) => dra::Attribute::Bool(value),
-        Attribute::Int(value) => dra::Attribute::Int(value),
-        Attribute::String(value) => dra::Attribute::String(value),
-        Attribute::Version { version } => dra::Attribute::Version(version),
-    };
-    let (attributes, capacity) = (settings.attributes.iter(), settings.capacity.iter());
-    DraDriver::new(dra::Config {
-        attributes: attributes.map(|(k, v)| (k.clone(), attribute(v))).collect(),
-        capacity: capacity.map(|(k, v)| (k.clone(), v.to_string())).collect(),
-        extended_resource: settings.extended_resource.clone(),
-        labels: [(FLEET_LABEL.to_owned(), setup.fleet.clone())].into(),
-        rewrite_cdi: settings.rewrite_cdi,
-        ..base
-    })
 }

@@ -7,6 +7,7 @@ mod api_gate;
 mod awaited;
 mod built_in;
 mod call_log;
+mod catalog;
 mod cdi;
 mod command;
 mod context;
@@ -38,6 +39,7 @@ mod watcher;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{fs, io};
 
@@ -60,6 +62,7 @@ use name::Name;
 use session::Session;
 use supervisor::Stop;
 
+pub use catalog::{Machine, sample_slices};
 pub use command::PLUGIN_FAILED;
 pub use controller_port::ControllerPort;
 pub use faults::ActiveFault;
@@ -122,6 +125,7 @@ pub struct Setup {
     /// Whether the root outlasts the process.
     pub persistent: bool,
     pub pool: Arc<Pool>,
+    pub machine: Arc<Machine>,
     pub quirks: Quirks,
     pub cluster: Cluster,
     pub link: Link,
@@ -251,14 +255,35 @@ impl Plugins {
     /// Stops the kubelet, kills the pool's plugins and loses the CDI specs and the mounts.
     pub async fn power_off(&mut self) {
         self.halt(Duration::ZERO).await;
-        let folder = self.context.path(paths::CDI);
-        // The folder itself stays, for a plugin that was started by hand may have it mounted.
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if let Err(error) = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)) {
-                tracing::warn!("cannot remove {path:?}: {error}");
+        empty_folder(&self.context.path(paths::CDI));
+    }
+
+    /// Moves to a machine of this generation, while the power is off.
+    pub fn replace_machine(&mut self, generation: u32) {
+        let (context, machine) = (&self.context, &self.context.setup.machine);
+        machine.generation.store(generation, Ordering::Relaxed);
+        for entry in fs::read_dir(&context.setup.root)
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            empty_folder(&entry.path());
+        }
+        for (plugin, settings) in context
+            .managed
+            .iter()
+            .zip(&machine.pool.hardware().device_plugins)
+        {
+            if let (Program::DevicePlugin(own), Some(settings)) =
+                (&plugin.program, settings.settings())
+            {
+                own.devices().rename(machine.device_ids(settings));
             }
         }
+        context
+            .known
+            .lock()
+            .extend(context.managed.iter().filter_map(Managed::inventory));
     }
 
     /// Stops everything, and leaves the folder as a later start needs it.
@@ -387,9 +412,9 @@ impl Plugins {
     /// Takes all faults that are active on the node.
     pub fn set_faults(&mut self, faults: &BTreeMap<u64, ActiveFault>) {
         self.expect_back();
-        self.context.faults.set(faults);
+        self.context.faults.set(faults, &self.context.setup.machine);
         for plugin in &self.context.managed {
-            built_in::remove_devices(&self.context, plugin);
+            built_in::show_faults(&self.context, plugin);
         }
         self.context.changed.notify_one();
     }
@@ -407,6 +432,16 @@ impl Plugins {
 impl Drop for Plugins {
     fn drop(&mut self) {
         self.stop_kubelet();
+    }
+}
+
+/// The folder itself stays, for a plugin that was started by hand may have it mounted. A link is not followed.
+fn empty_folder(folder: &Path) {
+    let entries = fs::read_dir(folder).ok().filter(|_| !folder.is_symlink());
+    for path in entries.into_iter().flatten().flatten().map(|it| it.path()) {
+        if let Err(error) = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)) {
+            tracing::warn!("cannot remove {path:?}: {error}");
+        }
     }
 }
 
@@ -477,7 +512,7 @@ pub fn open_files_per_node(pool: &Pool, has_default_class: bool) -> u64 {
     }
     KUBELET
         + DEFAULT_DRIVER * u64::from(has_default_class)
-        + cost(&pool.device_plugins, DEVICE_PLUGIN)
-        + cost(&pool.dra_drivers, DRIVER)
+        + cost(&pool.hardware().device_plugins, DEVICE_PLUGIN)
+        + cost(&pool.hardware().dra_drivers, DRIVER)
         + cost(&pool.csi_drivers, DRIVER)
 }

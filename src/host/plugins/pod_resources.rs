@@ -26,8 +26,7 @@ pub struct PodResources {
     pub active: Vec<v1::PodResources>,
     /// The pods that have succeeded or failed.
     pub ended: Vec<v1::PodResources>,
-    /// The healthy devices of device plugins.
-    pub allocatable: Vec<v1::ContainerDevices>,
+    pub allocatable: v1::AllocatableResourcesResponse,
 }
 
 /// Serves `pod-resources/kubelet.sock`.
@@ -115,12 +114,7 @@ impl v1::pod_resources_lister_server::PodResourcesLister for Lister {
         &self,
         request: Request<v1::AllocatableResourcesRequest>,
     ) -> Result<Response<v1::AllocatableResourcesResponse>, Status> {
-        let respond = |all: PodResources| {
-            Ok(v1::AllocatableResourcesResponse {
-                devices: all.allocatable,
-                ..Default::default()
-            })
-        };
+        let respond = |all: PodResources| Ok(all.allocatable);
         let rpc = "GetAllocatableResources";
         self.answer(rpc, request.get_ref(), respond).await
     }

@@ -1,9 +1,12 @@
 //! Why a fault cannot work on a node. The answer holds whether or not the node is running.
 
 use fauxlet_formats::{
-    Action, DeviceRef, Devices, PluginFault, PluginKind, PluginMatch, PluginSource, Rpc,
+    Action, DeviceRef, Devices, PluginFault, PluginKind, PluginMatch, PluginSource, Rpc, Strike,
+    Xid,
 };
+use serde_json::json;
 
+use super::catalog::Machine;
 use super::context::Context;
 use super::faults::refers_to;
 use super::managed::{Managed, Places, Program};
@@ -20,8 +23,10 @@ struct Candidate<'a> {
 }
 
 pub fn refusal(context: &Context, action: &Action) -> Option<String> {
-    let Action::Plugin(action) = action else {
-        return None;
+    let action = match action {
+        Action::Plugin(action) => action,
+        Action::Strike(Strike::GpuXid(xid)) => return missing_gpu(&context.setup.machine, xid),
+        _ => return None,
     };
     let choice = action.plugin();
     let candidates = candidates(context, action);
@@ -36,6 +41,30 @@ pub fn refusal(context: &Context, action: &Action) -> Option<String> {
         }
         _ => None,
     }
+}
+
+fn missing_gpu(machine: &Machine, xid: &Xid) -> Option<String> {
+    let (gpus, identity) = (&machine.pool.hardware().gpus, machine.identity());
+    if gpus.is_empty() {
+        return Some(
+            "it has no built-in GPU; give its pool `gpus`, or use device-unhealthy".to_owned(),
+        );
+    }
+    let missing = xid.devices.iter().find(|device| {
+        let only = Xid {
+            devices: vec![(*device).clone()],
+            ..*xid
+        };
+        !gpus
+            .iter()
+            .enumerate()
+            .any(|(place, gpu)| only.is_on(&identity, place, gpu))
+    });
+    Some(format!(
+        "it has no GPU {}; there are {}, counted from 0",
+        json!(missing?),
+        gpus.len()
+    ))
 }
 
 fn candidates<'a>(context: &'a Context, action: &PluginFault) -> Vec<Candidate<'a>> {
@@ -151,7 +180,7 @@ impl Candidate<'_> {
             let pool = &self.context.setup.pool;
             match (
                 &plugin.program,
-                &pool.device_plugins.get(plugin.index)?.source,
+                &pool.hardware().device_plugins.get(plugin.index)?.source,
             ) {
                 (Program::DevicePlugin(_), PluginSource::BuiltIn(settings)) => Some(settings),
                 _ => None,

@@ -27,7 +27,7 @@ impl Session {
         // Nobody else can reach a node in memory, so it serves only what its own plugins use.
         let is_open = !setup.in_memory;
         self.wipe()?;
-        if is_open || !setup.pool.device_plugins.is_empty() {
+        if is_open || !setup.pool.hardware().device_plugins.is_empty() {
             device_plugin::serve(self)?;
         }
         if is_open {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fauxlet_formats::Action;
 use fauxlet_formats::PluginSource;
 use fauxlet_model::api::Time;
-use fauxlet_model::{Demands, Input, KubeletStep, PluginEvent, Reply};
+use fauxlet_model::{Demands, Input, KubeletStep, PluginEvent, Power, Reply};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::mpsc;
@@ -58,6 +58,30 @@ impl Host {
         self.plugins.power_off().await;
         self.first_plugins = Which::First;
         self.note("power-off", None, "The power is off".into());
+    }
+
+    /// Brings the next machine in, if that is due. The faults in its devices leave with the old one.
+    pub fn replace_machine(&mut self) {
+        if self.life.power() != Power::Off || !std::mem::take(&mut self.is_to_be_replaced) {
+            return;
+        }
+        let generation = self.model.replace();
+        self.plugins.replace_machine(generation);
+        if let Err(error) = self.checkpoints.start_over(generation) {
+            self.note(
+                "checkpoint-failed",
+                None,
+                format!("cannot empty the disk: {error}"),
+            );
+        }
+        self.faults
+            .retain(|_, fault| !fault.action.is_in_hardware());
+        self.spread_faults();
+        self.note(
+            "replaced",
+            None,
+            "Another machine has taken its place".into(),
+        );
     }
 
     /// Takes the steps towards a running node that are due.
@@ -170,6 +194,7 @@ impl Host {
     pub fn hold_back(&mut self, event: PluginEvent) -> Option<PluginEvent> {
         let mut late = self
             .pool
+            .hardware()
             .device_plugins
             .iter()
             .filter(|plugin| !plugin.starts_first && self.first_plugins == Which::First);

@@ -7,15 +7,15 @@ use std::collections::BTreeMap;
 use std::future::pending;
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Checkpoint, NetworkFault, Pool, Strike};
+use fauxlet_formats::{Action, Checkpoint, NetworkFault, Pool, PowerFault, Strike};
 use fauxlet_model::api::Update;
 use fauxlet_model::{Call, DeviceUse, Effect, Input, Life, Model, Origin, Power, Reply};
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::checkpoints::Checkpoints;
+use super::checkpoints::{self, Checkpoints};
 use super::messages::{Command, NodeReport, NodeState};
-use super::plugins::{ActiveFault, Plugins, PodResources, Setup, Signal, Which, mounts};
+use super::plugins::{ActiveFault, Machine, Plugins, PodResources, Setup, Signal, Which, mounts};
 use super::{Error, HostContext, NodeSpec, Note, time_of_day};
 use crate::cluster::Link;
 use kubelet_api::Follower;
@@ -41,6 +41,8 @@ pub struct Host {
     faults: BTreeMap<u64, ActiveFault>,
     /// Whether its last kubelet found the Node to be somebody else's. Its link is cut then.
     is_lost: bool,
+    /// Whether another machine comes once the power is off.
+    is_to_be_replaced: bool,
     followers: Vec<Follower>,
     /// Those who wait for a fault to take hold.
     waiting: Vec<Waiting>,
@@ -75,7 +77,8 @@ impl Host {
         } else {
             Origin::New
         };
-        let config = shared.config(spec, origin);
+        let generation = checkpoints::generation(&root);
+        let config = shared.config(spec, origin, generation);
         let link = settings.cluster.link(&spec.name);
         let (node, journal) = (name.clone(), settings.journal.clone());
         let plugins = Plugins::new(Setup {
@@ -87,6 +90,12 @@ impl Host {
             in_memory: spec.in_memory,
             persistent: settings.persistent,
             pool: spec.pool.clone(),
+            machine: Arc::new(Machine {
+                pool: spec.pool.clone(),
+                node: spec.name.clone(),
+                index: spec.index,
+                generation: generation.into(),
+            }),
             quirks: config.quirks,
             cluster: settings.cluster.clone(),
             link: link.clone(),
@@ -132,6 +141,7 @@ impl Host {
             },
             faults: BTreeMap::new(),
             is_lost: false,
+            is_to_be_replaced: false,
             followers: Vec::new(),
             waiting: Vec::new(),
             device_use: None,
@@ -298,7 +308,7 @@ impl Host {
                 let _gone = reply.send(PodResources {
                     active,
                     ended,
-                    allocatable: self.model.allocatable_devices(),
+                    allocatable: self.model.allocatable(),
                 });
             }
             Signal::Changed => {}
@@ -317,6 +327,10 @@ impl Host {
             Command::CountDevices(reply) => {
                 let _gone = reply.send(*self.device_use.insert(self.model.device_use()));
             }
+            Command::ReadGpus(reply) => {
+                let is_reached = self.life.power() == Power::On && !self.is_partitioned();
+                let _gone = reply.send(is_reached.then(|| self.model.read_gpus(time_of_day())));
+            }
             Command::CountHits(strike, reply) => {
                 let _gone = reply.send(self.model.hits(time_of_day(), &strike));
             }
@@ -328,6 +342,7 @@ impl Host {
             }
             Command::Apply(id, fault, reply) => {
                 let action = fault.action.clone();
+                self.is_to_be_replaced |= matches!(*action, Action::Power(PowerFault::Replace(_)));
                 if !action.is_one_shot() {
                     self.faults.insert(id, fault);
                     self.spread_faults();
@@ -359,13 +374,15 @@ impl Host {
 
     /// Tells every part which faults now hold.
     fn spread_faults(&mut self) {
-        let (mut is_partitioned, mut delays, mut felt) = (false, Vec::new(), Vec::new());
+        let (mut is_partitioned, mut delays) = (false, Vec::new());
+        let (mut felt, mut strikes) = (Vec::new(), Vec::new());
         for ActiveFault { action, seed } in self.faults.values() {
             match &**action {
                 Action::Network(NetworkFault::Partition) => is_partitioned = true,
                 Action::Network(NetworkFault::ApiDelay { delay }) => delays.push((*delay, *seed)),
                 Action::Model(fault) => felt.push(fault.clone()),
-                Action::Power(_) | Action::Plugin(_) | Action::Strike(_) | Action::Cluster(_) => {}
+                Action::Strike(strike) => strikes.push(strike.clone()),
+                Action::Power(_) | Action::Plugin(_) | Action::Cluster(_) => {}
             }
         }
         self.link.set_partitioned(is_partitioned || self.is_lost);
@@ -375,6 +392,7 @@ impl Host {
         self.link
             .set_delay(delays.into_iter().max_by_key(|(delay, _)| delay.max));
         self.plugins.set_faults(&self.faults);
+        self.feed(Input::LastingStrikes(strikes));
         self.feed(Input::Faults(felt));
     }
 
@@ -385,6 +403,7 @@ impl Host {
         if self.must_cut_power() {
             Box::pin(self.cut_power()).await;
         }
+        self.replace_machine();
         self.advance();
         self.settle_disk().await;
         self.update_followers();

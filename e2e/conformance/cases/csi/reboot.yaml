@@ -7,8 +7,10 @@ steps:
 - pod: {name: a, claims: [v]}
 - attach
 - wait: {pod/a: Ready}
+# A kubelet that saw the driver go would take it out of the Node.
+- begin: powerOff
 - stopPlugin: csi
-- reboot
+- end: powerOff
 - observe: {status/a: NotReady, events/a: {event: FailedMount}, volumes: Exists}
 - csiDriver: {}
 - observe: {status/a: {restarted: 1}, plugin/csi: Exists, volumes: Exists}

@@ -33,6 +33,14 @@ pub enum Footprint {
     Devices,
     /// The same on Unix sockets, with half as many nodes, for the sake of the open-file limit
     Sockets,
+    /// The nodes, each with eight plain devices behind the device plugin
+    Plugin,
+    /// The same with H100s
+    PluginModel,
+    /// The nodes, each with eight plain devices behind the DRA driver
+    Driver,
+    /// The same with H100s
+    DriverModel,
     /// Five times the nodes, on leases of a minute
     Large,
 }
@@ -45,6 +53,10 @@ impl Footprint {
             Self::Plain => "plain",
             Self::Devices => "devices, memory",
             Self::Sockets => "devices, Unix",
+            Self::Plugin => "plugin",
+            Self::PluginModel => "plugin, H100",
+            Self::Driver => "driver",
+            Self::DriverModel => "driver, H100",
             Self::Large => "large",
         }
     }
@@ -55,9 +67,16 @@ impl Footprint {
             "transport": if self == Self::Sockets { "unix" } else { "memory" },
             "kubelet": {"events": "none", "leaseInterval": format!("{interval}s")},
         });
-        if matches!(self, Self::Devices | Self::Sockets) {
+        if matches!(self, Self::Devices | Self::Sockets | Self::Plugin) {
             pool["devicePlugins"] = json!([{"resource": "example.com/gpu", "count": 8}]);
+        }
+        if matches!(self, Self::Devices | Self::Sockets | Self::Driver) {
             pool["draDrivers"] = json!([{"name": "gpu.example.com", "count": 8}]);
+        }
+        match self {
+            Self::PluginModel => pool["gpus"] = json!({"model": "h100"}),
+            Self::DriverModel => pool["gpus"] = json!({"model": "h100", "api": "dra"}),
+            _ => {}
         }
         pool
     }
@@ -66,9 +85,9 @@ impl Footprint {
         let (nodes, interval, rest) = match self {
             Self::Empty => (0, LEASE_INTERVAL, 0),
             Self::Tenth => (nodes / 10, LEASE_INTERVAL, REST),
-            Self::Plain | Self::Devices => (nodes, LEASE_INTERVAL, REST),
             Self::Sockets => (nodes / 2, LEASE_INTERVAL, REST),
             Self::Large => (nodes * 5, LONG_LEASE_INTERVAL, 1),
+            _ => (nodes, LEASE_INTERVAL, REST),
         };
         let cluster = Cluster::start(interval).await?;
         let mut observer = Observer::start(&cluster.wire);

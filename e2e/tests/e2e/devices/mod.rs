@@ -1,7 +1,9 @@
 //! Device plugins and DRA drivers, from the scheduler's choice to the gRPC call.
 
 mod built_in;
+mod gpus;
 mod interop;
+mod kinds;
 mod outside;
 
 use std::fs;
@@ -14,6 +16,37 @@ use serde_json::{Value, json};
 #[track_caller]
 fn text(value: &Value) -> &str {
     value.as_str().expect("a string")
+}
+
+/// Creates a claim for these `devices` and a pod of the same name that lists its GPUs, and says whether
+/// that runs or the scheduler has found no devices for it.
+async fn runs_with(objects: &Objects, name: &str, devices: Value) -> bool {
+    let claim = json!({
+        "apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim", "metadata": {"name": name}, "spec": {"devices": devices},
+    });
+    objects.apply(claim).await;
+    let main = json!({
+        "name": "main", "image": "cuda", "command": ["sh", "-c", "nvidia-smi -L; trap 'exit 0' TERM; sleep 999 & wait"],
+        "resources": {"claims": [{"name": "it"}]},
+    });
+    let claims = json!([{"name": "it", "resourceClaimName": name}]);
+    objects
+        .apply(pod(
+            name,
+            json!({"spec": {"resourceClaims": claims, "containers": [main]}}),
+        ))
+        .await;
+    let runs = |pod: &Value| pod["status"]["phase"] == "Running";
+    let is_refused = |pod: &Value| {
+        pod["status"]["conditions"]
+            .to_string()
+            .contains("cannot allocate all claims")
+    };
+    runs(
+        &objects
+            .until("pod", name, |pod| runs(pod) || is_refused(pod))
+            .await,
+    )
 }
 
 /// The names in a folder.

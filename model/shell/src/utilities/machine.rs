@@ -140,9 +140,7 @@ pub fn printenv(turn: &mut Turn, names: &[String]) -> Step<i32> {
 
 /// Without `-L` it lists the GPUs all the same.
 pub fn nvidia_smi(turn: &mut Turn, words: &[String]) -> Step<i32> {
-    let gpus = turn.container.setup.gpus.iter().enumerate();
-    let lines =
-        as_lines(gpus.map(|(index, (product, id))| format!("GPU {index}: {product} (UUID: {id})")));
+    let lines = turn.container.setup.gpus.clone();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["-L" | "--list-gpus"] if !lines.is_empty() => turn.print(&lines),
         _ => Err(Stop::Unread),

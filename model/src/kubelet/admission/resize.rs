@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::predicates::check_pressure;
 use crate::api::{Container, Pod, Uid};
 use crate::kubelet::Kubelet;
+use crate::kubelet::devices::Cpus;
 use crate::kubelet::pod::{PendingResize, Stage, Worker};
 use crate::resources::{CPU, MEMORY, count, qos, requests};
 use crate::world::{Severity, World};
@@ -105,6 +106,10 @@ impl Kubelet {
             let (requested, capacity) = (count(&size, resource), self.most_for_pods(world, resource));
             (requested > capacity).then(|| format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"))
         });
+        let pinned = "Resize is infeasible for Guaranteed Pods alongside CPU Manager static policy";
+        let too_big = Cpus::pins(world, wanted)
+            .then(|| pinned.to_owned())
+            .or(too_big);
         let is_infeasible = too_big.is_some();
         let misfit = || {
             self.misfits(world, wanted)

@@ -120,7 +120,7 @@ impl Claims {
     /// Whether a driver has to prepare its devices. On an adopted node, one that is neither there
     /// nor lent is taken for a controller that only publishes slices.
     fn expects(&self, world: &World, driver: &str) -> bool {
-        let mut lent = world.config.pool.dra_drivers.iter();
+        let mut lent = world.config.pool.hardware().dra_drivers.iter();
         !world.config.is_adopted()
             || self.drivers.contains(driver)
             || lent.any(|lent| lent.settings().is_none_or(|it| it.name == driver))

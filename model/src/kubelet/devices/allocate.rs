@@ -6,6 +6,7 @@ use std::task::{Poll, ready};
 
 use fauxlet_formats::{Checkpoint, Quirk, TopologyScope};
 
+use super::cpus::{self, Cpus};
 use super::topology::{self, Demand};
 use super::{Devices, Grant, Standing};
 use crate::api::{Container, Pod};
@@ -31,6 +32,8 @@ enum Task {
     Choose(Want),
     Prefer(Want, Choice),
     Allocate(Want, Vec<String>),
+    /// Gives the container of this name its own CPUs.
+    Pin(String),
     /// A pod whose devices are not in the checkpoint is rejected.
     ConfirmSaved,
 }
@@ -76,6 +79,7 @@ impl Devices {
                     .into_iter()
                     .map(Task::Choose),
             );
+            todo.extend(Cpus::pins(world, pod).then(|| Task::Pin(container.name.to_string())));
         }
         Allocation {
             pod: pod.clone(),
@@ -190,6 +194,16 @@ impl Allocation {
                         .map(|()| Some(Task::ConfirmSaved))
                         .map_err(refuse)?
                 }
+                Task::Pin(name) => {
+                    if let Some(container) = self.pod.container(name) {
+                        let aligned = self.numa_nodes.as_ref();
+                        devices
+                            .cpus
+                            .allocate(world, &self.pod, container, aligned)
+                            .map_err(refuse)?;
+                    }
+                    None
+                }
                 Task::ConfirmSaved => {
                     let saved = ready!(caller.poll(world, Call::ConfirmSaved(Checkpoint::Devices)));
                     let failed = r#"failed to write checkpoint file "kubelet_internal_checkpoint""#;
@@ -245,9 +259,11 @@ impl Allocation {
                 .required
                 .extend(listed.iter().filter(is_new).collect::<Vec<_>>());
         }
-        let machine = devices
-            .all()
-            .flat_map(|(_, device, _)| &device.numa_nodes)
+        let cpus = cpus::machine(&world.config.pool);
+        let of_cpus = devices.cpus.demand(world, &cpus, pod, container);
+        demands.extend(of_cpus.map(|it| ("cpu".to_owned(), it)));
+        let machine = (devices.all().map(|(_, device, _)| device).chain(&cpus))
+            .flat_map(|device| &device.numa_nodes)
             .copied()
             .collect();
         topology::align(

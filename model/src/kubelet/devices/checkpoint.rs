@@ -81,6 +81,7 @@ impl Devices {
         Some(Self {
             resources: resources.collect(),
             grants,
+            ..Self::default()
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod allocate;
 mod checkpoint;
+mod cpus;
 mod topology;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +16,7 @@ use crate::world::World;
 use crate::{Call, ListedDevice};
 
 pub use allocate::Allocation;
+pub use cpus::Cpus;
 
 /// How long a resource outlasts its plugin.
 const GRACE: Duration = Duration::from_secs(300);
@@ -24,6 +26,7 @@ pub(crate) struct Devices {
     resources: BTreeMap<String, Resource>,
     /// Nothing frees a device; the grants of pods that have ended are dropped at the next admission.
     grants: Vec<Grant>,
+    pub cpus: Cpus,
 }
 
 #[derive(Default)]
@@ -78,6 +81,7 @@ impl Devices {
         let lent = world
             .config
             .pool
+            .hardware()
             .device_plugins
             .iter()
             .filter(|_| world.config.is_adopted());
@@ -192,6 +196,7 @@ impl Devices {
 
     pub fn release_all_but(&mut self, holders: &BTreeSet<Uid>) {
         self.grants.retain(|grant| holders.contains(&grant.pod));
+        self.cpus.release_all_but(holders);
     }
 
     /// Lets a pod that has its devices pass the fit check while their plugin is away.

@@ -46,13 +46,17 @@ fn labels(config: &Config) -> Labels {
         ("beta.kubernetes.io/os", &info.operating_system),
         ("beta.kubernetes.io/arch", &info.architecture),
     ];
-    let dealt = config.pool.labels_of(config.index);
     let own = [
         (POOL_LABEL, &config.pool.name),
         (FLEET_LABEL, &config.fleet),
     ];
-    let all = defaults.into_iter().chain(dealt).chain(own);
-    all.map(|(key, value)| (key.to_owned(), value.clone()))
+    let owned = |(key, value): (&str, &String)| (key.to_owned(), value.clone());
+    let dealt = config.pool.labels_of(config.index);
+    defaults
+        .map(owned)
+        .into_iter()
+        .chain(dealt)
+        .chain(own.map(owned))
         .collect()
 }
 
@@ -262,9 +266,11 @@ fn replacing(old: &Resources, new: &Resources, may_go: impl Fn(&str) -> bool) ->
 fn system_info(world: &World) -> SystemInfo {
     let config = &world.config;
     let info = &config.pool.node_info;
-    let system_uuid = match &config.adopted {
-        Some(uid) => uid.to_string(),
-        None => uuid(Seed::default().text(&config.fleet).text(&config.name).rng()),
+    let seed = Seed::default().text(&config.fleet).text(&config.name);
+    let system_uuid = match (config.generation, &config.adopted) {
+        (0, Some(uid)) => uid.to_string(),
+        (0, None) => uuid(seed.rng()),
+        (generation, _) => uuid(seed.turn(generation.into()).rng()),
     };
     let version = smol_str::format_smolstr!(
         "v1.{}.{}",

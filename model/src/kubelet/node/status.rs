@@ -159,7 +159,13 @@ impl Status {
             status.capacity.clone_from(&given.capacity);
             status.allocatable.clone_from(&given.allocatable);
         }
-        let lent = world.config.pool.device_plugins.iter().filter(|_| is_new);
+        let lent = world
+            .config
+            .pool
+            .hardware()
+            .device_plugins
+            .iter()
+            .filter(|_| is_new);
         let awaited = lent.filter_map(|plugin| Some((&plugin.settings()?.resource, &(0, 0))));
         for (name, &(all, healthy)) in awaited.chain(&facts.devices) {
             status.capacity.insert(name.clone(), units(all));

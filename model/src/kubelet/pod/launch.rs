@@ -156,7 +156,6 @@ impl PodSync<'_> {
             .chain(from_cdi);
         let contexts = || self.pod.security_contexts(container);
         let product = self.node.metadata.labels.get("nvidia.com/gpu.product");
-        let product = product.map_or("NVIDIA GPU".into(), |it| Text::new(it.replace('-', " ")));
         let seed = self.world.config.seed_of(&self.pod).text(&container.name);
         let setup = Setup {
             name: container.name.clone(),
@@ -168,9 +167,7 @@ impl PodSync<'_> {
             is_read_only: contexts().any(|it| it.read_only_root_filesystem),
             address: self.pod_ip().unwrap_or_default(),
             user: contexts().find_map(|it| it.run_as_user).unwrap_or(0),
-            gpus: device_edits::gpus(edits)
-                .map(|id| (product.clone(), id.into()))
-                .collect(),
+            gpus: device_edits::gpu_list(&self.world.config, edits, product).into(),
             life: self
                 .role(container)
                 .default_life(&self.world.config, &self.pod),

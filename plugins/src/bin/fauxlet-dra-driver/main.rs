@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{ArgAction, Parser};
-use fauxlet_plugins::dra::{Attribute, Config, DraDriver, Version};
+use fauxlet_plugins::dra::{Alike, Attribute, Config, DraDriver, Version};
 use fauxlet_plugins::program::{self, ProgramError, dns_name, pair};
 use fauxlet_proto::paths::DEFAULT_CDI;
 
@@ -71,15 +71,20 @@ fn attribute(text: &str) -> Result<(String, Attribute), &'static str> {
 
 async fn serve(flags: Flags) -> Result<(), ProgramError> {
     let (name, node) = (&flags.name, &flags.node_name);
-    let driver = DraDriver::new(Config {
+    let devices = Alike {
+        seed: format!("{node}/{name}"),
+        count: flags.common.count,
         attributes: flags.attribute.into_iter().collect(),
         capacity: flags.capacity.into_iter().collect(),
-        extended_resource: flags.extended_resource,
+    };
+    let mut config = Config {
         labels: flags.label.into_iter().collect(),
         rewrite_cdi: flags.rewrite_cdi,
         versions: flags.api_versions,
-        ..Config::new(name, node, flags.common.count, flags.cdi_dir)
-    });
+        ..Config::new(name, node, devices, flags.cdi_dir)
+    };
+    config.classes[0].extended_resource = flags.extended_resource;
+    let driver = DraDriver::new(config);
     flags.common.apply(driver.devices())?;
     let sockets = flags.common.root.sockets()?;
     let cluster = Cluster::connect(flags.kubeconfig.as_deref(), node, name).await?;

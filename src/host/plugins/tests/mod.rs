@@ -104,6 +104,12 @@ impl Rig {
             in_memory: pool.transport == fauxlet_formats::Transport::Memory,
             persistent: true,
             quirks: Quirks::select(kubelet.version, version, gates, &kubelet.quirks),
+            machine: Arc::new(super::Machine {
+                pool: Arc::new(pool.clone()),
+                node: NODE.into(),
+                index: 0,
+                generation: 0.into(),
+            }),
             pool: Arc::new(pool),
             cluster,
             link: link.clone(),

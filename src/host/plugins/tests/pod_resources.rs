@@ -27,7 +27,10 @@ fn holdings() -> PodResources {
     PodResources {
         active: vec![pod("running")],
         ended: vec![pod("done")],
-        allocatable: devices,
+        allocatable: v1::AllocatableResourcesResponse {
+            devices,
+            ..Default::default()
+        },
     }
 }
 
@@ -56,7 +59,7 @@ async fn a_current_kubelet_answers_every_method() {
     let list = client.list(v1::ListPodResourcesRequest {}).await.unwrap();
     assert_eq!(list.into_inner().pod_resources, holdings().active);
     let all = client.get_allocatable_resources(v1::AllocatableResourcesRequest {});
-    assert_eq!(all.await.unwrap().get_ref().devices, holdings().allocatable);
+    assert_eq!(all.await.unwrap().into_inner(), holdings().allocatable);
     let pod = client.get(named("running")).await.unwrap().into_inner();
     assert_eq!(pod.pod_resources, holdings().active.pop());
     let error = client.get(named("x")).await.unwrap_err();
