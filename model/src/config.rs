@@ -80,8 +80,6 @@ impl Config {
 pub enum Origin {
     /// Its disk is new, so the machine is too, and the containers of its pods are lost.
     New,
-    /// The same, and it has another address too.
-    Replacement,
     /// Its disk is the old one, and its containers have run on.
     Resumed,
 }

@@ -175,12 +175,13 @@ impl Model {
     /// Becomes the next machine of this name, with nothing on its disk, and returns its generation.
     pub fn replace(&mut self) -> u32 {
         let old = &self.world.config;
-        let generation = old.generation.wrapping_add(1);
+        let (generation, address) = (old.generation.wrapping_add(1), old.addresses.for_node());
         *self = Self::new(Config {
-            origin: Origin::Replacement,
+            origin: Origin::New,
             generation,
             ..old.clone()
         });
+        self.world.machine.address = address;
         generation
     }
 

@@ -50,13 +50,13 @@ pools:
     rewriteCdi: false
     extendedResource: example.com/tpu
   - name: nic.example.com
-    sharedCounters: {card: {lanes: 2}}
+    sharedCounters: {card: {lanes: "2"}}
     devices:
     - name: nic
       count: 2
       attributes: {mac: [a, b]}
       capacity: {example.com/speed: {value: 100G, requestPolicy: {default: 1G, validValues: [1G], validRange: {min: 1G, max: 9G, step: 1G}}}}
-      counters: {card: {lanes: 1}}
+      counters: {card: {lanes: "1"}}
       taints: [{key: spare, value: "yes", effect: NoSchedule}]
       allowMultipleAllocations: true
       bindingConditions: [Attached]

@@ -21,10 +21,9 @@ impl Machine {
         let known = node
             .and_then(|node| node.status.internal_ip())
             .or_else(of_pods);
-        let known = known.filter(|_| world.config.origin != Origin::Replacement);
         let known = known.and_then(|ip| ip.parse().ok());
-        world.machine.address = known
-            .map(|ip| addresses.claim(ip))
+        world.machine.address = (world.machine.address.take())
+            .or_else(|| known.map(|ip| addresses.claim(ip)))
             .or_else(|| addresses.for_node());
 
         for pod in pods
@@ -46,7 +45,7 @@ impl Machine {
                 world.machine.network_ready = world.now;
             }
             (Origin::Resumed, None) => {}
-            (Origin::New | Origin::Replacement, _) => {
+            (Origin::New, _) => {
                 let lost = Exit::with_reason(world.now, 137, "ContainerStatusUnknown", LOST);
                 world.machine.lose_containers(&lost);
             }

@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 use super::{report, runs_with, text};
 
 async fn log(fauxlet: &Fauxlet, pod: &str) -> String {
-    fauxlet.cli(&["kubectl", "logs", pod]).await.success()
+    let all = fauxlet.cli(&["kubectl", "logs", pod]).await.success();
+    all.split_inclusive('\n')
+        .filter(|line| !line.starts_with("[fauxlet]"))
+        .collect()
 }
 
 /// The series of one DCGM metric that have all these labels.

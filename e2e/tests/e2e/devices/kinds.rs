@@ -39,7 +39,8 @@ async fn groups_have_capacities_counters_taints_and_conditions() {
     for (name, kind, request, fits) in [
         ("sixty", "nic", share("60G"), true),
         ("fifty", "nic", share("50G"), false),
-        ("forty", "nic", share("40G"), true),
+        // Not 40G: in 1.34.3 a device that is used up hides those after it in its slice.
+        ("thirty", "nic", share("30G"), true),
         ("three", "vf", json!({"count": 3}), false),
         ("two", "vf", json!({"count": 2}), true),
         ("plain", "spare", json!({}), false),
@@ -176,7 +177,11 @@ async fn likeness(fauxlet: &Fauxlet) -> String {
         seen.push(found[0].to_owned());
         format!("{:?}", seen.iter().position(|it| *it == found[0]))
     };
-    uuid.replace_all(&all, number).into_owned()
+    let numbered = uuid.replace_all(&all, number);
+    numbered
+        .split_inclusive('\n')
+        .filter(|it| !it.contains("timeAdded"))
+        .collect()
 }
 
 #[tokio::test]

@@ -58,6 +58,10 @@ impl Admission {
         }
     }
 
+    fn is_preempting(&self) -> bool {
+        matches!(self.step, Step::Preempting(..))
+    }
+
     pub fn is_past_first_batch(&self) -> bool {
         self.first_batch == Some(0)
     }

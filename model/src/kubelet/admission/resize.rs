@@ -16,7 +16,12 @@ use crate::world::{Severity, World};
 impl Kubelet {
     /// Grants the resizes that fit, if anything has happened that could make one fit.
     pub fn resize(&mut self, world: &mut World) {
-        if !self.admission.is_past_first_batch() || !world.has(Quirk::InPlaceResize) {
+        // A kubelet holds one lock for both, so no resize takes the room that a preemption is making.
+        let is_preempting = self.admission.is_preempting();
+        if is_preempting
+            || !self.admission.is_past_first_batch()
+            || !world.has(Quirk::InPlaceResize)
+        {
             return;
         }
         let is_running = |worker: &&Worker| matches!(worker.stage, Stage::Running);
