@@ -5,7 +5,7 @@ steps:
 - wait: {pod/a: Ready}
 - pod: {name: b, containers: [{name: main, resources: {limits: {cpu: 1, memory: 64Mi}}}]}
 - observe: {pod/b: Failed}
-- delete: {object: pod/a}
+- delete: pod/a
 - wait: {pod/a: Gone}
 - pod: {name: c, containers: [{name: main, resources: {limits: {cpu: 1, memory: 64Mi}}}]}
 - observe: {pod/c: Ready, podresources/list: Exists}

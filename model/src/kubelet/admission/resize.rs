@@ -111,7 +111,8 @@ impl Kubelet {
             let (requested, capacity) = (count(&size, resource), self.most_for_pods(world, resource));
             (requested > capacity).then(|| format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"))
         });
-        let pinned = "Resize is infeasible for Guaranteed Pods alongside CPU Manager static policy";
+        let pinned =
+            r#"Resize is infeasible for Guaranteed Pods alongside CPU Manager policy "static""#;
         let too_big = Cpus::pins(world, wanted)
             .then(|| pinned.to_owned())
             .or(too_big);
