@@ -182,6 +182,11 @@ impl Files {
         self.known.contains(&folder.volume) && (is_scratch || !folder.volume.starts_with('/'))
     }
 
+    /// Whether it is absent only because an image is taken to have nothing in its scratch folders.
+    pub fn is_assumed_absent(&self, place: &Place) -> bool {
+        place.volume.starts_with('/') && self.is_known(place) && !self.entries.contains_key(place)
+    }
+
     pub fn look(&self, place: &Place) -> Entry {
         let is_top = place.path.is_empty()
             || place.volume.starts_with('/') && SCRATCH.contains(&&*place.path);
