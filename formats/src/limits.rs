@@ -28,6 +28,8 @@ pub const MAX_SHARDS: u32 = 100;
 pub const MAX_PLUGINS: usize = 32;
 /// The devices of one built-in plugin on one node.
 pub const MAX_DEVICES: u32 = 10_000;
+/// Of a pool's `gpus`, on each node.
+pub const MAX_GPUS: u32 = 32;
 /// The built-in devices of a fleet, over all its nodes.
 pub const MAX_FLEET_DEVICES: u64 = 10_000_000;
 

@@ -174,6 +174,15 @@ pub fn nearest<'a>(text: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// What to write in place of `text`: the nearest of the `known` names, or else any of them.
 pub fn suggestion(text: &str, known: &[&str]) -> String {
+    let longer = Vec::from_iter(
+        known
+            .iter()
+            .copied()
+            .filter(|it| it.strip_prefix(text).is_some_and(|it| it.starts_with('-'))),
+    );
+    if (2..5).contains(&longer.len()) {
+        return format!("did you mean {}?", longer.join(" or "));
+    }
     match (nearest(text, known.iter().copied()), known) {
         (Some(name), _) if name.eq_ignore_ascii_case(text) => format!("case matters: write {name}"),
         (Some(name), _) => format!("did you mean {name}?"),

@@ -56,8 +56,14 @@ pub(crate) fn holders<'a>(
                 }
                 _ => continue,
             };
-            let held = device_edits::gpus(&world.config, &edits).into_iter();
-            holders.extend(held.map(|(gpu, offer)| Holder {
+            let (all, mut held) = (
+                &world.config.pool.hardware().gpus,
+                device_edits::gpus(&world.config, &edits),
+            );
+            // Time-sliced replicas are one.
+            held.sort_by_key(|(gpu, offer)| (*gpu, &all[*gpu].offers[*offer].partition));
+            held.dedup_by_key(|(gpu, offer)| (*gpu, &all[*gpu].offers[*offer].partition));
+            holders.extend(held.into_iter().map(|(gpu, offer)| Holder {
                 pod,
                 container: &run.name,
                 gpu,
@@ -93,6 +99,7 @@ pub(crate) fn read(world: &World, kubelet: Option<&Kubelet>, now: Time) -> Vec<G
             .usage?;
         Some(usage.get(resource)?.units())
     };
+    let machine = config.identity();
     for (index, gpu) in config.pool.hardware().gpus.iter().enumerate() {
         let on = |partition| {
             Vec::from_iter(
@@ -135,9 +142,9 @@ pub(crate) fn read(world: &World, kubelet: Option<&Kubelet>, now: Time) -> Vec<G
                     .chain(own.is_empty().then_some(None))
                     .map(|holder| GpuReading {
                         index,
-                        uuid: config.identity().fill(&gpu.uuid).into_owned(),
-                        product: gpu.product.clone().unwrap_or("NVIDIA GPU".into()),
-                        bus_id: gpu.bus_id.clone().unwrap_or_default(),
+                        uuid: machine.own(&gpu.uuid).unwrap_or_default(),
+                        product: machine.own(&gpu.product).unwrap_or("NVIDIA GPU".into()),
+                        bus_id: machine.own(&gpu.bus_id).unwrap_or_default(),
                         partition: partition.clone().map(|it| it.0).zip(number),
                         holder,
                         percent_busy: total("gpu").min(100),

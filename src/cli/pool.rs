@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
 use fauxlet_formats::limits::MAX_NODES;
-use fauxlet_formats::{Dump, Fleet, Imported, Pool, Tree, names};
+use fauxlet_formats::{Dump, Fleet, Imported, Pool, Problem, Tree, names};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -87,23 +87,32 @@ impl PoolArgs {
 
 /// A fleet file with these pools, under their notes.
 fn fleet_file(pools: &[Imported]) -> Result<String, CommandError> {
-    let brief = BTreeMap::from([(
-        "pools",
-        Vec::from_iter(pools.iter().map(|it| Brief(&it.pool))),
-    )]);
-    let yaml = serde_saphyr::to_string(&brief);
-    let yaml =
-        yaml.map_err(|error| CommandError::Environment(format!("cannot write YAML: {error}")))?;
-    let read_back =
-        Tree::parse(yaml.as_bytes()).and_then(|it| Fleet::of_file(&it, Path::new("the result")));
-    read_back.map_err(|problems| {
-        CommandError::Input(format!("no fleet can match these Nodes:\n{problems}"))
+    let yaml = readable(pools).map_err(|of_all| {
+        let of_one = pools.chunks(1).find_map(|it| Some((&it[0].first_node, readable(it).err()?)));
+        CommandError::Input(match of_one {
+            Some((node, why)) => format!("no pool can match the Node {}: {why}", one_line(node)),
+            None => format!(
+                "these Nodes make {} pools, which one fleet file cannot hold ({of_all}); copy some, as with `kubectl get nodes -l LABEL`",
+                pools.len()
+            ),
+        })
     })?;
     let notes = BTreeSet::from_iter(pools.iter().flat_map(|it| &it.notes));
     let notes = notes
         .into_iter()
         .map(|note| format!("# {}\n", one_line(note)));
     Ok(notes.chain([yaml]).collect())
+}
+
+/// The pools in YAML, or why that would not be read back.
+fn readable(pools: &[Imported]) -> Result<String, String> {
+    let brief = Vec::from_iter(pools.iter().map(|it| Brief(&it.pool)));
+    let yaml = serde_saphyr::to_string(&BTreeMap::from([("pools", brief)]))
+        .map_err(|it| it.to_string())?;
+    let read = Tree::parse(yaml.as_bytes()).and_then(|it| Fleet::of_file(&it, Path::new("")));
+    let placeless = |it| Problem { line: 0, ..it }.to_string();
+    read.map_err(|problems| Vec::from_iter(problems.list.into_iter().map(placeless)).join("; "))?;
+    Ok(yaml)
 }
 
 /// A pool, less what a Node does not tell.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use fauxlet_formats::limits::{MAX_DEVICES, MAX_NODES};
+use fauxlet_formats::limits::{MAX_DEVICES, MAX_GPUS, MAX_NODES};
 use fauxlet_formats::{
     ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, GpuApi, GpuModel, Gpus, Shard, Version, names,
 };
@@ -226,12 +226,14 @@ impl FleetArgs {
         };
         if let (Some(model), [pool]) = (self.gpu_model, &mut fleet.pools[..]) {
             pool.gpus = Some(match counts {
-                [_, Some(count), None] => Gpus::new(model, count, GpuApi::DevicePlugin),
-                [_, None, Some(count)] => Gpus::new(model, count, GpuApi::Dra),
+                [_, Some(count @ 1..=MAX_GPUS), None] => {
+                    Gpus::new(model, count, GpuApi::DevicePlugin)
+                }
+                [_, None, Some(count @ 1..=MAX_GPUS)] => Gpus::new(model, count, GpuApi::Dra),
                 _ => {
-                    return Err(CommandError::Input(
-                        "--gpu-model goes with one of --gpus and --dra-gpus".into(),
-                    ));
+                    return Err(CommandError::Input(format!(
+                        "--gpu-model goes with one of --gpus and --dra-gpus, from 1 to {MAX_GPUS}"
+                    )));
                 }
             });
             (pool.device_plugins, pool.dra_drivers) = Default::default();

@@ -343,7 +343,7 @@ impl Budget {
             return Ok(());
         }
         Err(place.problem(format!(
-            "with its aliases expanded, the document passes the limit of {MAX_VALUES} keys and values or {} MiB",
+            "the document passes the limit of {MAX_VALUES} keys and values or {} MiB, counted with its aliases expanded",
             MAX_EXPANDED_BYTES >> 20
         )))
     }

@@ -264,8 +264,8 @@ impl Xid {
         let means_it = |device: &DeviceRef| match device {
             DeviceRef::Index(index) => *index == place,
             DeviceRef::Id(id) => {
-                let mut names = gpu.offers.iter().map(|it| &it.id).chain([&gpu.uuid]);
-                names.any(|name| machine.fill(name) == *id)
+                machine.own(&gpu.uuid).as_ref() == Some(id)
+                    || gpu.offers.iter().any(|it| machine.fill(&it.id) == *id)
             }
         };
         self.devices.is_empty() || self.devices.iter().any(means_it)

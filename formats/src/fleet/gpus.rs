@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::gpu_models::{GpuModel, Profile};
 use crate::Object;
+use crate::limits::MAX_GPUS;
 use crate::schema::{OneOrMore, rule};
 
-const MAX_GPUS: u32 = 32;
 const MAX_REPLICAS: u32 = 40;
 const DYNAMIC: &str = "dynamic";
 

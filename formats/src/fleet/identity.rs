@@ -20,6 +20,11 @@ pub struct Identity<'a> {
 }
 
 impl Identity<'_> {
+    /// This machine's, of texts that are dealt out to a pool's nodes.
+    pub fn own(&self, texts: &[String]) -> Option<String> {
+        super::dealt::turn(texts, self.index).map(|it| self.fill(it).into_owned())
+    }
+
     /// Puts this machine's UUID for each `{uuid:NAME}`.
     pub fn fill<'t>(&self, text: &'t str) -> Cow<'t, str> {
         PLACEHOLDER.replace_all(text, |found: &Captures| {

@@ -238,7 +238,7 @@ impl Gpus {
     }
 }
 
-fn uuid_of(gpu: u32) -> String {
+pub(super) fn uuid_of(gpu: u32) -> String {
     format!("GPU-{{uuid:gpu-{gpu}}}")
 }
 
@@ -246,7 +246,7 @@ fn resource_of(profile: &Profile) -> String {
     format!("mig-{}", profile.name.replace('+', "."))
 }
 
-fn mib(amount: u32) -> Quantity {
+pub(super) fn mib(amount: u32) -> Quantity {
     Quantity::from_bytes(i64::from(amount) << 20)
 }
 

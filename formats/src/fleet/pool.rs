@@ -221,7 +221,14 @@ impl Pool {
     }
 
     pub fn hardware(&self) -> &Hardware {
-        let whole = || Hardware::of(self.gpus.as_ref(), &self.device_plugins, &self.dra_drivers);
+        let whole = || {
+            Hardware::of(
+                self.gpus.as_ref(),
+                &self.device_plugins,
+                &self.dra_drivers,
+                &self.labels,
+            )
+        };
         self.hardware_cache.0.get_or_init(whole)
     }
 
@@ -305,7 +312,7 @@ impl Pool {
     fn check_topology(&self, pool: &Object) {
         let (mut seen, mut outer) = (BTreeSet::from_iter(self.labels.keys()), 0_u32);
         for (Level { label, size }, level) in pool.beside("topology", &self.topology) {
-            if !seen.insert(label) {
+            if !seen.insert(label) || label == "kubernetes.io/hostname" {
                 level.report(
                     "label",
                     "the pool sets this label already; keep one of the two",
@@ -340,7 +347,7 @@ impl Pool {
     }
 
     fn check_plugins(&self, pool: &Object) {
-        let of_gpus = Hardware::of(self.gpus.as_ref(), &[], &[]);
+        let of_gpus = Hardware::of(self.gpus.as_ref(), &[], &[], &BTreeMap::new());
         let mut resources = BTreeSet::from_iter(of_gpus.plugins().map(|it| &it.resource));
         let mut drivers = BTreeSet::from_iter(of_gpus.drivers().map(|it| ("DRA", &it.name)));
         if let Some(name) = resources.iter().find(|it| self.capacity.contains_key(**it)) {
@@ -382,7 +389,7 @@ impl Pool {
 /// Logs against the field `name` if the pools have too many devices in all.
 pub(super) fn limit_devices(object: &Object, name: &str, pools: &[Pool]) {
     let devices = |pool: &Pool| {
-        let of_gpus = Hardware::of(pool.gpus.as_ref(), &[], &[]);
+        let of_gpus = Hardware::of(pool.gpus.as_ref(), &[], &[], &BTreeMap::new());
         let plugins = pool.device_plugins.iter().chain(&of_gpus.device_plugins);
         let drivers = pool.dra_drivers.iter().chain(&of_gpus.dra_drivers);
         let counts = plugins.filter_map(|it| Some(it.settings()?.count));

@@ -112,6 +112,7 @@ impl Imported {
         Self {
             pool: mut node,
             notes,
+            ..
         }: Self,
     ) {
         let pool = &mut self.pool;

@@ -37,6 +37,7 @@ const PASSING_TAINTS: [&str; 7] = [
 #[derive(Clone)]
 pub struct Imported {
     pub pool: Pool,
+    pub first_node: String,
     pub notes: BTreeSet<String>,
 }
 
@@ -94,6 +95,7 @@ pub fn node(field: &Field) -> Option<Imported> {
     pool.kubelet.version = info("kubeletVersion").and_then(|text| Version::from_git_version(&text));
     let mut imported = Imported {
         pool,
+        first_node: value(field, &["metadata", "name"]).unwrap_or_default(),
         notes: BTreeSet::new(),
     };
     let taints = at(field, &["spec", "taints"]).and_then(|taints| taints.list(taint));

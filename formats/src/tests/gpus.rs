@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{assert_refused, fleet, rows, seeded};
-use crate::{Device, GpuModel};
+use crate::{Device, Gpu, GpuModel, Identity};
 
 /// Each profile of the 80 GB models, how many fit, and the memory slices that one may cover.
 const TABLE: [(&str, usize, &str); 7] = [
@@ -73,6 +73,8 @@ proptest! {
 fn hardware_that_cannot_be_is_refused() {
     let table = "
         gpus: {model: h10} => did you mean h100?
+        gpus: {model: a100} => a100-40gb or a100-80gb?
+        topology: [{label: kubernetes.io/hostname, size: 2}] => sets this label already
         gpus: {model: h100, mig: [4g.40gb, 4g.40gb]} => do not fit on one GPU
         gpus: {model: h100, mig: 1g.5gb} => no profile \"1g.5gb\"
         gpus: {model: h100, mig: dynamic} => add `api: dra`
@@ -90,5 +92,37 @@ fn hardware_that_cannot_be_is_refused() {
         draDrivers: [{devices: [{name: a, bindingConditions: [A]}]}] => bindingFailureConditions";
     for (fields, wanted) in rows(table) {
         assert_refused(fleet(format!("pools: [{{name: a, {fields}}}]")), wanted);
+    }
+}
+
+/// The product and the number of offers of each GPU of the pool's second node.
+fn gpus_of(fields: &str) -> String {
+    let fleet = fleet(format!("pools: [{{name: a, {fields}}}]")).unwrap();
+    let machine = Identity {
+        node: "a-1",
+        index: 1,
+        generation: 0,
+    };
+    let shown = |it: &Gpu| {
+        format!(
+            "{}/{}",
+            machine.own(&it.product).unwrap_or_default(),
+            it.offers.len()
+        )
+    };
+    Vec::from_iter(fleet.pools[0].hardware().gpus.iter().map(shown)).join(" ")
+}
+
+#[test]
+fn gpus_are_found_among_a_pools_devices() {
+    let table = "
+        gpus: {model: h100, count: 1}, devicePlugins: [{resource: nvidia.com/other}] => NVIDIA H100 80GB HBM3/1
+        devicePlugins: [{resource: nvidia.com/hostdev}, {count: 2}] => /1 /1
+        draDrivers: [{devices: [{name: a, attributes: {productName: [X, Y]}}]}] => Y/1
+        devicePlugins: [{count: 6}], labels: {nvidia.com/gpu.product: A-B-SHARED, nvidia.com/gpu.replicas: '3'} => A B/3 A B/3
+        devicePlugins: [{count: 4}], labels: {nvidia.com/gpu.product: A-MIG-3g.40gb, nvidia.com/gpu.slices.gi: '3'} => A/2 A/2
+        devicePlugins: [{resource: nvidia.com/mig-1g, count: 6}], labels: {nvidia.com/mig-1g.product: A-MIG-1g, nvidia.com/gpu.count: '2'} => A/3 A/3";
+    for (fields, wanted) in rows(table) {
+        assert_eq!(gpus_of(fields), wanted, "{fields}");
     }
 }

@@ -56,12 +56,14 @@ pub fn start(turn: &mut Turn, argv: &[String], lookup: Lookup) -> Step<i32> {
         turn.complain_as_shell(": not found");
         return Ok(127);
     }
+    let place = turn.place(name);
+    let is_assumed_absent = name.starts_with('/') && turn.files.is_assumed_absent(&place);
     let (why, code) = match turn.look(name) {
         _ if !name.contains('/') => return Err(Stop::Unread),
         Entry::File(file) if file.is_executable => return start_file(turn, &file.text, argv),
         Entry::File(_) | Entry::Folder => ("Permission denied", 126),
         // Whoever runs it by its full path knows that the image has it.
-        Entry::Absent if name.starts_with('/') && turn.files.is_assumed_absent(&turn.place(name)) => return Err(Stop::Unread),
+        Entry::Absent if is_assumed_absent => return Err(Stop::Unread),
         Entry::Absent => ("not found", 127),
         Entry::Promised | Entry::Unknown => return Err(Stop::Unread),
     };

@@ -105,7 +105,7 @@ pub(crate) fn gpu_list(config: &Config, edits: &str, product: Option<&String>) -
     let mut known = BTreeMap::<_, BTreeSet<_>>::new();
     for (place, at) in gpus(config, edits)
         .into_iter()
-        .filter(|it| all[it.0].product.is_some())
+        .filter(|it| !all[it.0].product.is_empty())
     {
         known
             .entry(place)
@@ -115,8 +115,8 @@ pub(crate) fn gpu_list(config: &Config, edits: &str, product: Option<&String>) -
     let mut lines = Vec::new();
     for (index, (place, partitions)) in known.iter().enumerate() {
         let (product, uuid) = (
-            all[*place].product.as_deref().unwrap_or_default(),
-            machine.fill(&all[*place].uuid),
+            machine.own(&all[*place].product).unwrap_or_default(),
+            machine.own(&all[*place].uuid).unwrap_or_default(),
         );
         lines.push(format!("GPU {index}: {product} (UUID: {uuid})\n"));
         lines.extend(
@@ -126,7 +126,7 @@ pub(crate) fn gpu_list(config: &Config, edits: &str, product: Option<&String>) -
                 .map(|(index, (profile, uuid))| {
                     format!(
                         "  MIG {profile:<11} Device {index:>2}: (UUID: {})\n",
-                        machine.fill(uuid)
+                        machine.own(uuid).unwrap_or_default()
                     )
                 }),
         );

@@ -291,3 +291,21 @@ async fn the_plugin_offers_partitions_under_either_strategy() {
         [0.5]
     );
 }
+
+#[tokio::test]
+async fn replicas_of_one_gpu_count_once_and_a_racing_crash_loop_holds_up_no_fault() {
+    let fleet = "pools: [{name: a, gpus: {model: h100, count: 1, timeSlicing: 3}, kubelet: {timeScale: 1000000}}]";
+    let fauxlet = Fauxlet::up(fleet).await;
+    let mut both = holder("both", "nvidia.com/gpu", "gpu: 30");
+    both["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpu"] = json!(2);
+    both["spec"]["containers"][0]["command"] = Value::Null;
+    both["spec"]["restartPolicy"] = json!("Always");
+    let objects = Objects::new(fauxlet.client());
+    objects.apply(both).await;
+    objects.phase("both", "Running").await;
+    assert_eq!(gauge(&fauxlet, "DEV_GPU_UTIL", &[]).await, [30.0]);
+    let xid = [
+        "fault", "gpu-xid", "a-0", "--xid", "79", "--for", "1s", "--wait",
+    ];
+    fauxlet.cli(&xid).await.success();
+}

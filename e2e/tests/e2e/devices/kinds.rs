@@ -66,7 +66,8 @@ async fn groups_have_capacities_counters_taints_and_conditions() {
                 .any(|it| it["status"].to_string().contains("Attached"))
         };
         fauxlet_e2e::eventually("an allocation", async || {
-            Ok(anyhow::ensure!(is_there().await))
+            anyhow::ensure!(is_there().await);
+            Ok(())
         })
         .await;
         assert_eq!(

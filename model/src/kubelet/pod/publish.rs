@@ -29,6 +29,8 @@ pub struct Publisher {
     due: Option<Time>,
     /// The serial number of the newest write, until that is answered.
     open: Option<u64>,
+    /// How many writes in a row have begun before the last was answered.
+    overlaps: u8,
     /// Whether that write removes conditions.
     has_removals: bool,
     backoff: Backoff,
@@ -86,8 +88,9 @@ impl Publisher {
         self.last.is_some() && self.due.is_none() && self.open.is_none()
     }
 
+    /// Not for a pod that changes faster than it can be written, since that would have no end.
     pub fn is_busy(&self) -> bool {
-        self.open.is_some() || self.is_held
+        self.open.is_some() && self.overlaps < 16 || self.is_held
     }
 
     pub fn retry_now(&mut self) {
@@ -228,6 +231,7 @@ impl PodSync<'_> {
         let last = publisher.last.clone().unwrap_or(Last::Shown(api.clone()));
         let patch = Draft::new(move || patch(&pod, last.status(), has_host_ips));
         let has_removals = obsolete(&api.status, publisher.last(api)).next().is_some();
+        publisher.overlaps = (publisher.open).map_or(0, |_| publisher.overlaps.saturating_add(1));
         (publisher.due, publisher.open, publisher.has_removals) =
             (None, Some(serial), has_removals);
         self.world.request(Request::PatchPod {
