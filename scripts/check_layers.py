@@ -11,9 +11,9 @@ ROOT = Path(__file__).resolve().parent.parent
 # A module may import only from earlier lines.
 LAYERS = [
     {"durable", "http_client"},
-    {"process", "temporary"},
+    {"process", "temporary", "history"},
     {"cluster", "control_plane"},
-    {"host"},
+    {"host", "report"},
     {"kubelet_api"},
     {"fleet"},
     {"http"},

@@ -221,6 +221,8 @@ async fn serve(
         taint: false,
         seed: fastrand::u64(..),
         name_prefix: String::new(),
+        // None, since nobody could read it in a temporary folder.
+        history: Default::default(),
     };
     let fleet = match stop.run_until_cancelled(Running::start(options)).await {
         Some(Ok(fleet)) => Arc::new(fleet),

@@ -3,7 +3,7 @@
 /** @import { Child, Request } from "./types.js" */
 import { curl, Refusal, send } from "./api.js";
 import { h, render } from "./dom.js";
-import { warning } from "./parts.js";
+import { warning } from "./layout.js";
 import { reason } from "./text.js";
 
 /**

@@ -3,9 +3,10 @@
 /** @import { Entry, FaultDetail, FaultSummary, JournalPage, View } from "./types.js" */
 import { get } from "./api.js";
 import { h, render } from "./dom.js";
+import { badge, card, empty, facts, heading, table } from "./layout.js";
 import { fleet } from "./live.js";
-import { card, empty, facts, heading, journal, nodeLink, table } from "./parts.js";
-import { badge, FAULT_STATES } from "./states.js";
+import { journal, nodeLink } from "./parts.js";
+import { FAULT_STATES } from "./states.js";
 import { clock, number } from "./text.js";
 import { timeline } from "./timeline-view.js";
 

@@ -3,8 +3,9 @@
 /** @import { Child, NodeSummary, View } from "./types.js" */
 import { h, render, within } from "./dom.js";
 import { Grid } from "./grid.js";
+import { card, heading } from "./layout.js";
 import { fleet } from "./live.js";
-import { card, faultList, heading, injectButton } from "./parts.js";
+import { faultList, injectButton } from "./parts.js";
 import { faultsUnderWay, NODE_STATES, stateOf } from "./states.js";
 import { number } from "./text.js";
 

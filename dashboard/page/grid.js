@@ -2,7 +2,8 @@
 
 /** @import { NodeSummary } from "./types.js" */
 import { edit, h, render, within } from "./dom.js";
-import { card, empty, nodePath } from "./parts.js";
+import { card, empty } from "./layout.js";
+import { nodePath } from "./parts.js";
 import { NODE_STATES, stateOf } from "./states.js";
 import { byName, counted } from "./text.js";
 

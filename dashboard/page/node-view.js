@@ -4,9 +4,10 @@
 import { get } from "./api.js";
 import { h, render } from "./dom.js";
 import { zoneOf } from "./grid.js";
+import { badge, card, empty, facts, heading, table, warning } from "./layout.js";
 import { fleet } from "./live.js";
-import { card, empty, facts, faultList, heading, injectButton, journal, table, warning } from "./parts.js";
-import { badge, NODE_STATES, stateOf, verdict } from "./states.js";
+import { faultList, injectButton, journal } from "./parts.js";
+import { NODE_STATES, stateOf, verdict } from "./states.js";
 import { byName, clock, counted, duration, number } from "./text.js";
 
 const KEPT_ENTRIES = 40;

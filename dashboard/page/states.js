@@ -1,7 +1,7 @@
 // The states that the page tells apart. Each has a sign, so that none rests on colour alone.
 
 /** @import { FaultSummary, NodeSummary } from "./types.js" */
-import { h } from "./dom.js";
+import { badge } from "./layout.js";
 import { fleet } from "./live.js";
 
 export const NODE_STATES = {
@@ -42,11 +42,6 @@ export function isUnderWay(fault) {
 /** The faults that have not recovered, the newest first. */
 export function faultsUnderWay() {
   return Object.values(fleet.faults).filter(isUnderWay).reverse();
-}
-
-/** @param {{label: string, sign: string, tone: string}} state */
-export function badge({ label, sign, tone }) {
-  return h("span", { class: `badge ${tone}` }, h("span", { "aria-hidden": "true" }, sign), label);
 }
 
 /**

@@ -2,9 +2,10 @@
 
 /** @import { FaultSummary, View } from "./types.js" */
 import { h, render } from "./dom.js";
+import { badge, card, empty, heading } from "./layout.js";
 import { fleet } from "./live.js";
-import { card, empty, faultLink, heading, healButton, injectButton, targets } from "./parts.js";
-import { badge, FAULT_STATES, faultsUnderWay, isUnderWay } from "./states.js";
+import { faultLink, healButton, injectButton, targets } from "./parts.js";
+import { FAULT_STATES, faultsUnderWay, isUnderWay } from "./states.js";
 import { clock, counted, duration } from "./text.js";
 
 /** How many of the faults that are over are shown. */

@@ -2,7 +2,7 @@
 
 import { keepToken, token } from "./api.js";
 import { h } from "./dom.js";
-import { warning } from "./parts.js";
+import { warning } from "./layout.js";
 
 /**
  * @param {HTMLElement} place

@@ -29,6 +29,7 @@ mod pod_resources;
 mod power;
 mod report;
 mod resources;
+mod runs;
 #[cfg(any(test, feature = "sim"))]
 pub mod sim;
 mod strikes;
@@ -53,6 +54,7 @@ pub use mount::Mount;
 pub use plugin_io::*;
 pub use power::{Demands, KubeletStep, Life, Power};
 pub use report::*;
+pub use runs::RunNews;
 pub use usage::{ContainerUsage, Usage};
 
 /// Something that happens to a node.
@@ -93,6 +95,7 @@ pub enum Effect {
     Save(Checkpoint),
     /// This has been put among the [`Disk::mounts`], or taken out.
     SaveMount(Box<Mount>),
+    Run(Box<RunNews>),
     /// A line for the journal, about a pod (as `namespace/name`) or the node.
     Note {
         kind: &'static str,
@@ -161,6 +164,7 @@ impl Model {
             }
             kubelet.wake_pods(&pods_hit);
         }
+        world.tell_of_runs();
     }
 
     /// How many containers or checkpoints an [`Input::Strike`] would hit.

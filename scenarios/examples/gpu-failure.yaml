@@ -3,6 +3,7 @@
 name: a training Job moves off a GPU that fails
 fleet:
   pools: [{name: gpu, count: 2, devicePlugins: [{resource: nvidia.com/gpu, count: 1}]}]
+invariants: all
 steps:
 - apply:
     apiVersion: batch/v1

@@ -3,6 +3,7 @@
 name: an Indexed Job outlasts Xid 79
 fleet:
   pools: [{name: train, count: 3, gpus: {model: h100, count: 1, api: dra}}]
+invariants: all
 steps:
 - apply:
   - apiVersion: resource.k8s.io/v1

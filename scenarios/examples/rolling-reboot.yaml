@@ -4,6 +4,7 @@ name: a rolling reboot keeps within a PodDisruptionBudget
 fleet:
   pools: [{name: node, count: 3, capacity: {cpu: 4}, timing: {boot: 1s}}]
   behaviors: [{match: {labels: {app: web}}, readyAfter: 1s}]
+invariants: all
 steps:
 - apply: manifests/web.yaml
 - wait: {get: pdb/web, path: .status.currentHealthy, equals: 3}

@@ -11,6 +11,7 @@ fleet:
     capacity: {cpu: 4}
     labels: {topology.kubernetes.io/zone: [a, b, c]}
     kubelet: {leaseInterval: 1s}
+invariants: all
 steps:
 - apply: manifests/web.yaml
 - wait: {get: deployment/web, path: .status.readyReplicas, equals: 3}

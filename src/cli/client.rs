@@ -12,6 +12,7 @@ use tokio::time::timeout;
 
 use super::{CommandError, DEFAULT_ADDRESS};
 use crate::fleet::{URL_FILE, is_in_use};
+use crate::history::{ReadError, Reader};
 use crate::http::Token;
 use crate::http_client::{direct, explain};
 
@@ -61,7 +62,7 @@ pub struct ServerArgs {
     /// The fleet's API [default: the value of FAUXLET_SERVER, else http://127.0.0.1:10280]
     #[arg(long, value_name = "URL", conflicts_with = "dir")]
     server: Option<String>,
-    /// The folder of the running fleet, in place of --server
+    /// The folder of the fleet, in place of --server
     #[arg(long, value_name = "DIR")]
     pub dir: Option<PathBuf>,
     #[command(flatten)]
@@ -69,6 +70,16 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
+    /// The history of `--dir`, if no fleet runs there.
+    pub fn history(&self) -> Result<Option<Reader>, CommandError> {
+        let runs = |dir: &Path| is_in_use(dir).unwrap_or(true);
+        let stopped = self.dir.as_deref().filter(|dir| !runs(dir));
+        match stopped.map(Reader::open).transpose() {
+            Err(ReadError::Absent(_)) => Ok(None),
+            opened => Ok(opened?),
+        }
+    }
+
     pub fn client(&self) -> Result<Client, CommandError> {
         let url = match (&self.server, &self.dir) {
             (Some(url), _) => url.clone(),

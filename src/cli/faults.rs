@@ -2,13 +2,14 @@
 
 use clap::Args;
 use http::Method;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::CommandError;
 use super::client::{ServerArgs, items};
+use super::history::require_whole;
 use super::output::{Format, cell, clock, print, print_json, remark, table};
 use super::wait::Timeout;
-use crate::fleet::FaultState;
+use crate::fleet::{FaultState, recorded_faults};
 
 /// How many of a fault's targets one line names.
 const NAMED: usize = 5;
@@ -33,7 +34,25 @@ impl FaultsArgs {
         let path = self
             .id
             .map_or("/v1/faults".to_owned(), |id| format!("/v1/faults/{id}"));
-        let answer = self.server.client()?.get(&path).await?;
+        let answer = match self.server.history()? {
+            None => self.server.client()?.get(&path).await?,
+            Some(mut reader) => {
+                let all = recorded_faults(&mut reader);
+                require_whole(&reader).unwrap_or_else(remark);
+                match self
+                    .id
+                    .map(|id| all.iter().rfind(|it| it.id == id).ok_or(id))
+                {
+                    None => json!({"items": all}),
+                    Some(Ok(fault)) => json!(fault),
+                    Some(Err(id)) => {
+                        return Err(CommandError::Input(format!(
+                            "the history has no fault {id}"
+                        )));
+                    }
+                }
+            }
+        };
         match (self.output, self.id) {
             (Format::Json, _) => print_json(&answer),
             (Format::Text, Some(_)) => print(detail(&answer)),

@@ -1,11 +1,13 @@
 //! `fauxlet journal`.
 
 use clap::Args;
+use fauxlet_history::{Record, What};
 use http::Method;
 use serde_json::Value;
 
 use super::CommandError;
 use super::client::{Client, ServerArgs, items};
+use super::history::require_whole;
 use super::output::{Format, cell, clock, one_line, print};
 use crate::http_client::encode;
 
@@ -13,6 +15,7 @@ use crate::http_client::encode;
 #[command(after_help = "\
 Examples:
   fauxlet journal --node gpu-0
+  fauxlet journal --dir ./cluster     also once it has stopped
   fauxlet journal -f -o json      one JSON object a line, as things happen")]
 pub struct JournalArgs {
     /// Keep printing new entries
@@ -33,6 +36,17 @@ pub struct JournalArgs {
 
 impl JournalArgs {
     pub async fn run(self) -> Result<(), CommandError> {
+        if let Some(mut reader) = self.server.history()? {
+            for Record(_, what) in &mut reader {
+                if let What::Journal(entry) = what
+                    && self.node.as_ref().is_none_or(|it| entry["node"] == **it)
+                    && self.fault.is_none_or(|it| entry["fault"] == it)
+                {
+                    self.print(&entry)?;
+                }
+            }
+            return require_whole(&reader);
+        }
         let client = self.server.client()?;
         let node = self
             .node

@@ -5,6 +5,7 @@ mod client;
 mod fault;
 mod faults;
 mod generate;
+mod history;
 mod journal;
 mod kubectl;
 mod nodes;
@@ -42,7 +43,7 @@ Examples:
   fauxlet kubectl get nodes
   fauxlet fault reboot node-0 --for 30s
 
-Exit codes: 0 success, 1 a scenario's check failed, 2 bad arguments or file, 3 the environment failed."
+Exit codes: 0 success, 1 a check failed, 2 bad arguments or file, 3 the environment failed."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -70,6 +71,10 @@ enum Command {
     Scale(nodes::ScaleArgs),
     /// Print what has happened to the fleet
     Journal(journal::JournalArgs),
+    /// Hold a folder's history to the invariants
+    Check(history::CheckArgs),
+    /// Make a page, or figures, of the histories of folders
+    Report(history::ReportArgs),
     /// Run the matching kubectl on the cluster of `fauxlet up`
     Kubectl(kubectl::KubectlArgs),
     /// Check a file, and print it as JSON with its defaults filled in
@@ -96,6 +101,8 @@ impl Command {
             Self::Nodes(args) => args.run().await,
             Self::Scale(args) => args.run().await,
             Self::Journal(args) => args.run().await,
+            Self::Check(args) => args.run(),
+            Self::Report(args) => args.run(),
             Self::Kubectl(args) => args.run().await,
             Self::Validate(args) => args.run(),
             Self::Clean(args) => args.run().await,

@@ -18,10 +18,12 @@ use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::client::TokenArgs;
+use super::history::HistoryArgs;
 use super::output::remark;
 use super::signals::Signals;
 use super::{CommandError, DEFAULT_ADDRESS, progress};
 use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
+use crate::history;
 use crate::http::{Api, Token};
 
 /// The fleet of a start with no arguments.
@@ -120,6 +122,8 @@ struct FleetArgs {
     /// Makes random times and choices repeatable [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    history: HistoryArgs,
 }
 
 pub fn fleet_name(text: &str) -> Result<String, String> {
@@ -270,6 +274,10 @@ impl FleetArgs {
             taint,
             seed,
             name_prefix: String::new(),
+            history: history::Options {
+                size: self.history.history_size,
+                ..Default::default()
+            },
         });
         let fleet = tokio::select! {
             biased;

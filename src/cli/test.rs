@@ -10,6 +10,7 @@ use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use super::CommandError;
+use super::history::HistoryArgs;
 use super::output::{self, one_line, shell_word};
 use super::signals::Signals;
 use crate::scenario::{self, Case, Cause, Narration, Outcome, Scenario, Settings, Verdict};
@@ -43,6 +44,11 @@ pub struct TestArgs {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a page for each case into this folder
+    #[arg(long, value_name = "FOLDER")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    history: HistoryArgs,
     /// Decides every random choice [default: a new one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -64,8 +70,10 @@ impl TestArgs {
             kubeconfig: self.kubeconfig.clone(),
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             keep: self.keep,
+            history_size: self.history.history_size,
             interrupt: CancellationToken::new(),
         };
+        self.check_history_needs(&scenarios)?;
         // Finds a bad path now, and leaves no report of an earlier run behind.
         self.write_junit(&[], settings.seed)
             .map_err(CommandError::Input)?;
@@ -92,6 +100,24 @@ impl TestArgs {
         causes.chain(interrupted).max().map_or(Ok(()), |cause| {
             Err(CommandError::Reported(exit_code(cause)))
         })
+    }
+
+    fn check_history_needs(&self, scenarios: &[Scenario]) -> Result<(), CommandError> {
+        let is_needed = self.report.is_some() || scenarios.iter().any(|it| it.invariants.is_some());
+        if is_needed && self.history.history_size == 0 {
+            return Err(CommandError::Input(
+                "--report and `invariants` need a history; leave out --history-size 0".to_owned(),
+            ));
+        }
+        let make = |folder: &PathBuf| {
+            std::fs::create_dir_all(folder).map_err(|error| {
+                CommandError::Input(format!(
+                    "--report: cannot make {}: {error}",
+                    folder.display()
+                ))
+            })
+        };
+        self.report.iter().try_for_each(make)
     }
 
     /// Every scenario, or else the problems of them all.
@@ -156,7 +182,7 @@ impl TestArgs {
         ));
         let mut outcomes = stream::iter(cases.iter().enumerate())
             .map(async |(index, (scenario, case))| {
-                (index, self.run_case(scenario, case, settings).await)
+                (index, self.run_case(index, scenario, case, settings).await)
             })
             .buffer_unordered(self.jobs.get());
         while let Some((index, outcome)) = outcomes.next().await {
@@ -165,7 +191,13 @@ impl TestArgs {
         }
     }
 
-    async fn run_case(&self, scenario: &Scenario, case: &Case, settings: &Settings) -> Outcome {
+    async fn run_case(
+        &self,
+        index: usize,
+        scenario: &Scenario,
+        case: &Case,
+        settings: &Settings,
+    ) -> Outcome {
         let whose = match self.jobs.get() {
             1 => String::new(),
             _ => format!("{}: ", one_line(&scenario.title(case))),
@@ -175,7 +207,11 @@ impl TestArgs {
             Narration::Output(line) => say(&format!("   |  {whose}{line}")),
         };
         let narrate = self.verbose.then_some(&narrate as &dyn Fn(Narration));
-        let mut outcome = scenario::run_case(scenario, case, settings, narrate).await;
+        let page = self
+            .report
+            .as_ref()
+            .map(|folder| folder.join(page_name(index, &scenario.title(case))));
+        let mut outcome = scenario::run_case(scenario, case, settings, narrate, page).await;
         if let Verdict::Failed(failure) = &mut outcome.verdict {
             failure.message += &format!(
                 "\nto run it again:\n  {}",
@@ -233,6 +269,14 @@ impl TestArgs {
         };
         write().map_err(|error| format!("--junit: cannot write {}: {error}", path.display()))
     }
+}
+
+fn page_name(index: usize, title: &str) -> String {
+    let words = title
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|it| !it.is_empty());
+    let name = Vec::from_iter(words).join("-").to_lowercase();
+    format!("{:03}-{name:.80}.html", index + 1)
 }
 
 /// The first signal interrupts, and the second gives up on cleaning up.

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::call::{self, NODES, PODS, Resource, SLICES, Target};
+use super::call::{self, NODES, PODS, Resource, SLICES};
 use super::follow::{NodeFollower, Unseen};
 use super::gate::Port;
 use super::inbox::News;
@@ -32,9 +32,12 @@ pub struct State {
 /// A kind that is watched.
 pub trait Kind: Row + Default + DeserializeOwned + Send + Sync + 'static {
     const RESOURCE: Resource;
+    const NAME: &str;
+    /// The field selector of those that are cached, if not all are.
+    const CACHED: Option<&str> = None;
 
-    fn watched() -> Target {
-        Self::RESOURCE.all()
+    fn is_cached(&self) -> bool {
+        Self::CACHED.is_none() || !self.node_name().is_empty()
     }
     fn table(state: &mut State) -> &mut Table<Self>;
     fn announce(state: &mut State, change: Change<Self>);
@@ -218,6 +221,7 @@ impl Row for Node {
 
 impl Kind for Node {
     const RESOURCE: Resource = NODES;
+    const NAME: &str = "Node";
 
     fn table(state: &mut State) -> &mut Table<Self> {
         &mut state.nodes
@@ -262,10 +266,8 @@ impl Row for Pod {
 
 impl Kind for Pod {
     const RESOURCE: Resource = PODS;
-
-    fn watched() -> Target {
-        PODS.all().with("fieldSelector", "spec.nodeName!=")
-    }
+    const NAME: &str = "Pod";
+    const CACHED: Option<&str> = Some("spec.nodeName!=");
 
     fn table(state: &mut State) -> &mut Table<Self> {
         &mut state.pods
@@ -303,6 +305,7 @@ impl Row for Slice {
 
 impl Kind for Slice {
     const RESOURCE: Resource = SLICES;
+    const NAME: &str = "ResourceSlice";
 
     fn table(state: &mut State) -> &mut Table<Self> {
         &mut state.slices

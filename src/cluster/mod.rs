@@ -13,6 +13,7 @@ mod csi_drivers;
 mod csi_node;
 mod events;
 mod follow;
+mod followers;
 mod gate;
 mod inbox;
 mod kubeconfig;
@@ -37,8 +38,8 @@ mod watch;
 mod writer;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fauxlet_formats::Version;
@@ -47,12 +48,14 @@ use kube::config::Kubeconfig;
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use crate::history::History;
 use cache::Cache;
 use call::{Call, parse};
 use writer::Writer;
 
 pub use adoption::LeaseHolder;
 pub use follow::NodeFollower;
+pub use followers::Followers;
 pub use gate::Gate;
 pub use link::Link;
 pub use permissions::Needs;
@@ -119,6 +122,7 @@ struct Connection {
     has_dra: bool,
     writer: Arc<Writer>,
     cache: Cache,
+    history: OnceLock<History>,
     watches: watch::Started,
     reads: reads::Reads,
     classes: slices::DeviceClasses,
@@ -151,6 +155,7 @@ impl Cluster {
             version: Version::from_git_version(&version).ok_or(Error::Version(version))?,
             has_dra,
             cache: Cache::default(),
+            history: OnceLock::new(),
             watches: watch::Started::default(),
             reads: reads::Reads::default(),
             classes: slices::DeviceClasses::default(),
@@ -162,6 +167,15 @@ impl Cluster {
             shared: Arc::new(shared),
             _stop: Arc::new(stop.drop_guard()),
         })
+    }
+
+    /// Has the watches, which must not run yet, record what they see.
+    pub fn record_in(&self, history: History) {
+        self.shared.history.get_or_init(|| history);
+    }
+
+    pub fn history(&self) -> History {
+        self.shared.history.get().cloned().unwrap_or_default()
     }
 
     /// The API server's URL.

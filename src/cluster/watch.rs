@@ -1,9 +1,10 @@
-//! Lists and watches, which keep the cache up to date.
+//! Lists and watches, which keep the cache and the history up to date.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fauxlet_history::What;
 use fauxlet_model::api::{ApiError, Node, Pod};
 use futures::TryStreamExt;
 use http_body_util::BodyExt;
@@ -19,6 +20,7 @@ use super::call::{Target, parse, peek_version};
 use super::table::Table;
 use super::writer::{Backoff, Writer};
 use super::{Class, Cluster, Connection, Error, Slice};
+use crate::history::{History, Scope, Sighting};
 
 const PAGE_SIZE: &str = "500";
 /// How often the first list is tried while the server fails.
@@ -49,6 +51,15 @@ impl Cluster {
             started.slices.get_or_try_init(start).await?;
         }
         Ok(())
+    }
+}
+
+/// The pods that wait for a node are watched only for a history that has them.
+fn watched<T: Kind>(shared: &Connection) -> Target {
+    let scope = shared.history.get().and_then(History::scope);
+    match T::CACHED.filter(|_| scope.is_none_or(|it| *it == Scope::Nodes)) {
+        Some(selector) => T::RESOURCE.all().with("fieldSelector", selector),
+        None => T::RESOURCE.all(),
     }
 }
 
@@ -139,14 +150,23 @@ pub async fn list(
 async fn refill<T: Kind>(shared: &Connection) -> Result<String, ApiError> {
     let number = |version: &str| version.parse().unwrap_or(0);
     let mut listed = HashSet::new();
+    let (history, kind) = (shared.history.get().cloned().unwrap_or_default(), || {
+        T::NAME.to_owned()
+    });
+    history.record(What::Listing { kind: kind() });
     let take = |page: &Page| {
         let version = number(&page.metadata.resource_version);
-        for object in page.objects::<T>().map(Arc::new) {
+        page.items
+            .iter()
+            .flatten()
+            .for_each(|it| history.object(Sighting::Listed, T::NAME, it.get()));
+        for object in page.objects::<T>().filter(T::is_cached).map(Arc::new) {
             listed.insert(object.meta().uid.clone());
             shared.cache.update(|table| table.listed(object, version));
         }
     };
-    let version = list(&shared.writer, T::watched(), take).await?;
+    let version = list(&shared.writer, watched::<T>(shared), take).await?;
+    history.record(What::Synced { kind: kind() });
     let end = |table: &mut Table<T>| table.end_list(&listed, number(&version));
     shared.cache.update(end);
     Ok(version)
@@ -154,7 +174,7 @@ async fn refill<T: Kind>(shared: &Connection) -> Result<String, ApiError> {
 
 /// Follows one watch to its end, and returns the version to resume from, or `None` to list again.
 async fn watch<T: Kind>(shared: &Connection, mut version: String) -> Option<String> {
-    let target = T::watched()
+    let target = watched::<T>(shared)
         .with("watch", "true")
         .with("allowWatchBookmarks", "true")
         .with("resourceVersion", &version);
@@ -167,6 +187,9 @@ async fn watch<T: Kind>(shared: &Connection, mut version: String) -> Option<Stri
         let read = timeout(SILENCE, lines.read_until(b'\n', &mut line)).await;
         if !matches!(read, Ok(Ok(_))) || !line.ends_with(b"\n") {
             return Some(version);
+        }
+        if let Some(history) = shared.history.get() {
+            record(history, T::NAME, &line);
         }
         if let Some(reached) = apply::<T>(shared, &line)? {
             version = reached;
@@ -187,6 +210,20 @@ enum EventType {
     Modified,
     Deleted,
     Bookmark,
+}
+
+fn record(history: &History, kind: &str, line: &[u8]) {
+    if let Some(Ok(WatchEvent::<&RawValue> { r#type, object })) =
+        history.scope().map(|_| parse(line))
+    {
+        match r#type {
+            EventType::Added | EventType::Modified => {
+                history.object(Sighting::Put, kind, object.get())
+            }
+            EventType::Deleted => history.object(Sighting::Gone, kind, object.get()),
+            EventType::Bookmark => {}
+        }
+    }
 }
 
 /// Applies one line of a watch and returns its version, if it has one. An error, such as that of an
@@ -211,7 +248,7 @@ fn apply<T: Kind>(shared: &Connection, line: &[u8]) -> Option<Option<String>> {
             (r#type, object.flatten(), version)
         }
     };
-    match (event, object) {
+    match (event, object.filter(T::is_cached)) {
         (EventType::Bookmark, _) | (_, None) => {}
         (EventType::Deleted, Some(object)) => {
             shared.cache.update(|it| it.watched_deletion(&object))

@@ -36,6 +36,7 @@ use self::supervisor::Supervisor;
 
 pub use self::binaries::Binaries;
 pub use self::error::Error;
+pub use self::flags::value_of;
 pub use self::folder::KUBECONFIG_FILE;
 pub use self::supervisor::needs;
 

@@ -110,6 +110,19 @@ pub struct Progress {
     pub error: Option<String>,
 }
 
+impl Progress {
+    pub fn pending(target: Arc<str>) -> Self {
+        Self {
+            target,
+            state: FaultState::Pending,
+            times: Times::default(),
+            containers: None,
+            hits: None,
+            error: None,
+        }
+    }
+}
+
 /// The moments of a fault. One that was ended before its turn has only the last.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -142,30 +155,25 @@ pub struct Record {
 
 impl Record {
     pub fn new(id: u64, fault: Fault, seed: u64, targets: Vec<Arc<str>>) -> Self {
-        let pending = |target| Progress {
-            target,
-            state: FaultState::Pending,
-            times: Times::default(),
-            containers: None,
-            hits: None,
-            error: None,
-        };
         Self {
             id,
             fault,
             healed: CancellationToken::new(),
             seed,
             created_at: Timestamp::now(),
-            progress: Mutex::new(targets.into_iter().map(pending).collect()),
+            progress: Mutex::new(targets.into_iter().map(Progress::pending).collect()),
         }
     }
 
     /// Moves the target whose turn is `turn` on.
-    pub fn advance(&self, turn: usize, state: FaultState, error: Option<String>) {
+    pub fn advance(
+        &self,
+        turn: usize,
+        state: FaultState,
+        error: Option<String>,
+    ) -> Option<Progress> {
         let mut all = self.progress.lock();
-        let Some(progress) = all.get_mut(turn) else {
-            return;
-        };
+        let progress = all.get_mut(turn)?;
         let now = Some(Timestamp::now());
         match state {
             FaultState::Pending => {}
@@ -175,6 +183,7 @@ impl Record {
         }
         progress.state = state;
         progress.error = error;
+        Some(progress.clone())
     }
 
     pub fn count_hits(&self, turn: usize, hits: Option<usize>) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Fault};
+use fauxlet_history::What;
 
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
@@ -146,6 +147,16 @@ impl Running {
             ..Entry::new("fault-added", message)
         });
         let view = record.view();
+        self.history().record(What::Fault(fauxlet_history::Fault {
+            id,
+            request: serde_json::json!(view.request),
+            seed: view.seed,
+            targets: view
+                .progress
+                .iter()
+                .map(|it| it.target.to_string())
+                .collect(),
+        }));
         tokio::spawn(runner::run(core.clone(), record, victims));
         Ok(view)
     }

@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use fauxlet_history::What;
 use futures::{Stream, StreamExt, stream};
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::watch;
 use utoipa::ToSchema;
+
+use crate::history::History;
 
 /// How many entries are kept. Older ones make room.
 const CAPACITY: usize = 20_000;
@@ -84,6 +87,7 @@ impl Filter {
 pub struct Journal {
     kept: Mutex<Kept>,
     written: watch::Sender<()>,
+    history: History,
 }
 
 #[derive(Debug)]
@@ -103,6 +107,13 @@ impl Default for Kept {
 }
 
 impl Journal {
+    pub(super) fn new(history: History) -> Self {
+        Self {
+            history,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn record(&self, mut entry: Entry) {
         if entry.message.len() > MAX_MESSAGE {
             let end = entry.message.floor_char_boundary(MAX_MESSAGE);
@@ -119,6 +130,9 @@ impl Journal {
         *kept.totals.entry(entry.kind).or_default() += 1;
         if kept.entries.len() == CAPACITY {
             kept.entries.pop_front();
+        }
+        if self.history.scope().is_some() {
+            self.history.record(What::Journal(serde_json::json!(entry)));
         }
         kept.entries.push_back(entry);
         drop(kept);

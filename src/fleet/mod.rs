@@ -22,6 +22,7 @@ mod overview;
 mod ownership;
 mod peers;
 mod pools;
+mod recording;
 mod removal;
 mod runner;
 mod running;
@@ -38,6 +39,7 @@ pub use nodes::{NodeDetail, NodeView, node_order, split_node_name};
 pub use options::{Options, Target};
 pub use overview::{FaultSummary, NodeSummary};
 pub use peers::{Membership, PEER_BODY_BYTES, PEER_PATH, PROMPT, Peers};
+pub use recording::recorded_faults;
 pub use removal::Leftovers;
 pub use running::Running;
 

@@ -22,6 +22,7 @@ pub struct Options {
     pub seed: u64,
     /// The start of its pools' names, if that is drawn anew for each run. No random choice follows it.
     pub name_prefix: String,
+    pub history: crate::history::Options,
 }
 
 impl Options {

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use fauxlet_formats::Component;
+use fauxlet_history::What;
+
 use super::journal::{Entry, Journal};
 use super::nodes::{Member, NodeView};
 use crate::cluster::Cluster;
@@ -22,10 +25,14 @@ pub fn view(cluster: &Cluster, member: &Member) -> NodeView {
 
 /// Tells of the beginning and the end of each outage.
 pub async fn keep_telling(cluster: &Cluster, journal: &Journal) {
-    let until = async |is_silent| {
+    let until = async |is_silent: bool| {
         while (cluster.silence() > SILENCE) != is_silent {
             tokio::time::sleep(LOOK_INTERVAL).await;
         }
+        cluster.history().record(What::Component {
+            name: Component::ApiServer,
+            up: !is_silent,
+        });
     };
     loop {
         until(true).await;

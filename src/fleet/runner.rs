@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_formats::{Action, ClusterFault, Component};
+use fauxlet_history::What;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use tokio::task::coop::unconstrained;
@@ -82,7 +83,7 @@ impl Turn<'_> {
                 outcome.unwrap_or_else(|| has_begun.then_some(()).ok_or(too_late.to_owned()))
             }
             Victim::Elsewhere(_) => {
-                return self.record.advance(self.index, FaultState::Recovered, None);
+                return self.advance(FaultState::Recovered, None);
             }
             Victim::Component(component) => self.on_component(*component).await,
         };
@@ -161,6 +162,10 @@ impl Turn<'_> {
         {
             let mut holds = self.core.holds.lock().await;
             *holds.entry(component).or_default() += 1;
+            self.core.host.history.record(What::Component {
+                name: component,
+                up: false,
+            });
             plane()?.stop_component(component).await;
         }
         self.reach(FaultState::Active, None);
@@ -174,6 +179,10 @@ impl Turn<'_> {
                 holds.remove(&component);
                 let started = plane()?.start_component(component).await;
                 started.map_err(|error| error.to_string())?;
+                self.core.host.history.record(What::Component {
+                    name: component,
+                    up: true,
+                });
             }
             self.core.component_started.notify_waiters();
         }
@@ -241,6 +250,14 @@ impl Turn<'_> {
             fault: Some(id),
             ..Entry::new(entry, format!("fault {id} ({kind}) {what}"))
         });
-        self.record.advance(self.index, state, error);
+        self.advance(state, error);
+    }
+
+    fn advance(&self, state: FaultState, error: Option<String>) {
+        let progress = serde_json::json!(self.record.advance(self.index, state, error));
+        self.core.host.history.record(What::Turn {
+            fault: self.record.id,
+            progress,
+        });
     }
 }

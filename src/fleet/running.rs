@@ -21,8 +21,9 @@ use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order,
 use super::ownership::Ownership;
 use super::saved::Saved;
 use super::{Error, Peers, Refusal, outage, removal};
-use crate::cluster::{self, Cluster};
+use crate::cluster::{self, Cluster, Followers};
 use crate::control_plane::ControlPlane;
+use crate::history::History;
 use crate::host;
 
 /// How long a stop waits for its last events, and for the removal of its Lease.
@@ -38,6 +39,7 @@ pub struct Core {
     pub seed: u64,
     pub adoption: Rules,
     pub cluster: Cluster,
+    pub followers: Option<Arc<Followers>>,
     pub host: Arc<host::HostContext>,
     pub journal: Arc<Journal>,
     pub roster: RwLock<Roster>,
@@ -141,6 +143,7 @@ impl Running {
     pub async fn shutdown(&self) -> Result<(), Error> {
         let core = &self.core;
         core.stopping.cancel();
+        self.history().close();
         let saved = core.saved.lock().await;
         let members = core.members();
         join_nodes(members.iter().map(|member| member.stop())).await;
@@ -270,6 +273,15 @@ impl Running {
         self.core.folder.path()
     }
 
+    pub fn history(&self) -> &History {
+        &self.core.host.history
+    }
+
+    /// What records other kinds than Nodes and pods, if the history has those.
+    pub fn followers(&self) -> Option<&Arc<Followers>> {
+        self.core.followers.as_ref()
+    }
+
     /// What has happened.
     pub fn journal(&self) -> &Arc<Journal> {
         &self.core.journal
@@ -332,6 +344,7 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.core.stopping.cancel();
+        self.history().close();
         self.core.cluster.shutdown();
         *self.core.roster.write() = Roster::default();
         self.core.plane.lock().take();

@@ -24,8 +24,8 @@ use super::options::{Options, Target};
 use super::ownership::Ownership;
 use super::running::{Core, Readiness, fail};
 use super::saved::Saved;
-use super::{Error, Peers, Running, open_files, outage, volumes};
-use crate::cluster::{Cluster, Needs, Presence};
+use super::{Error, Peers, Running, open_files, outage, recording, volumes};
+use crate::cluster::{Cluster, Followers, Needs, Presence};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
 
@@ -72,7 +72,10 @@ impl Running {
         let (identity, is_alone) = (folder.identity()?, plane.is_some());
         let presence =
             Presence::begin(&cluster, (name, &player), &identity, info, is_alone).await?;
-        let (journal, readiness) = (Arc::new(Journal::default()), watch::Sender::default());
+        let (journal, readiness) = (
+            Arc::new(Journal::new(cluster.history())),
+            watch::Sender::default(),
+        );
         // A control plane of the fleet's own reaches nodes at their own addresses.
         let endpoint = port.as_ref().filter(|_| plane.is_none());
         let endpoint = endpoint.map(|port| port.address);
@@ -92,6 +95,7 @@ impl Running {
             shard: options.target.shard(),
             peers: peers.map(Arc::new),
             seed: options.seed,
+            followers: cluster.followers().await?,
             cluster,
             journal,
             roster: Default::default(),
@@ -196,8 +200,9 @@ impl Running {
         core.readiness.send_modify(|now| now.nodes = nodes);
         tokio::spawn(async move {
             let outages = outage::keep_telling(&core.cluster, &core.journal);
-            let work = futures::future::join4(
+            let work = futures::future::join5(
                 core.play(),
+                OptionFuture::from(core.followers.as_ref().map(Followers::follow_new_kinds)),
                 core.keep_sweeping(),
                 outages,
                 core.keep_volumes(),
@@ -250,6 +255,7 @@ impl Core {
             let age = plane.age().as_secs_f64();
             let message = format!("the control plane takes pods, {age:.1}s after its start");
             self.journal.record(Entry::new("cluster-ready", message));
+            OptionFuture::from(self.followers.as_ref().map(Followers::follow_all)).await;
         }
         Ok(())
     }
@@ -340,6 +346,7 @@ async fn reach_cluster(
             (None, cluster)
         }
     };
+    recording::begin(options, folder, &cluster, plane.as_ref())?;
     cluster.watch(true).await?;
     Ok((plane, cluster))
 }

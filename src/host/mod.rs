@@ -17,6 +17,7 @@ use fauxlet_model::api::{Player, Uid};
 use fauxlet_model::{Addresses, Config, Origin};
 
 use crate::cluster::Cluster;
+use crate::history::History;
 use plugins::Storages;
 
 pub use clock::time_of_day;
@@ -76,6 +77,7 @@ pub struct NodeSpec {
 pub struct HostContext {
     pub settings: Settings,
     pub storages: Arc<Storages>,
+    pub history: History,
     behaviors: Arc<[BehaviorRule]>,
     addresses: Arc<Addresses>,
 }
@@ -114,6 +116,7 @@ impl HostContext {
                 settings.has_default_class,
                 Arc::new(on_misuse),
             )),
+            history: settings.cluster.history(),
             settings,
             behaviors,
             addresses,

@@ -40,7 +40,7 @@ const FILES: &[File] = files! {
     "text/css; charset=utf-8": ["base.css", "views.css"],
     "text/javascript; charset=utf-8": [
         "api.js", "dialog.js", "dom.js", "fault-forms.js", "fault-view.js", "fleet-view.js",
-        "grid.js", "live.js", "main.js", "node-view.js", "parts.js", "states.js", "text.js",
+        "grid.js", "layout.js", "live.js", "main.js", "node-view.js", "parts.js", "states.js", "text.js",
         "timeline-view.js", "token-form.js"
     ],
 };

@@ -20,6 +20,31 @@ pub struct Expectation {
     pub count: Option<RangeInclusive<usize>>,
 }
 
+/// All that most expectations need to know of items. It can follow them change by change.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    values: usize,
+    passed: usize,
+    /// The items that have no value.
+    bare: usize,
+    /// For a check that only counts its items.
+    pub number: usize,
+}
+
+impl Tally {
+    pub fn replace(self, gone: Self, come: Self) -> Self {
+        Self {
+            values: self.values + come.values - gone.values,
+            passed: self.passed + come.passed - gone.passed,
+            bare: self.bare + come.bare - gone.bare,
+            number: self
+                .number
+                .wrapping_add(come.number)
+                .wrapping_sub(gone.number),
+        }
+    }
+}
+
 /// A demand on one value.
 #[derive(Debug)]
 pub enum Test {
@@ -47,30 +72,47 @@ impl Expectation {
             || self.sequence.as_ref().is_some_and(Vec::is_empty)
     }
 
-    /// If the values of these items meet it, those that passed. `prefix` is ignored in all text.
-    pub fn met_by<'v>(&self, items: &[Vec<&'v Value>], prefix: &str) -> Option<Vec<&'v Value>> {
-        let all = items.concat();
-        let passes = |value: &&Value| self.tests.iter().all(|test| test.passes(value, prefix));
-        let passed: Vec<_> = all.iter().copied().filter(passes).collect();
-        let met = match (&self.sequence, &self.count) {
-            (Some(wanted), _) => {
-                wanted.len() == all.len()
-                    && all
-                        .iter()
-                        .zip(wanted)
-                        .all(|(seen, wanted)| equal(seen, wanted, prefix))
-            }
-            (None, Some(count)) => count.contains(&passed.len()),
+    /// `prefix` is ignored in all text.
+    pub fn tally(&self, items: &[Vec<&Value>], prefix: &str) -> Tally {
+        let values = items.iter().flatten();
+        Tally {
+            values: values.clone().count(),
+            passed: values.filter(|value| self.passes(value, prefix)).count(),
+            bare: items.iter().filter(|values| values.is_empty()).count(),
+            number: 0,
+        }
+    }
+
+    fn passes(&self, value: &Value, prefix: &str) -> bool {
+        self.tests.iter().all(|test| test.passes(value, prefix))
+    }
+
+    /// Unset if that depends on the order of the values.
+    pub fn met_by_tally(&self, tally: Tally) -> Option<bool> {
+        match (&self.sequence, &self.count) {
+            (Some(wanted), _) => (wanted.len() != tally.values).then_some(false),
+            (None, Some(count)) => Some(count.contains(&tally.passed)),
             (None, None) => {
-                !all.is_empty() && passed.len() == all.len() && !items.iter().any(Vec::is_empty)
+                Some(tally.values > 0 && tally.passed == tally.values && tally.bare == 0)
             }
-        };
-        met.then_some(passed)
+        }
+    }
+
+    /// If the values of these items meet it, those that passed.
+    pub fn met_by<'v>(&self, items: &[Vec<&'v Value>], prefix: &str) -> Option<Vec<&'v Value>> {
+        let all = items.iter().flatten().copied();
+        let met = self
+            .met_by_tally(self.tally(items, prefix))
+            .unwrap_or_else(|| {
+                let mut pairs = all.clone().zip(self.sequence.iter().flatten());
+                pairs.all(|(seen, wanted)| equal(seen, wanted, prefix))
+            });
+        met.then(|| all.filter(|value| self.passes(value, prefix)).collect())
     }
 
     /// Whether the values of one item are enough to fail it.
     pub fn is_failed_by(&self, values: &[&Value], prefix: &str) -> bool {
-        let passes = |value: &&Value| self.tests.iter().all(|test| test.passes(value, prefix));
+        let passes = |value: &&Value| self.passes(value, prefix);
         match (&self.sequence, &self.count) {
             (None, None) => values.is_empty() || !values.iter().all(passes),
             (None, Some(count)) => values.iter().copied().filter(passes).count() > *count.end(),

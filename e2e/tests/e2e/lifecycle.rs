@@ -369,7 +369,7 @@ async fn dra_drivers_need_a_cluster_that_serves_dra() {
     let up = Fauxlet::with(fleet).spawn().await;
     assert_eq!(up.exited().await.code(), Some(2));
     assert!(
-        up.log().contains("does not serve resource.k8s.io/v1"),
+        up.log().contains("does not serve resource.k8s.io"),
         "{}",
         up.log()
     );

@@ -5,6 +5,7 @@ mod cli;
 mod dashboard;
 mod devices;
 mod faults;
+mod history;
 mod http_api;
 mod http_guards;
 mod kubeconfigs;

@@ -1,6 +1,7 @@
 //! `fauxlet test`: the catalog, the exit codes, and what is left afterwards.
 
 mod confinement;
+mod invariants;
 mod verdicts;
 
 use std::fs;
@@ -36,7 +37,7 @@ pub fn processes_naming(path: &Path) -> String {
     lines.join("\n")
 }
 
-fn repository(path: &str) -> PathBuf {
+pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
@@ -75,7 +76,7 @@ impl Bench {
         command
     }
 
-    /// Gives all that it printed, after checking its exit code and that it has left nothing.
+    /// Gives all that it printed, after checking its exit code and that it has left only the histories that it names.
     async fn test(&self, args: &[&str], code: i32) -> String {
         self.ended(self.command(args).spawn().unwrap(), code).await
     }
@@ -101,9 +102,22 @@ impl Bench {
         assert_eq!(output.status.code(), Some(code), "{printed}");
         let temporary = self.dir.path().join("t");
         assert_eq!(processes_naming(&temporary), "", "{printed}");
+        for kept in kept_histories(&printed) {
+            fs::remove_dir_all(kept.join("history")).unwrap();
+            fs::remove_dir(kept).unwrap();
+        }
         assert_eq!(fs::read_dir(temporary).unwrap().count(), 0, "{printed}");
         printed
     }
+}
+
+fn kept_histories(printed: &str) -> Vec<PathBuf> {
+    let commands = printed
+        .lines()
+        .filter_map(|it| it.trim().strip_prefix("fauxlet report "));
+    commands
+        .map(|it| it.split(' ').next().unwrap().into())
+        .collect()
 }
 
 #[track_caller]
@@ -130,7 +144,8 @@ passes! {
     catalog_pod_on_deleted_node: "scenarios/bugs/scheduler-pod-on-deleted-node.yaml", 2;
     catalog_new_node_not_ready: "scenarios/bugs/scheduler-new-node-not-ready.yaml", 2;
     catalog_extended_resources: "scenarios/bugs/extended-resource-admission.yaml", 3;
-    catalog_examples: "scenarios/examples", 3;
+    catalog_tolerated_device_taint: "scenarios/bugs/tolerated-device-taint-evicts.yaml", 1;
+    catalog_examples: "scenarios/examples", 4;
     the_built_in_csi_driver_keeps_volumes: "e2e/scenarios/volumes.yaml", 1;
     every_step_works: "e2e/scenarios/every-step.yaml", 1;
 }

@@ -72,14 +72,25 @@ pub(crate) fn variables(edits: &str) -> (Variables, Variables) {
     (given("env "), given("  env "))
 }
 
+fn device_lines(edits: &str) -> impl Iterator<Item = (&str, &str)> {
+    edits
+        .lines()
+        .filter_map(|line| line.strip_prefix("device ")?.split_once(" of "))
+}
+
+/// The full name of each device in these `edits`, with that of its claim.
+pub(crate) fn held(edits: &str) -> impl Iterator<Item = (String, Option<String>)> {
+    device_lines(edits).map(|(device, of)| match of.strip_prefix("claim ") {
+        Some(claim) => (device.to_owned(), Some(claim.to_owned())),
+        None => (format!("{of}/{device}"), None),
+    })
+}
+
 /// The resource or driver and the ID of each device in these `edits`.
 pub(crate) fn devices(edits: &str) -> impl Iterator<Item = (&str, &str)> {
-    edits.lines().filter_map(|line| {
-        let (device, of) = line.strip_prefix("device ")?.split_once(" of ")?;
-        match of.starts_with("claim ") {
-            true => device.split('/').next().zip(device.rsplit('/').next()),
-            false => Some((of, device)),
-        }
+    device_lines(edits).filter_map(|(device, of)| match of.starts_with("claim ") {
+        true => device.split('/').next().zip(device.rsplit('/').next()),
+        false => Some((of, device)),
     })
 }
 

@@ -75,6 +75,7 @@ pub(crate) struct Run {
     /// The run before, for `lastState`.
     pub previous: Option<Box<crate::api::Terminated>>,
     pub trace: Option<Box<Trace>>,
+    pub untold: Option<crate::runs::Untold>,
 }
 
 #[derive(Clone, Debug)]
@@ -168,7 +169,9 @@ impl Machine {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.pods.values().filter_map(Sandbox::deadline).min()
+        let runs = self.pods.values().flat_map(|it| &it.containers);
+        let scripts = self.pods.values().filter_map(Sandbox::deadline);
+        scripts.chain(runs.filter_map(Run::untold_exit)).min()
     }
 
     /// Runs the scripts that are due, and returns their pods.

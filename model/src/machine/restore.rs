@@ -83,7 +83,13 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
                 container,
                 status.restart_count,
             );
-            run(container, status, behavior, Process::new(State::Lost, life))
+            run(
+                pod,
+                container,
+                status,
+                behavior,
+                Process::new(State::Lost, life),
+            )
         })
         .collect();
     if ip.is_none() && containers.is_empty() {
@@ -107,6 +113,7 @@ fn sandbox(world: &World, pod: &Pod) -> Option<Sandbox> {
 }
 
 fn run(
+    pod: &Pod,
     container: &Container,
     status: &ContainerStatus,
     behavior: RunBehavior,
@@ -141,6 +148,10 @@ fn run(
         restart_count: status.restart_count,
         sandbox: 0,
         started,
+        untold: exit.is_none().then(|| crate::runs::Untold {
+            pod: pod.full_name().into(),
+            has_start: true,
+        }),
         exit,
         resources: status
             .resources

@@ -140,7 +140,7 @@ impl Bench {
             match effect {
                 Effect::Api(request) => self.requests.push_back(request),
                 Effect::Call { id, call } => self.calls.push((id, call)),
-                Effect::Save(_) | Effect::SaveMount(_) | Effect::Note { .. } => {}
+                Effect::Save(_) | Effect::SaveMount(_) | Effect::Run(_) | Effect::Note { .. } => {}
             }
         }
     }

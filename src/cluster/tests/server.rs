@@ -49,7 +49,7 @@ impl Server {
                 get(async || r#"{"gitVersion": "v1.30.3-eks-a18cd3a"}"#),
             )
             .route(
-                "/apis/resource.k8s.io/v1",
+                "/apis/resource.k8s.io/v1beta1",
                 get(async || http::StatusCode::NOT_FOUND),
             )
             .fallback(pass_on);

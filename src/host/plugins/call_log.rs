@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
+use super::call_record::CallRecord;
 use super::status;
+use crate::history::History;
 
 /// Past either limit the oldest calls that have ended are forgotten.
 const MAX_CALLS: usize = 128;
@@ -135,6 +137,8 @@ struct Entries {
     bytes: usize,
     last_sequence: u64,
     counts: BTreeMap<&'static str, u64>,
+    history: History,
+    node: Box<str>,
 }
 
 impl Entries {
@@ -176,6 +180,14 @@ impl Entries {
 pub struct CallLog(Arc<Mutex<Entries>>);
 
 impl CallLog {
+    pub fn new(history: History, node: &str) -> Self {
+        Self(Arc::new(Mutex::new(Entries {
+            history,
+            node: node.into(),
+            ..Entries::default()
+        })))
+    }
+
     /// Records the start of a call.
     pub fn open(
         &self,
@@ -183,8 +195,10 @@ impl CallLog {
         plugin: Option<&Arc<str>>,
         request: &impl Loggable,
     ) -> OpenCall {
-        let request = Payload::of(request);
         let mut entries = self.0.lock();
+        let mut record = CallRecord::begin(&entries.history, &entries.node, rpc, request);
+        plugin.inspect(|it| record.set_plugin(it));
+        let request = Payload::of(request);
         *entries.counts.entry(rpc).or_default() += 1;
         entries.last_sequence += 1;
         entries.bytes += request.size();
@@ -204,6 +218,7 @@ impl CallLog {
         });
         OpenCall {
             log: self.clone(),
+            record: Mutex::new(Some(record.into())),
             sequence,
         }
     }
@@ -222,12 +237,18 @@ impl CallLog {
 /// A call in progress. Dropped before its end, it is logged as cancelled.
 pub struct OpenCall {
     log: CallLog,
+    /// Unset once it has ended.
+    record: Mutex<Option<Box<CallRecord>>>,
     sequence: u64,
 }
 
 impl OpenCall {
     /// Names the plugin, for a call whose answer says who it is.
     pub fn set_plugin(&self, plugin: &Arc<str>) {
+        self.record
+            .lock()
+            .iter_mut()
+            .for_each(|it| it.set_plugin(plugin));
         self.edit(|exchange| exchange.plugin = Some(Arc::clone(plugin)));
     }
 
@@ -240,13 +261,21 @@ impl OpenCall {
     pub fn finish<M: Loggable>(self, result: Result<&M, &tonic::Status>) {
         if let Ok(message) = result {
             self.received(message);
+            self.record
+                .lock()
+                .take()
+                .into_iter()
+                .for_each(|it| it.end(Some(message), None));
         }
         self.end(result.err());
     }
 
     /// Ends the call, if it has not ended yet.
     pub fn end(&self, error: Option<&tonic::Status>) {
-        let error = error.map(|error| status::text(error).into());
+        let error: Option<Box<str>> = error.map(|error| status::text(error).into());
+        if let Some(record) = self.record.lock().take() {
+            record.end(None::<&()>, error.as_deref().map(str::to_owned));
+        }
         let mut entries = self.log.0.lock();
         if let Some(index) = entries.edit(self.sequence, |exchange| exchange.error = error) {
             entries.close(index);

@@ -47,7 +47,7 @@ impl Context {
                 false => Sockets::unix(&setup.root),
             },
             faults: Faults::default(),
-            log: CallLog::default(),
+            log: CallLog::new(setup.cluster.history(), &setup.node),
             known: Mutex::new(built_in.collect()),
             changed: Notify::new(),
             managed,

@@ -7,6 +7,7 @@ mod api_gate;
 mod awaited;
 mod built_in;
 mod call_log;
+mod call_record;
 mod catalog;
 mod cdi;
 mod command;

@@ -56,6 +56,7 @@ impl Host {
         self.kubelet = None;
         self.feed(Input::CutPower);
         self.plugins.power_off().await;
+        self.record_machine(false);
         self.first_plugins = Which::First;
         self.note("power-off", None, "The power is off".into());
     }

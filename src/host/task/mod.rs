@@ -2,13 +2,14 @@
 
 mod kubelet_api;
 mod life;
+mod truth;
 
 use std::collections::BTreeMap;
 use std::future::pending;
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Checkpoint, NetworkFault, Pool, PowerFault, Strike};
-use fauxlet_model::api::Update;
+use fauxlet_model::api::{Request, Update};
 use fauxlet_model::{Call, DeviceUse, Effect, Input, Life, Model, Origin, Power, Reply};
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -49,6 +50,8 @@ pub struct Host {
     /// The counts of its devices, for the next state to hold.
     device_use: Option<DeviceUse>,
     state: watch::Sender<NodeState>,
+    /// What the history was last told of the machine.
+    recorded: [bool; 3],
 }
 
 struct Waiting {
@@ -79,6 +82,7 @@ impl Host {
         };
         let generation = checkpoints::generation(&root);
         let config = shared.config(spec, origin, generation);
+        shared.history.set_own(&name, true);
         let link = settings.cluster.link(&spec.name);
         let (node, journal) = (name.clone(), settings.journal.clone());
         let plugins = Plugins::new(Setup {
@@ -146,6 +150,7 @@ impl Host {
             waiting: Vec::new(),
             device_use: None,
             state,
+            recorded: [false; 3],
         }))
     }
 
@@ -162,6 +167,11 @@ impl Host {
             }
         };
         self.kubelet = None;
+        // A fleet that stops has closed its history, so this is a node that leaves.
+        if self.history().is_open() {
+            self.feed(Input::CutPower);
+            self.record_machine(false);
+        }
         Box::pin(self.plugins.shutdown()).await;
         drop(stopper);
     }
@@ -219,7 +229,11 @@ impl Host {
             }
         }
         for effect in self.model.take_effects() {
+            if let Effect::Api(Request::Event(event)) = &effect {
+                self.record_event(event);
+            }
             match (effect, &mut self.kubelet) {
+                (Effect::Run(news), _) => self.record_run(*news),
                 (Effect::Api(_), _) if self.is_lost => {}
                 (Effect::Api(request), Some(live)) => live.session.submit(request),
                 (
@@ -369,6 +383,7 @@ impl Host {
 
     fn set_lost(&mut self, is_lost: bool) {
         self.is_lost = is_lost;
+        self.history().set_own(&self.name, !is_lost);
         self.link.set_partitioned(is_lost || self.is_partitioned());
     }
 
@@ -406,6 +421,7 @@ impl Host {
         self.replace_machine();
         self.advance();
         self.settle_disk().await;
+        self.record_machine(true);
         self.update_followers();
         let live = self.kubelet.as_ref().filter(|live| live.is_in_touch);
         // Plugins put their events in the channel before they count as published, so ask in this order.

@@ -54,6 +54,8 @@ pub enum Action {
     Run(Run),
     /// Starts a program, which runs beside the next steps.
     Start(Program),
+    /// Carries out steps many times, with `${index}` counting from 0.
+    Repeat(Repeat),
 }
 
 impl Verb {
@@ -78,6 +80,7 @@ impl Action {
             Verb::Sleep => field.duration().map(Self::Sleep),
             Verb::Run => field.decode().map(Self::Run),
             Verb::Start => field.decode().map(Self::Start),
+            Verb::Repeat => field.decode().map(Self::Repeat),
         }
     }
 }
@@ -87,6 +90,19 @@ impl Action {
 pub struct Heal {
     /// The name of its step.
     pub fault: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Repeat {
+    #[schemars(range(min = 1, max = 1_000_000))]
+    pub times: u32,
+    /// From the beginning of one round to that of the next. Unset, they follow at once.
+    #[serde(default, with = "DurationText")]
+    pub every: Duration,
+    /// Any but `start` and `repeat`, with no names.
+    #[serde(rename = "steps")]
+    #[schemars(with = "Option<Later<Vec<BTreeMap<String, Value>>>>")]
+    _steps: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -10,13 +10,15 @@ use fauxlet_formats::{
     Content, Entry, Field, Fleet, Kubelet, Object, Problem, Problems, Tree, Version, quoted,
     shapes, suggestion,
 };
+use fauxlet_history::RULES;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::action::{Action, Scale, Verb};
+use super::invariants::ANY_INVARIANT;
 use super::nodes::Nodes;
-use super::step::Step;
+use super::step::INDEX;
 use super::values::Values;
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
 
@@ -35,7 +37,7 @@ struct Written {
     /// Laid over the `kubelet` of each pool.
     kubelet: Option<Later<Kubelet>>,
     vars: Option<Later<Vars>>,
-    /// The name of the step whose check must fail.
+    /// The name of the step whose check must fail, or `invariants`, or the name of one of them.
     fails_at: Option<String>,
 }
 
@@ -49,7 +51,7 @@ pub struct Case {
     pub name: Option<String>,
     /// The control plane that it insists on.
     pub kubernetes: Option<Version>,
-    /// The name of the step whose check must fail.
+    /// The name of the step or the invariant that must fail, or [`ANY_INVARIANT`].
     pub fails_at: Option<String>,
     /// Unset only while a required environment variable is.
     pub fleet: Option<Fleet>,
@@ -95,7 +97,7 @@ impl Case {
                 ..Self::default()
             };
             if let Some(object) = &object {
-                case.read(object, &scenario.steps, problems);
+                case.read(object, scenario, problems);
                 if case.name.is_some() && !names.insert(case.name.clone()) {
                     object.report("name", "another case has this name");
                 }
@@ -117,12 +119,12 @@ impl Case {
         objects.into_iter().map_while(decode).collect()
     }
 
-    fn read(&mut self, object: &Object, steps: &[Step], problems: &mut Vec<Problem>) {
+    fn read(&mut self, object: &Object, scenario: &Scenario, problems: &mut Vec<Problem>) {
         if let Some(written) = object.decode::<Written>() {
             (self.name, self.kubernetes) = (Some(written.name), written.kubernetes);
             self.fails_at = written
                 .fails_at
-                .and_then(|name| fails_at(object.get("failsAt")?, name, steps));
+                .and_then(|name| fails_at(object.get("failsAt")?, name, scenario));
         }
         self.values = with_vars(object, &self.values, problems);
     }
@@ -171,12 +173,30 @@ impl Case {
             let action = collect(step.check(scenario, nodes.as_ref(), &values), problems);
             // The steps after `failsAt` are not reached.
             let is_last = step.name.is_some() && step.name == self.fails_at;
+            let may_scale = step
+                .inner
+                .iter()
+                .chain([step])
+                .any(|it| it.may_be(Verb::Scale));
             match (&mut nodes, action) {
                 (Some(nodes), Some(Action::Scale(Scale { pool, count }))) => {
                     nodes.scale(&pool, count)
                 }
-                (Some(nodes), _) if is_last || step.may_be(Verb::Scale) => nodes.lose_count(),
+                (Some(nodes), _) if is_last || may_scale => nodes.lose_count(),
                 _ => {}
+            }
+            if !step.inner.is_empty() && values.has(INDEX) {
+                problems.push(
+                    step.tree
+                        .place
+                        .problem("`repeat` sets ${index}, so give your own value another name"),
+                );
+            }
+            for inner in &step.inner {
+                let mut round = values.clone();
+                round.set_json(INDEX, 0);
+                collect(inner.check(scenario, nodes.as_ref(), &round), problems);
+                inner.saves().inspect(|name| values.promise(name));
             }
             step.saves().inspect(|name| values.promise(name));
         }
@@ -220,19 +240,29 @@ fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> V
     all
 }
 
-fn fails_at(field: &Field, name: String, steps: &[Step]) -> Option<String> {
+fn fails_at(field: &Field, name: String, scenario: &Scenario) -> Option<String> {
+    let steps = &scenario.steps;
+    let rules = scenario
+        .invariants
+        .iter()
+        .flat_map(|it| it.rules.iter().copied().chain([ANY_INVARIANT]));
     match steps.iter().find(|step| step.name.as_ref() == Some(&name)) {
         Some(step) => match step.verb? {
-            Verb::Wait | Verb::Hold | Verb::Run | Verb::Evict => Some(name),
+            Verb::Wait | Verb::Hold | Verb::Run | Verb::Evict | Verb::Repeat => Some(name),
             verb => field.fail(format!(
                 "`{}` checks nothing; name a wait, hold, run or evict",
                 verb.name()
             )),
         },
+        None if rules.clone().any(|it| it == name) => Some(name),
+        None if name == ANY_INVARIANT || RULES.iter().any(|it| it.name == name) => {
+            field.fail("the scenario's `invariants` must ask for it")
+        }
         None => {
             let names: Vec<_> = steps
                 .iter()
                 .filter_map(|step| step.name.as_deref())
+                .chain(rules)
                 .collect();
             field.fail(format!(
                 "no step has the name {}; {}",

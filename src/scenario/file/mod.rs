@@ -4,6 +4,7 @@ mod action;
 mod case;
 mod check;
 mod find;
+mod invariants;
 mod manifest;
 mod nodes;
 mod print;
@@ -25,15 +26,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::case::{Cases, Vars};
+use self::invariants::WrittenInvariants;
 use self::step::Steps;
 
-pub use action::{Action, Deletion, Evict, Heal, Patch, Program, Run, Scale};
+pub use action::{Action, Deletion, Evict, Heal, Patch, Program, Repeat, Run, Scale};
 pub use case::Case;
 pub use check::{Calls, Check, Events, Span, Subject};
 pub use find::find;
+pub use invariants::{ANY_INVARIANT, Invariants};
 pub use manifest::{Manifest, read_manifests};
 pub use script::EXPORTED;
-pub use step::Step;
+pub use step::{INDEX, Step};
 pub use target::Target;
 pub use values::Values;
 
@@ -57,6 +60,8 @@ struct Written {
     vars: Option<Later<Vars>>,
     fleet: Option<Later<Fleet>>,
     steps: Option<Later<Steps>>,
+    /// The rules whose findings fail a case. Unset, findings are only printed.
+    invariants: Option<Later<WrittenInvariants>>,
     cases: Option<Later<Cases>>,
 }
 
@@ -66,6 +71,7 @@ pub struct Scenario {
     pub path: PathBuf,
     pub name: String,
     pub steps: Vec<Step>,
+    pub invariants: Option<Invariants>,
     /// Never empty: a file without `cases` has one with no name.
     pub cases: Vec<Case>,
     /// The required environment variables that are not set. With any, every case is skipped.
@@ -110,6 +116,7 @@ impl Scenario {
                     .require("steps")
                     .and_then(Step::outline)
                     .unwrap_or_default(),
+invariants: file.with("invariants", Invariants::decode),
                 cases: Vec::new(),
                 missing: Vec::new(),
                 tree: tree.clone(),

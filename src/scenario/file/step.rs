@@ -34,14 +34,21 @@ fn step_fields() -> Map<String, Value> {
     all
 }
 
+/// The value that counts the rounds of a `repeat`.
+pub const INDEX: &str = "index";
+
 #[derive(Debug)]
 pub struct Step {
-    /// From 0.
+    /// From 0. One within a `repeat` has that of the `repeat`.
     pub index: usize,
     pub name: Option<String>,
     /// Unset if the step is too wrong to tell.
     pub(super) verb: Option<Verb>,
+    /// Without the steps of a `repeat`, which are `inner`.
     pub(super) tree: Tree,
+    pub inner: Vec<Step>,
+    /// Its place in the file, as `steps[2]`.
+    path: String,
 }
 
 impl Step {
@@ -69,12 +76,19 @@ impl Step {
                 let takes = matches!(verb, Verb::Run | Verb::Start).then_some(Takes::Command);
                 report_splits(object.get(verb.name())?, takes);
             }
-            Some(Self {
+            let (tree, path) = (field.tree().clone(), format!("steps[{index}]"));
+            let mut step = Self {
                 index,
                 name,
                 verb,
-                tree: field.tree().clone(),
-            })
+                tree,
+                inner: Vec::new(),
+                path,
+            };
+            if verb == Some(Verb::Repeat) {
+                step.take_inner(object.get("repeat")?);
+            }
+            Some(step)
         };
         Some(
             bounded_items(list, MAX_STEPS)?
@@ -83,6 +97,38 @@ impl Step {
                 .filter_map(outline)
                 .collect(),
         )
+    }
+
+    fn take_inner(&mut self, repeat: &Field) -> Option<()> {
+        let list = repeat.open_object()?.require("steps")?.clone();
+        for item in list.items()? {
+            let until = child(&item, "hold").and_then(|hold| child(&hold, "until"));
+            let lasting = ["name", "start", "repeat"]
+                .into_iter()
+                .filter_map(|key| child(&item, key));
+            lasting
+                .chain(until)
+                .for_each(|it| it.report("cannot stand within a `repeat`"));
+        }
+        self.inner = Self::outline(&list)?;
+        for inner in &mut self.inner {
+            (inner.index, inner.path) =
+                (self.index, format!("{}.repeat.{}", self.path, inner.path));
+        }
+        if let Content::Map(entries) = &mut self.tree.content
+            && let Content::Map(fields) = &mut entries
+                .iter_mut()
+                .find(|it| it.key == "repeat")?
+                .value
+                .content
+        {
+            fields.retain(|it| it.key != "steps");
+        }
+        Some(())
+    }
+
+    pub fn verb(&self) -> &'static str {
+        self.verb.map_or("", Verb::name)
     }
 
     pub(super) fn may_be(&self, verb: Verb) -> bool {
@@ -140,11 +186,10 @@ impl Step {
         };
         let mut tree = self.tree.clone();
         script::protect(&mut tree, values)?;
-        let path = format!("steps[{}]", self.index);
         let read_step = |step: &Field| read(verb, step.open_object()?.require(verb.name())?);
         values
             .fill(&tree)
-            .decode(|tree| tree.decode_at(&path, read_step))
+            .decode(|tree| tree.decode_at(&self.path, read_step))
     }
 
     fn check_steps_named(&self, field: &Field, steps: &[Self]) {
@@ -217,10 +262,7 @@ impl fmt::Display for Step {
             f,
             "step {} ({})",
             self.index + 1,
-            self.name
-                .as_deref()
-                .or(self.verb.map(Verb::name))
-                .unwrap_or_default()
+            self.name.as_deref().unwrap_or(self.verb())
         )
     }
 }

@@ -177,13 +177,13 @@ fn a_fault_may_name_any_node_that_can_be_there() {
 fn dra_drivers_need_a_control_plane_that_has_dra() {
     let file = "fleet: {pools: [{name: gpu, draDrivers: [{}]}]}\nsteps: [sleep: 1s]";
     let with = |case| load(&format!("{file}\ncases: [{{name: a, {case}}}]"));
-    let error = with("kubernetes: 1.33").unwrap_err().to_string();
+    let error = with("kubernetes: 1.31").unwrap_err().to_string();
     assert!(
-        error.contains("cases[0].kubernetes: the pool gpu has draDrivers"),
+        error.contains("cases[0].kubernetes: the pool gpu has a DRA driver"),
         "{error}"
     );
-    let pinned = file.replace("{pools", "{controlPlane: {kubernetes: 1.33}, pools");
-    assert!(load(&pinned).unwrap_err().to_string().contains("not 1.33"));
+    let pinned = file.replace("{pools", "{controlPlane: {kubernetes: 1.31}, pools");
+    assert!(load(&pinned).unwrap_err().to_string().contains("not 1.31"));
     assert!(with("kubernetes: 1.34, kubelet: {version: 1.33}").is_ok());
 }
 

@@ -119,6 +119,10 @@ impl Values {
         self.set(name, Tree::from(&value.into()));
     }
 
+    pub fn forget(&mut self, name: &str) {
+        self.by_name.remove(name);
+    }
+
     /// Allows a name whose value is not known yet.
     pub fn promise(&mut self, name: &str) {
         self.by_name.insert(name.to_owned(), None);

@@ -43,8 +43,7 @@ impl Kind {
 
     /// Whether it is one of Kubernetes' own.
     pub fn is_built_in(&self) -> bool {
-        let group = &self.resource.group;
-        !group.contains('.') || group.ends_with(".k8s.io")
+        fauxlet_history::is_built_in(&self.resource.group)
     }
 
     /// Whether `text` is `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP` for it.

@@ -11,11 +11,11 @@ use super::judge::{Reading, Seen};
 use super::observe::{Observer, Sight};
 use super::query::name_of;
 use super::stage::{Stage, Suspects};
+use super::watch::version;
+use crate::scenario::expect::Tally;
 use crate::scenario::file::{Calls, Check, Events, Subject};
 use crate::scenario::outcome::{Cause, Failure};
 
-/// Above this many objects, a `wait` looks once for each batch of changes, not once for each change.
-const MANY: usize = 200;
 /// How long a watch may take to bring a change that a list has shown.
 const WATCH_LAG: Duration = Duration::from_secs(5);
 
@@ -29,6 +29,8 @@ pub struct Checker<'s> {
     evidence: Evidence<'s>,
     /// Whether the observer was started ahead of its step.
     is_early: bool,
+    /// Of all that the observer has shown, once it has been looked at.
+    tally: Option<Tally>,
 }
 
 impl<'s> Checker<'s> {
@@ -42,6 +44,7 @@ impl<'s> Checker<'s> {
             term,
             observer,
             is_early: false,
+            tally: None,
         })
     }
 
@@ -55,25 +58,25 @@ impl<'s> Checker<'s> {
 
     /// It must be true at some moment before `end` resolves.
     pub async fn wait(mut self, end: impl Future<Output = ()>) -> Result<Seen, Failure> {
-        let (mut end, mut is_large) = (pin!(end), false);
+        let mut end = pin!(end);
         loop {
             tokio::select! {
                 biased;
                 () = &mut end => break,
                 changed = self.observer.changed() => changed?,
             }
-            if is_large {
-                self.observer.catch_up()?;
-            }
-            let sight = self.observer.look(&self.check).await?;
-            if let Some(seen) = self.judge(&sight) {
+            if let Some(sight) = self.look_if(true).await?
+                && let Some(seen) = self.judge(&sight)
+            {
                 return self.pass(seen).await;
             }
-            is_large = sight.items.len() > MANY;
         }
         let last = self.look_afresh().await?;
-        while !is_large && let Some(sight) = self.look_before(&last).await? {
-            if let Some(seen) = self.judge(&sight) {
+        let listed = newest(&last);
+        while self.changed_before(listed).await? {
+            if let Some(sight) = self.look_if(true).await?
+                && let Some(seen) = self.judge(&sight)
+            {
                 return self.pass(seen).await;
             }
         }
@@ -104,12 +107,16 @@ impl<'s> Checker<'s> {
                 () = &mut end => break,
                 changed = self.observer.changed() => changed?,
             }
-            let sight = self.observer.look(&self.check).await?;
-            self.require_held(&sight, began).await?;
+            if let Some(sight) = self.look_if(false).await? {
+                self.require_held(&sight, began).await?;
+            }
         }
         let last = self.look_afresh().await?;
-        while let Some(sight) = self.look_before(&last).await? {
-            self.require_held(&sight, began).await?;
+        let listed = newest(&last);
+        while self.changed_before(listed).await? {
+            if let Some(sight) = self.look_if(false).await? {
+                self.require_held(&sight, began).await?;
+            }
         }
         let seen = self.require_held(&last, began).await?;
         let watch = self.observer.watch.as_ref();
@@ -140,18 +147,37 @@ impl<'s> Checker<'s> {
         first_sight(&mut observer, &self.check).await
     }
 
-    /// The next of the changes that were still under way when `last` was listed.
-    async fn look_before(&mut self, last: &Sight) -> Result<Option<Sight>, Failure> {
+    /// Takes in the last change, at a cost that does not grow with the number of items. Gives all
+    /// that there is only if the check may now be as `is_met` says.
+    async fn look_if(&mut self, is_met: bool) -> Result<Option<Sight>, Failure> {
+        let prefix = &self.stage.isolation.prefix;
+        if let Some((tally, [gone, come])) = self.tally.zip(self.observer.difference(&self.check)?)
+        {
+            let reading = Reading::new(&self.check, &come, prefix);
+            self.evidence.take_in(&self.check, &come, &reading);
+            let tally = tally.replace(
+                Reading::new(&self.check, &gone, prefix).tally(),
+                reading.tally(),
+            );
+            self.tally = Some(tally);
+            if reading.is_met_by(tally) == Some(!is_met) {
+                return Ok(None);
+            }
+        }
+        let sight = self.observer.look(&self.check).await?;
+        self.tally = Some(Reading::new(&self.check, &sight, prefix).tally());
+        Ok(Some(sight))
+    }
+
+    /// Waits for the next of the changes that were still under way when a list had this version.
+    async fn changed_before(&mut self, listed: u64) -> Result<bool, Failure> {
         let patience = match &self.observer.watch {
-            None => return Ok(None),
-            Some(watch) if watch.has_reached(&last.items) => Duration::ZERO,
+            None => return Ok(false),
+            Some(watch) if watch.has_reached(listed) => Duration::ZERO,
             Some(_) => WATCH_LAG,
         };
-        let Ok(changed) = timeout(patience, self.observer.changed()).await else {
-            return Ok(None);
-        };
-        changed?;
-        self.observer.look(&self.check).await.map(Some)
+        let changed = timeout(patience, self.observer.changed()).await;
+        changed.map_or(Ok(false), |it| it.map(|()| true))
     }
 
     /// What to save, if the sight meets the expectation.
@@ -218,6 +244,10 @@ impl<'s> Checker<'s> {
                 .collect(),
         })
     }
+}
+
+fn newest(sight: &Sight) -> u64 {
+    sight.items.iter().map(|it| version(it)).max().unwrap_or(0)
 }
 
 async fn first_sight(observer: &mut Observer<'_>, check: &Check) -> Result<Sight, Failure> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::observe::Sight;
 use super::query::name_of;
-use crate::scenario::expect::text;
+use crate::scenario::expect::{Tally, text};
 use crate::scenario::file::{Check, Subject};
 
 /// How many things a failure lists.
@@ -52,6 +52,23 @@ impl<'a> Reading<'a> {
 
     pub fn values(&self) -> impl Iterator<Item = &'a Value> {
         self.values.iter().flatten().flatten().copied()
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut tally = self
+            .check
+            .expectation
+            .tally(self.values.as_deref().unwrap_or_default(), self.prefix);
+        tally.number = self.sight.number;
+        tally
+    }
+
+    /// Whether items with this tally, read as these are, meet the expectation. Unset if it cannot tell.
+    pub fn is_met_by(&self, tally: Tally) -> Option<bool> {
+        match self.values {
+            None => Some(self.check.expectation.met_by_number(tally.number)),
+            Some(_) => self.check.expectation.met_by_tally(tally),
+        }
     }
 
     /// What to save, if it meets the expectation.

@@ -6,6 +6,7 @@ mod confine;
 mod evidence;
 mod explain;
 mod faults;
+mod invariants;
 mod isolation;
 mod judge;
 mod lines;
@@ -20,16 +21,20 @@ mod shared_cluster;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod transcript;
 mod watch;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fauxlet_formats::{ControlPlane, Fleet, Version};
+use fauxlet_history::What;
+use futures::future::OptionFuture;
 use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
+use self::invariants::Judgement;
 use self::isolation::Isolation;
 use self::play::{Narrator, Play, StepFailure};
 use self::programs::{Started, stop_all};
@@ -37,7 +42,9 @@ use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
 use crate::fleet::{self, Running, Target};
+use crate::process::shell_word;
 use crate::temporary::TemporaryFolder;
+use crate::{history, report};
 
 pub use self::play::Narration;
 
@@ -55,16 +62,19 @@ pub struct Settings {
     pub seed: u64,
     /// Leaves each case's folder, and on a given cluster its namespace and nodes.
     pub keep: bool,
+    /// In bytes, for each case.
+    pub history_size: u64,
     /// Cancelled to stop and clean up.
     pub interrupt: CancellationToken,
 }
 
-/// Runs a case. Unless it is to be kept, nothing of it is left on return.
+/// Runs a case. Unless it is to be kept, all that is left of it is its `page` and, if it fails, its history.
 pub async fn run_case(
     scenario: &Scenario,
     case: &Case,
     settings: &Settings,
     narrate: Narrator<'_>,
+    page: Option<PathBuf>,
 ) -> Outcome {
     let began = Instant::now();
     let mut trial = Trial {
@@ -74,6 +84,8 @@ pub async fn run_case(
         narrate,
         notes: Vec::new(),
         kept: None,
+        recorded: None,
+        page,
         programs: Vec::new(),
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
@@ -112,6 +124,9 @@ struct Trial<'a> {
     narrate: Narrator<'a>,
     notes: Vec<String>,
     kept: Option<PathBuf>,
+    /// The folder with its history.
+    recorded: Option<PathBuf>,
+    page: Option<PathBuf>,
     /// What `start` has left running.
     programs: Vec<Started>,
 }
@@ -119,10 +134,17 @@ struct Trial<'a> {
 impl Trial<'_> {
     async fn run(&mut self, mut fleet: Fleet) -> Result<Verdict, Failure> {
         let isolation = self.place(&mut fleet);
-        let scratch = self.scratch(&fleet).map_err(|error| {
-            Cause::Environment.because(format!("cannot make a folder: {error}"))
-        })?;
+        let no_folder =
+            |error| Cause::Environment.because(format!("cannot make a folder: {error}"));
+        let scratch = self.scratch(&fleet).map_err(no_folder)?;
+        // One of its own, so that no log or credential stays with the history.
+        let mut apart = TemporaryFolder::new().map_err(no_folder)?;
         self.kept = self.settings.keep.then(|| scratch.path().to_owned());
+        let recorded = self
+            .kept
+            .as_ref()
+            .map_or(apart.path().to_owned(), |it| it.join("fleet"));
+        self.recorded = (self.settings.history_size > 0).then_some(recorded);
         let start = self
             .settings
             .interrupt
@@ -131,15 +153,27 @@ impl Trial<'_> {
             return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
         };
         let stage = Stage::new(&running, isolation, scratch.path());
-        let verdict = self
-            .perform(&stage)
-            .await
-            .or_else(|failure| match failure.cause {
-                Cause::Interrupted => Ok(Verdict::Skipped(failure.message)),
-                _ => Err(failure),
-            });
+        let verdict = tokio::select! {
+            verdict = self.perform(&stage) => verdict,
+            never = stage.transcript.keep_copying() => never,
+        };
+        let verdict = verdict.or_else(|failure| match failure.cause {
+            Cause::Interrupted => Ok(Verdict::Skipped(failure.message)),
+            _ => Err(failure),
+        });
+        self.close_history(&stage, &verdict);
         let left_over = self.tear_down(&stage).await;
         self.notes.append(&mut stage.notes.lock());
+        let left_over = left_over.and(self.write_page().await);
+        let has_failed = verdict.is_err() || left_over.is_err();
+        if let Some(dir) = self.recorded.as_ref().filter(|_| has_failed)
+            && (self.kept.is_some() || apart.keep().is_ok())
+        {
+            let dir = shell_word(&dir.to_string_lossy());
+            self.notes.push(format!(
+                "its history is kept; to read it:\n  fauxlet report {dir} -o report.html"
+            ));
+        }
         match (verdict, left_over) {
             (verdict, Ok(())) => verdict,
             (Ok(_), Err(left_over)) => Err(left_over),
@@ -148,6 +182,41 @@ impl Trial<'_> {
                 .max(left_over.cause)
                 .because(format!("{failure}\n{left_over}"))),
         }
+    }
+
+    /// Before the case's own removal, which is no part of it.
+    fn close_history(&self, stage: &Stage, verdict: &Result<Verdict, Failure>) {
+        let (outcome, message) = match verdict {
+            Ok(Verdict::Passed) => ("passed", String::new()),
+            Ok(Verdict::Skipped(why)) => ("skipped", why.clone()),
+            Ok(Verdict::Failed(failure)) | Err(failure) => ("failed", failure.message.clone()),
+        };
+        let (title, outcome) = (self.scenario.title(self.case), outcome.to_owned());
+        stage.transcript.end(None);
+        stage
+            .fleet
+            .history()
+            .record(What::Verdict(fauxlet_history::Verdict {
+                title,
+                outcome,
+                message,
+            }));
+        stage.fleet.history().close();
+    }
+
+    async fn write_page(&mut self) -> Result<(), Failure> {
+        let Some((dir, page)) = self.recorded.clone().zip(self.page.clone()) else {
+            return Ok(());
+        };
+        let note = format!("its report is {}", page.display());
+        let write = move || report::write(&[dir], &page).map_err(|error| error.to_string());
+        let written = tokio::task::spawn_blocking(write)
+            .await
+            .map_err(|error| error.to_string())
+            .flatten();
+        written
+            .map(|_| self.notes.push(note))
+            .map_err(|error| Cause::Environment.because(format!("--report: {error}")))
     }
 
     /// Fits the fleet to its cluster.
@@ -208,6 +277,11 @@ impl Trial<'_> {
             taint: kubeconfig.is_some(),
             seed: *seed,
             name_prefix: isolation.prefix.clone(),
+            history: history::Options {
+                size: self.settings.history_size,
+                within: self.recorded.clone(),
+                namespace: Some(isolation.namespace.clone()),
+            },
         }
     }
 
@@ -230,11 +304,34 @@ impl Trial<'_> {
         values.fulfil("prefix", stage.isolation.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
         let mut play = Play::new(stage, self.scenario, values, self.narrate);
-        let ended = self
-            .unless_stopped(stage, stage.ushering(play.run()))
-            .await
-            .flatten();
-        let mut judged = self.judge(ended.unwrap_or_else(|failure| Err((play.current, failure))));
+        let played = stage.ushering(self.play(stage, &mut play));
+        let (mut judgement, played) = (None, self.unless_stopped(stage, played).await.flatten());
+        let ended = played
+            .unwrap_or_else(|failure| Err((play.current, failure)))
+            .map(|it| judgement = it);
+        let invariants = self.scenario.invariants.as_ref().filter(|_| ended.is_ok());
+        let mut judged = self.judge(ended);
+        let is_stopped = judged
+            .as_ref()
+            .is_err_and(|it| it.cause >= Cause::Environment);
+        if let Some(dir) = self
+            .recorded
+            .clone()
+            .filter(|_| judgement.is_none() && !is_stopped)
+        {
+            let late = Judgement::of(stage.fleet.history(), dir, Duration::ZERO);
+            judgement = self.settings.interrupt.run_until_cancelled(late).await;
+        }
+        let fails_at = self.case.fails_at.as_deref();
+        match judgement {
+            Some(Ok(it)) if judged.is_ok() => {
+                judged = it.verdict(&self.scenario.path, invariants, fails_at, &mut self.notes)
+            }
+            Some(Ok(it)) => it.verdict(&self.scenario.path, None, None, &mut self.notes)?,
+            Some(Err(failure)) if invariants.is_some() => judged = judged.and(Err(failure)),
+            Some(Err(failure)) => self.notes.push(failure.message),
+            None => {}
+        }
         if let Err(failure) = &mut judged
             && failure.cause != Cause::Interrupted
         {
@@ -243,6 +340,22 @@ impl Trial<'_> {
         }
         self.programs = play.into_programs();
         judged.map(|()| Verdict::Passed)
+    }
+
+    /// Carries out the steps, and lets the cluster settle if the scenario has `invariants`.
+    async fn play(
+        &self,
+        stage: &Stage<'_>,
+        play: &mut Play<'_>,
+    ) -> Result<Option<Result<Judgement, Failure>>, StepFailure> {
+        play.run().await?;
+        let Some((dir, invariants)) = self.recorded.clone().zip(self.scenario.invariants.as_ref())
+        else {
+            return Ok(None);
+        };
+        play.beside_programs(Judgement::of(stage.fleet.history(), dir, invariants.settle))
+            .await
+            .map(Some)
     }
 
     async fn unless_stopped<T>(
@@ -329,6 +442,13 @@ impl Trial<'_> {
 async fn prepare(stage: &Stage<'_>, shared: Option<&Path>) -> Result<(), Failure> {
     if let Some(kubeconfig) = shared {
         stage.arrive(kubeconfig).await?;
+        OptionFuture::from(
+            stage
+                .fleet
+                .followers()
+                .map(|it| timeout(READY_WITHIN, it.follow_all())),
+        )
+        .await;
     }
     timeout(READY_WITHIN, stage.fleet.ready())
         .await

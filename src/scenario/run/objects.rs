@@ -48,6 +48,7 @@ impl Stage<'_> {
             );
             metadata.extend(name.iter().map(|name| ("name".to_owned(), json!(name))));
         }
+        self.follow(&kind, None).await;
         let collection = kind.path(&namespace);
         let made = match name {
             Some(name) => {
@@ -82,6 +83,12 @@ impl Stage<'_> {
             }
         };
         self.seen.lock().saw(&kind, &made);
+        if self.created.lock().last() == Some(&format!("{collection}/{}", name_of(&made))) {
+            self.follow(&kind, Some(name_of(&made))).await;
+        }
+        if kind.resource.kind == "Secret" && kind.is_built_in() {
+            self.fleet.history().learn_secret(&made);
+        }
         Ok(())
     }
 

@@ -4,7 +4,6 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -86,16 +85,20 @@ impl<'s> Observer<'s> {
         Ok(())
     }
 
-    /// Takes in the changes that have already arrived, without looking at each.
-    pub fn catch_up(&mut self) -> Result<(), Failure> {
-        while let Some(changed) = self
-            .watch
-            .as_mut()
-            .and_then(|watch| watch.changed(self.stage).now_or_never())
-        {
-            changed?;
-        }
-        Ok(())
+    /// The items that have gone and come with the last change, if that is known.
+    pub fn difference(&mut self, check: &Check) -> Result<Option<[Sight; 2]>, Failure> {
+        let change = self.watch.as_mut().and_then(|it| it.last_change.take());
+        let change = change.map(|it| it.map(Vec::from_iter));
+        Ok(match check.subject {
+            Subject::Events(_) => change.map(|it| it.map(events)),
+            Subject::Output(_) => {
+                let known = self.lines.len();
+                self.read_output()
+                    .map_err(|error| Cause::Environment.because(error))?;
+                Some([Sight::default(), self.lines[known..].to_vec().into()])
+            }
+            _ => change.map(|it| it.map(Sight::from)),
+        })
     }
 
     pub async fn look(&mut self, check: &Check) -> Result<Sight, Failure> {

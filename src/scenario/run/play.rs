@@ -5,11 +5,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fauxlet_formats::{Problems, format_duration};
+use fauxlet_history::What;
 use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::checks::Checker;
@@ -19,7 +20,8 @@ use super::stage::Stage;
 use crate::fleet::FaultState;
 use crate::scenario::Scenario;
 use crate::scenario::file::{
-    Action, Check, Deletion, Heal, Manifest, Scale, Span, Step, Subject, Values, read_manifests,
+    Action, Check, Deletion, Heal, INDEX, Manifest, Repeat, Scale, Span, Step, Subject, Values,
+    read_manifests,
 };
 use crate::scenario::outcome::{Cause, Failure};
 
@@ -126,6 +128,7 @@ impl<'s> Play<'s> {
         for step in &self.actor.scenario.steps {
             self.current = step.index;
             tracing::debug!("{step}");
+            self.record(step, false);
             match self.perform(step).await? {
                 Some(Lasting::Program(started)) => self.programs.push(*started),
                 Some(Lasting::Hold(hold, until, end)) => {
@@ -134,6 +137,7 @@ impl<'s> Play<'s> {
                 }
                 None => {}
             }
+            self.record(step, true);
             let ended = self
                 .ends
                 .extract_if(.., |(until, _)| Some(&*until) == step.name.as_ref());
@@ -146,6 +150,28 @@ impl<'s> Play<'s> {
             }
         }
         Ok(())
+    }
+
+    fn record(&self, step: &Step, is_done: bool) {
+        let (index, title, verb) = (step.index, step.to_string(), step.verb().to_owned());
+        let step = fauxlet_history::Step {
+            index,
+            title,
+            verb,
+            is_done,
+        };
+        self.actor.stage.fleet.history().record(What::Step(step));
+    }
+
+    /// Does some work after the last step, during which the programs must still run.
+    pub async fn beside_programs<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, StepFailure> {
+        tokio::select! {
+            failure = first_to_end(&mut self.programs) => Err(failure),
+            done = work => Ok(done),
+        }
     }
 
     /// Ends the holds, and hands over the programs that are still running.
@@ -207,6 +233,10 @@ impl<'s> Actor<'s> {
             Action::Sleep(time) => sleep(time).await,
             Action::Run(run) => {
                 let started = stage.spawn(step, &run.program, folder, &self.values)?;
+                // What is saved may well be a credential.
+                if run.save.is_none() {
+                    stage.transcribe(&started)?;
+                }
                 let output = match self.narrate {
                     Some(narrate) => {
                         started
@@ -215,10 +245,12 @@ impl<'s> Actor<'s> {
                     }
                     None => started.finish(&run).await?,
                 };
+                stage.transcript.end(Some(step.index));
                 self.save(run.save, output.map(Into::into))?;
             }
             Action::Start(program) => {
                 let started = stage.spawn(step, &program, folder, &self.values)?;
+                stage.transcribe(&started)?;
                 stage.logs.lock().extend(
                     step.name
                         .clone()
@@ -226,8 +258,38 @@ impl<'s> Actor<'s> {
                 );
                 return Ok(Some(Lasting::Program(Box::new(started))));
             }
+            Action::Repeat(repeat) => self.repeat(step, repeat).await?,
         }
         Ok(None)
+    }
+
+    async fn repeat(
+        &mut self,
+        step: &'s Step,
+        Repeat { times, every, .. }: Repeat,
+    ) -> Result<(), Failure> {
+        let (mut due, mut lag) = (Instant::now(), Duration::ZERO);
+        for index in 0..times {
+            sleep_until(due).await;
+            (lag, due) = (lag.max(due.elapsed()), due + every);
+            self.values.set_json(INDEX, index);
+            for inner in &step.inner {
+                Box::pin(self.perform(inner)).await.map_err(|failure| {
+                    let (verb, line) = (inner.verb(), inner.line());
+                    failure.cause.because(format!(
+                        "in the `{verb}` of line {line}, at the index {index}\n{failure}"
+                    ))
+                })?;
+            }
+        }
+        self.values.forget(INDEX);
+        if !every.is_zero() && lag > every.max(Duration::from_secs(1)) {
+            self.stage.note(format!(
+                "{step} fell up to {:.1}s behind its `every`",
+                lag.as_secs_f32()
+            ));
+        }
+        Ok(())
     }
 
     async fn objects(&self, step: &Step, manifests: Vec<Manifest>) -> Result<Vec<Value>, Failure> {
@@ -266,7 +328,11 @@ impl<'s> Actor<'s> {
     /// before it. One that is false until then is about the fault's effect, and must not see that
     /// half done. Any problem with that hold comes up again in its own step.
     async fn watch_ahead(&self, fault: &Step) -> Option<Checker<'s>> {
-        let next = self.scenario.steps.get(fault.index + 1)?;
+        let [own, next, ..] = &self.scenario.steps[fault.index..] else {
+            return None;
+        };
+        // One within a `repeat` is not right before the next step.
+        own.inner.is_empty().then_some(())?;
         let Ok(Action::Hold {
             check:
                 check @ Check {

@@ -151,6 +151,13 @@ pub async fn stop_all(programs: &mut [Started]) {
 }
 
 impl Stage<'_> {
+    /// Has the history take its output.
+    pub fn transcribe(&self, program: &Started) -> Result<(), Failure> {
+        self.transcript
+            .add(program.step, &program.log)
+            .map_err(|error| Cause::Environment.because(error))
+    }
+
     /// Has kubectl build a kustomization, and gives the file with its objects.
     pub async fn kustomize(&self, step: &Step, folder: &Path) -> Result<PathBuf, Failure> {
         let built = self.scratch.join(format!("step-{}.yaml", step.index + 1));
@@ -222,6 +229,8 @@ impl Stage<'_> {
             .envs(exported.filter(|(variable, _)| is_used(variable)))
             .envs(&program.env);
         let log = self.scratch.join(format!("step-{}.log", step.index + 1));
+        // An earlier round of a `repeat` may have left one.
+        let _ = std::fs::remove_file(&log);
         let process = Process::spawn(command, &log).map_err(|error| failed(&error))?;
         Ok(Started {
             process,

@@ -7,10 +7,11 @@ use kube::api::ListParams;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::api::{Api, Kind};
+use super::api::{Api, Kind, REQUEST_TIMEOUT};
 use super::isolation::Isolation;
 use super::query::Query;
 use super::seen::Seen;
+use super::transcript::Transcript;
 use crate::fleet::{self, Refusal, RefusalKind, Running};
 use crate::process::Secret;
 use crate::scenario::file::Target;
@@ -33,6 +34,7 @@ pub struct Stage<'r> {
     pub logs: Mutex<BTreeMap<String, PathBuf>>,
     /// The paths of what it has made on a shared cluster, the oldest first.
     pub created: Mutex<Vec<String>>,
+    pub transcript: Transcript,
     pub notes: Mutex<Vec<String>>,
     pub suspects: Mutex<Option<Suspects>>,
 }
@@ -60,13 +62,30 @@ impl<'r> Stage<'r> {
             faults: Mutex::default(),
             logs: Mutex::default(),
             created: Mutex::default(),
+            transcript: Transcript::new(fleet.history().clone()),
             notes: Mutex::default(),
             suspects: Mutex::default(),
         }
     }
 
     pub async fn query(&self, target: &Target) -> Result<Query, Failure> {
-        Ok(self.query_of(self.api.kind(&target.kind).await?, target))
+        let kind = self.api.kind(&target.kind).await?;
+        self.follow(&kind, None).await;
+        Ok(self.query_of(kind, target))
+    }
+
+    /// Has the history follow a kind from now on. Of a kind without namespaces on a shared cluster,
+    /// it takes only the object that the case has `made`.
+    pub async fn follow(&self, kind: &Kind, made: Option<&str>) {
+        let is_whole = kind.namespaced || !self.isolation.is_shared();
+        let name = made.filter(|_| !is_whole).map(str::to_owned);
+        let followers = self
+            .fleet
+            .followers()
+            .filter(|_| !kind.is_built_in() && is_whole || name.is_some());
+        if let Some(listed) = followers.and_then(|it| it.follow(kind.resource.clone(), name)) {
+            let _ = tokio::time::timeout(REQUEST_TIMEOUT, listed).await;
+        }
     }
 
     /// The same where the kind is known.

@@ -27,6 +27,8 @@ pub struct Watch {
     newest: u64,
     /// The watch could not go on from where it had broken off, so changes may have been missed.
     pub had_gap: bool,
+    /// The version that the last change took away, and the one that it brought. Unset after a list.
+    pub last_change: Option<[Option<Arc<Value>>; 2]>,
 }
 
 impl Watch {
@@ -55,6 +57,7 @@ impl Watch {
             listing: Objects::new(),
             newest: 0,
             had_gap: false,
+            last_change: None,
         }
     }
 
@@ -67,9 +70,9 @@ impl Watch {
             .collect()
     }
 
-    /// Whether it has brought every change up to these versions of objects.
-    pub fn has_reached(&self, objects: &[Arc<Value>]) -> bool {
-        objects.iter().all(|object| version(object) <= self.newest)
+    /// Whether it has brought every change up to this version.
+    pub fn has_reached(&self, version: u64) -> bool {
+        version <= self.newest
     }
 
     /// Waits for the first list, or for one change after it. It may be cancelled. A connection that
@@ -83,6 +86,7 @@ impl Watch {
                     self.listing.extend(entry);
                 }
                 Ok(Event::InitDone) => {
+                    self.last_change = None;
                     self.had_gap = self
                         .objects
                         .replace(std::mem::take(&mut self.listing))
@@ -94,10 +98,10 @@ impl Watch {
                         continue;
                     };
                     let objects = self.objects.get_or_insert_default();
-                    match event {
-                        Event::Delete(_) => objects.remove(&name),
-                        _ => objects.insert(name, object),
-                    };
+                    self.last_change = Some(match event {
+                        Event::Delete(_) => [objects.remove(&name), None],
+                        _ => [objects.insert(name, object.clone()), Some(object)],
+                    });
                     return Ok(());
                 }
                 Err(
@@ -138,7 +142,7 @@ impl Watch {
 }
 
 /// 0 for a server whose versions are not numbers.
-fn version(object: &Value) -> u64 {
+pub fn version(object: &Value) -> u64 {
     let text = object["metadata"]["resourceVersion"].as_str();
     text.and_then(|text| text.parse().ok()).unwrap_or(0)
 }

@@ -92,7 +92,7 @@ impl Footprint {
         let cluster = Cluster::start(interval).await?;
         let mut observer = Observer::start(&cluster.wire);
         let began = Instant::now();
-        let mut fauxlet = side::fauxlet(&cluster, self.pool(nodes, interval)).await;
+        let mut fauxlet = side::fauxlet(&cluster, self.pool(nodes, interval), &[]).await;
         fauxlet.ready().await;
         if nodes > 0 {
             await_leases(&cluster.wire, nodes).await?;

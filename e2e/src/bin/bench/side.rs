@@ -37,6 +37,8 @@ pub enum Side {
     FauxletEvents,
     /// fauxlet with `events: none`, and pods that print the date each second
     FauxletLoops,
+    /// fauxlet with `events: none` and no history
+    FauxletNoHistory,
     /// KWOK with its default parallelism
     Kwok,
     /// KWOK with 32 workers of each kind
@@ -61,6 +63,7 @@ impl Side {
             Self::Fauxlet => "fauxlet",
             Self::FauxletEvents => "fauxlet, all events",
             Self::FauxletLoops => "fauxlet, loops",
+            Self::FauxletNoHistory => "fauxlet, no history",
             Self::Kwok => "KWOK",
             Self::KwokRaised => "KWOK, raised",
             Self::Bare => "bare client",
@@ -76,11 +79,15 @@ impl Side {
         // No other side listens on sockets for plugins.
         let pool =
             |events| json!({"count": nodes, "transport": "memory", "kubelet": {"events": events}});
+        let played = async |events, args| {
+            Ok(Player::Fauxlet(
+                fauxlet(cluster, pool(events), args).await.into(),
+            ))
+        };
         match self {
-            Self::Fauxlet | Self::FauxletLoops => {
-                Ok(Player::Fauxlet(fauxlet(cluster, pool("none")).await.into()))
-            }
-            Self::FauxletEvents => Ok(Player::Fauxlet(fauxlet(cluster, pool("all")).await.into())),
+            Self::Fauxlet | Self::FauxletLoops => played("none", &[]).await,
+            Self::FauxletEvents => played("all", &[]).await,
+            Self::FauxletNoHistory => played("none", &["--history-size", "0"]).await,
             Self::Bare => {
                 let mut command = Command::new(std::env::current_exe()?);
                 command.arg("--bare").arg(&cluster.kubeconfig);
@@ -139,12 +146,12 @@ impl Side {
 }
 
 /// Starts `fauxlet run` with one pool, and returns at once.
-pub async fn fauxlet(cluster: &Cluster, mut pool: Value) -> Fauxlet {
+pub async fn fauxlet(cluster: &Cluster, mut pool: Value, args: &[&str]) -> Fauxlet {
     pool["name"] = json!("node");
     pool["capacity"] = objects::capacity();
     let fleet = json!({"pools": [pool]}).to_string();
     let run = Fauxlet::with(&fleet).on(&cluster.kubeconfig);
-    run.args(&["--no-taint"]).spawn().await
+    run.args(&[&["--no-taint"], args].concat()).spawn().await
 }
 
 impl Player {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
-use fauxlet_e2e::Fauxlet;
+use fauxlet_e2e::{Fauxlet, Output, command};
 use serde_json::json;
 
 use churn::Churn;
@@ -69,5 +69,21 @@ async fn main() -> Result<()> {
 
     aftermath::check(&fauxlet, nodes).await;
     println!("No pod is stuck, and no pod, device or claim is left.");
+    let checked = Output::of(command(&["check", &fauxlet.dir().to_string_lossy()])).await;
+    print!("{}{}", checked.stdout, checked.stderr);
+    let kept = "target/soak-history";
+    let _ = std::fs::remove_dir_all(kept);
+    std::fs::create_dir_all(kept)?;
+    for file in std::fs::read_dir(fauxlet.dir().join("history"))? {
+        let file = file?;
+        std::fs::copy(
+            file.path(),
+            std::path::Path::new(kept).join(file.file_name()),
+        )?;
+    }
+    anyhow::ensure!(
+        checked.code == Some(0),
+        "the invariants are broken; see {kept}"
+    );
     readings.ensure_flat()
 }

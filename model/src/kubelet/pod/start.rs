@@ -16,6 +16,7 @@ use crate::kubelet::caller::{Reader, unexpected};
 use crate::kubelet::device_edits;
 use crate::machine::trace::Trace;
 use crate::machine::{Exit, Launch, Process, Role, Run, RunBehavior, State};
+use crate::runs::Untold;
 use crate::world::{Severity, digest};
 use crate::{Call, CdiEdits, Reply};
 
@@ -307,6 +308,12 @@ impl PodSync<'_> {
             .as_ref()
             .map_or(State::Unread, |it| State::Running(it.message.clone()));
 
+        // Of the run before, which this one replaces.
+        self.world.tell_of_runs();
+        let untold = Some(Untold {
+            pod: self.pod.full_name().into(),
+            has_start: error.is_none(),
+        });
         let sandbox = self.sandbox_mut();
         let log = launch.and_then(|launch| sandbox.launch(now, launch));
         // A new sandbox begins with its init containers' records purged.
@@ -332,6 +339,7 @@ impl PodSync<'_> {
             process: Process::new(state, life),
             previous: before.and_then(|run| ended(run, now)),
             trace: Trace::of(edits, before, log),
+            untold,
         };
         sandbox.containers.retain(|run| run.name != *name);
         sandbox.containers.reserve_exact(1);

@@ -59,6 +59,7 @@ impl PodSync<'_> {
         if !self.worker.is_gone {
             self.report();
         } else if matches!(self.worker.stage, Stage::Terminated) {
+            self.world.tell_of_runs();
             self.world.machine.pods.remove(self.worker.uid());
             self.world.disk.granted.remove(self.worker.uid());
         }

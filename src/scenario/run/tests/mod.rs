@@ -103,6 +103,7 @@ async fn waits_and_holds_on_a_real_api_server_agree_with_the_reference() {
         dir: None,
         taint: false,
         name_prefix: String::new(),
+        history: Default::default(),
         seed: 1,
     };
     let running = Running::start(options).await.unwrap();

@@ -1,5 +1,7 @@
 //! The dashboard in headless Chromium.
 
+mod report;
+
 use std::process::Command;
 use std::sync::Arc;
 

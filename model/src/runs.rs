@@ -1,0 +1,76 @@
+//! Tells of each start and end of a container, whether or not a kubelet sees it.
+
+use crate::Effect;
+use crate::api::{Text, Time, Uid};
+use crate::kubelet::device_edits::held;
+use crate::machine::Run;
+use crate::world::World;
+
+/// A container has started or, with an `exit_code`, ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunNews {
+    /// As `namespace/name`.
+    pub pod: Text,
+    pub uid: Uid,
+    pub container: Text,
+    pub exit_code: Option<i32>,
+    /// At a start, each as `RESOURCE/ID`, or as `DRIVER/POOL/NAME` with the name of its claim.
+    pub devices: Vec<(String, Option<String>)>,
+}
+
+/// What has yet to be told of a run.
+#[derive(Clone)]
+pub(crate) struct Untold {
+    pub pod: Text,
+    pub has_start: bool,
+}
+
+impl Run {
+    /// When it has an end to tell of.
+    pub(crate) fn untold_exit(&self) -> Option<Time> {
+        self.untold.as_ref().and(self.exit.as_ref()).map(|it| it.at)
+    }
+
+    fn tell_start(&mut self, uid: &Uid) -> Option<RunNews> {
+        let untold = self.untold.as_mut().filter(|it| it.has_start)?;
+        untold.has_start = false;
+        let devices = self.trace.iter().flat_map(|it| held(&it.edits)).collect();
+        Some(RunNews {
+            pod: untold.pod.clone(),
+            uid: uid.clone(),
+            container: self.name.clone(),
+            exit_code: None,
+            devices,
+        })
+    }
+
+    fn tell_end(&mut self, uid: &Uid, now: Time) -> Option<RunNews> {
+        let exit_code = Some(self.exited(now)?.code);
+        let pod = self.untold.take_if(|it| !it.has_start)?.pod;
+        Some(RunNews {
+            pod,
+            uid: uid.clone(),
+            container: self.name.clone(),
+            exit_code,
+            devices: Vec::new(),
+        })
+    }
+}
+
+impl World {
+    /// Ends come first, since a start may take the devices that they have left.
+    pub fn tell_of_runs(&mut self) {
+        for tells_starts in [false, true] {
+            for (uid, sandbox) in &mut self.machine.pods {
+                for run in &mut sandbox.containers {
+                    let news = [
+                        tells_starts.then(|| run.tell_start(uid)).flatten(),
+                        run.tell_end(uid, self.now),
+                    ];
+                    self.effects
+                        .extend(news.into_iter().flatten().map(|it| Effect::Run(it.into())));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Holds the history of a case to the invariants.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use fauxlet_history::{Finding, Judge, RULES};
+use tokio_util::sync::CancellationToken;
+
+use crate::history::{self, History, Reader};
+use crate::scenario::file::{ANY_INVARIANT, Invariants};
+use crate::scenario::outcome::{Cause, Failure};
+
+/// How many findings a verdict or a note spells out.
+const SHOWN: usize = 5;
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+
+pub struct Judgement {
+    findings: Vec<Finding>,
+    unjudged: Vec<&'static str>,
+}
+
+impl Judgement {
+    /// Reads on for up to `settle`, while more may come of it. The history is in `dir`.
+    pub async fn of(history: &History, dir: PathBuf, settle: Duration) -> Result<Self, Failure> {
+        let (history, deadline, given_up) = (
+            history.clone(),
+            history::now() + settle.as_millis() as i64,
+            CancellationToken::new(),
+        );
+        let _give_up = given_up.clone().drop_guard();
+        let judge = move || {
+            history.flush();
+            let (mut reader, mut judge) = (
+                Reader::open(&dir).map_err(|it| it.to_string())?,
+                Judge::new(RULES.clone()),
+            );
+            loop {
+                let began = history::now();
+                let records = reader
+                    .by_ref()
+                    .take_while(|it| !given_up.is_cancelled() && it.0 <= deadline + 1000);
+                records.for_each(|record| _ = judge.take(record));
+                if !history.is_open() {
+                    return Err("it could not be written to its end".to_owned());
+                }
+                if began >= deadline || given_up.is_cancelled() || judge.has_settled(deadline) {
+                    break;
+                }
+                std::thread::sleep(LOOK_INTERVAL);
+            }
+            judge.look_over();
+            match reader.damage.first() {
+                Some(damage) => Err(damage.to_string()),
+                None => Ok(Self {
+                    unjudged: judge.unjudged(),
+                    findings: judge.findings,
+                }),
+            }
+        };
+        let judged = tokio::task::spawn_blocking(judge)
+            .await
+            .map_err(|it| it.to_string())
+            .flatten();
+        judged.map_err(|why| {
+            Cause::Environment.because(format!("the history cannot be judged: {why}"))
+        })
+    }
+
+    /// Fails by the findings that `invariants` asks for, or by their absence if `fails_at` does. The rest become notes.
+    pub fn verdict(
+        self,
+        file: &Path,
+        invariants: Option<&Invariants>,
+        fails_at: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Failure> {
+        let counts = |it: &Finding| invariants.is_some_and(|asked| asked.rules.contains(&it.rule));
+        let (counted, others): (Vec<_>, Vec<_>) = self.findings.into_iter().partition(counts);
+        notes.extend(
+            (!others.is_empty())
+                .then(|| format!("found, and no part of the verdict:\n{}", list(&others))),
+        );
+        let Some(Invariants {
+            rules,
+            are_named,
+            line,
+            ..
+        }) = invariants
+        else {
+            return Ok(());
+        };
+        let place = format!("{}:{line}: the invariants", file.display());
+        let unjudged = Vec::from_iter(
+            rules
+                .iter()
+                .copied()
+                .filter(|it| self.unjudged.contains(it)),
+        );
+        let lack = format!(
+            "not judged, since the history lacks their objects or their component is off: {}",
+            unjudged.join(", ")
+        );
+        if *are_named && !unjudged.is_empty() || unjudged.len() == rules.len() {
+            return Err(Cause::Step.because(format!("{place} were {lack}")));
+        }
+        notes.extend((!unjudged.is_empty()).then_some(lack));
+        match fails_at {
+            None if counted.is_empty() => Ok(()),
+            None => Err(Cause::Check.because(format!("{place} failed\n{}", list(&counted)))),
+            Some(name)
+                if counted
+                    .iter()
+                    .any(|it| name == ANY_INVARIANT || name == it.rule) =>
+            {
+                notes.push(format!(
+                    "{place} failed, as they should\n{}",
+                    list(&counted)
+                ));
+                Ok(())
+            }
+            Some(name) => Err(Cause::Check.because(
+                format!(
+                    "{place} lack the finding that `failsAt: {name}` asks for\n{}",
+                    list(&counted)
+                )
+                .trim_end(),
+            )),
+        }
+    }
+}
+
+/// The first of each rule goes before any second.
+fn list(findings: &[Finding]) -> String {
+    let mut shown = Vec::from_iter(findings.iter().enumerate());
+    shown.sort_by_cached_key(|(at, it)| {
+        findings[..*at]
+            .iter()
+            .filter(|other| other.rule == it.rule)
+            .count()
+    });
+    let more = (findings.len() > SHOWN).then(|| format!("({} more)", findings.len() - SHOWN));
+    Vec::from_iter(
+        shown
+            .iter()
+            .take(SHOWN)
+            .map(|it| history::describe(it.1))
+            .chain(more),
+    )
+    .join("\n")
+}
