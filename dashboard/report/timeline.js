@@ -82,7 +82,9 @@ export function timeline(run) {
     const wanted = search.value.trim().toLowerCase();
     const isKept = key === "faults" || wanted === "";
     const own = lanes.filter((it) => it.group === key && (isKept || it.name.toLowerCase().includes(wanted)));
-    const there = own.filter((it) => spans(it).length > 0 || (it.states.length === 0 && wanted !== ""));
+    // Most other objects are those that every cluster has, and never change.
+    const isDull = (/** @type {Lane} */ it) => key === "objects" && it.marks.length === 0;
+    const there = own.filter((it) => (isKept ? spans(it).length > 0 && !isDull(it) : true));
     const shown = there.slice(0, PAGE.lanes * (pages[key] ?? 1));
     const parts = [h("h3", {}, title), shown.map(row), more(key, there.length - shown.length)];
     return there.length > 0 && h("div", { "data-key": key, class: "group" }, parts);

@@ -1,6 +1,6 @@
 //! What is true of the nodes, whatever the API server says.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::object::LONG_AGO;
 use crate::record::{Call, Machine, Run, Time};
@@ -40,7 +40,7 @@ pub struct RunningPod {
 pub struct Nodes {
     pub all: BTreeMap<String, Truth>,
     /// The node and the UID of each pod that runs, by its key.
-    pub namesakes: HashMap<String, BTreeSet<(String, String)>>,
+    pub namesakes: BTreeMap<String, BTreeSet<(String, String)>>,
     pub is_resumed: bool,
 }
 

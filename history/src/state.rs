@@ -1,7 +1,7 @@
 //! The cluster and its nodes at one point of a history.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use fauxlet_formats::Component;
@@ -66,11 +66,11 @@ pub struct State {
     pub now: Time,
     pub start: Start,
     objects: BTreeMap<String, BTreeMap<String, Rc<Object>>>,
-    groups: HashMap<String, Group>,
+    groups: BTreeMap<String, Group>,
     /// When each object went, by its UID and by its kind and key.
-    pub gone: HashMap<String, Time>,
+    pub gone: BTreeMap<String, Time>,
     /// The objects that have just gone, by kind and key, and the order in which to forget them.
-    departed: HashMap<String, Rc<Object>>,
+    departed: BTreeMap<String, Rc<Object>>,
     departures: VecDeque<(Time, Rc<Object>)>,
     /// Since when each kind is known in full.
     pub synced: BTreeMap<String, Time>,
@@ -81,11 +81,11 @@ pub struct State {
     /// Since when each component that has been down is up again, unless it still is down.
     pub outages: BTreeMap<Component, Option<Time>>,
     /// When a controller last said of each UID that it could not make its pods.
-    pub complaints: HashMap<String, Time>,
+    pub complaints: BTreeMap<String, Time>,
     /// The last fault, and the last step that writes.
     pub last_input: Time,
     /// The last start or end of a container, or change of a pod's readiness, in each namespace.
-    stirred: HashMap<String, Time>,
+    stirred: BTreeMap<String, Time>,
     /// When a pod was last bound.
     pub last_binding: Time,
     /// Whether a step that writes is under way, and whether one has started a program.

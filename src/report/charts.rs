@@ -43,12 +43,12 @@ fn steps(run: &Run, level: fn(&Levels) -> f64) -> Points {
         .series
         .chunk_by(|a, b| column(a.0) == column(b.0))
     {
-        let levels = chunk.iter().map(|it| level(&it.1));
+        let mut levels = chunk.iter().map(|it| level(&it.1));
         let (low, high) = (
             levels.clone().fold(last, f64::min),
             levels.clone().fold(last, f64::max),
         );
-        let before = std::mem::replace(&mut last, levels.last().unwrap_or_default());
+        let before = std::mem::replace(&mut last, levels.next_back().unwrap_or_default());
         points.extend([before, low, high, last].map(|it| (seconds(chunk[0].0), it)));
     }
     points.push((seconds(run.to), last));

@@ -14,7 +14,7 @@ use super::changes;
 
 /// The logs are packed in so many parts, of which the page unpacks one at a time.
 const PARTS: usize = 64;
-/// The lane whose log has the steps, the faults and the output together.
+/// The first lane, which has the steps. Its log has the faults and the output too.
 const RUN: &str = "The run";
 
 /// The name of one of the dashboard's colours, and what it stands for. Unset while there is nothing.
@@ -35,7 +35,7 @@ pub struct Lanes {
     lanes: Vec<Lane>,
     places: HashMap<String, usize>,
     parts: Vec<GzEncoder<Vec<u8>>>,
-    /// The lane of each step and fault of this start.
+    /// The lane of each program, by its step, and of each fault of this start.
     steps: HashMap<usize, usize>,
     faults: HashMap<u64, usize>,
     now: Time,
@@ -54,7 +54,7 @@ impl Default for Lanes {
             faults: HashMap::new(),
             now: 0,
         };
-        lanes.add("run", RUN.to_owned());
+        lanes.add("steps", RUN.to_owned());
         lanes
     }
 }
@@ -65,10 +65,10 @@ fn node_look(node: Option<&Object>, machine: Option<&Machine>) -> Look {
         |it| if it.is_ready() { "Ready" } else { "NotReady" },
     );
     match machine {
-        Some(it) if !it.is_on => node.map(|_| ("off", format!("Off, {said}"))),
-        Some(it) if !it.is_heard => Some(("bad", format!("Not heard, {said}"))),
+        Some(it) if !it.is_on => node.map(|_| ("off", format!("Off (Node is {said})"))),
+        Some(it) if !it.is_heard => Some(("bad", format!("Not heard (Node is {said})"))),
         _ if said != "Ready" => node.map(|_| ("warn", said.to_owned())),
-        Some(it) if it.has_faults => Some(("warn", "Under a fault, Ready".to_owned())),
+        Some(it) if it.has_faults => Some(("warn", "Under a fault".to_owned())),
         _ => Some(("good", said.to_owned())),
     }
 }
@@ -145,29 +145,27 @@ impl Lanes {
         }
         self.now = *time;
         match what {
-            What::Step(step) if step.is_done => self
-                .steps
-                .get(&step.index)
-                .copied()
-                .into_iter()
-                .for_each(|lane| {
-                    self.show(
-                        lane,
-                        (step.verb == "start").then(|| ("use", "Running".to_owned())),
-                    )
-                }),
+            What::Step(step) if step.is_done => self.show(0, None),
             What::Step(step) => {
-                let lane = self.add("steps", step.title.clone());
-                self.steps.insert(step.index, lane);
-                self.show(lane, Some(("busy", step.verb.clone())));
-                self.log(&[0, lane], "step", &step.title);
+                self.show(0, Some(("busy", step.title.clone())));
+                self.log(&[0], "step", &step.title);
+                if step.verb == "start" {
+                    let lane = self.add("steps", format!("The program of {}", step.title));
+                    self.steps.insert(step.index, lane);
+                    self.show(lane, Some(("use", "Running".to_owned())));
+                }
             }
             What::Output { step, line } => {
                 let lane = self.steps.get(step).copied();
-                lane.into_iter().for_each(|it| self.mark(it));
+                self.mark(lane.unwrap_or(0));
                 self.log(&Vec::from_iter(lane.into_iter().chain([0])), "output", line);
             }
-            What::Verdict(verdict) => self.log(&[0], "verdict", &verdict.outcome),
+            What::Verdict(verdict) => {
+                if let Some((_, Some((tone, _)))) = self.lanes[0].states.last_mut() {
+                    *tone = "bad";
+                }
+                self.log(&[0], "verdict", &verdict.outcome);
+            }
             What::Fault(fault) => {
                 let more = match fault.targets.len() {
                     0 | 1 => String::new(),

@@ -1,6 +1,6 @@
 //! Pods get a node that has room for them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -138,7 +138,7 @@ fn unbound_pods(state: &State) -> Vec<Violation> {
             .copied()
             .filter(|it| !pod_terms(it.0, "podAntiAffinity").is_empty()),
     );
-    let mut by_shape = HashMap::new();
+    let mut by_shape = BTreeMap::new();
     let violation = |pod: &Object| {
         let spec = pod.at("spec");
         let has_neighbours = !repelling.is_empty() || spec.has("affinity");
@@ -150,7 +150,7 @@ fn unbound_pods(state: &State) -> Vec<Violation> {
             spec["tolerations"],
             labels
         ]);
-        let node: &Object = (*by_shape.entry(shape).or_insert_with(|| {
+        let node: &Object = (*by_shape.entry(shape.to_string()).or_insert_with(|| {
             state.work.update(|it| {
                 it + (rooms.len() + if has_neighbours { placed.len() } else { 0 }) as u64
             });

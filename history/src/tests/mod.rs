@@ -5,12 +5,11 @@ mod story;
 use crate::{Judge, Meter, RULES};
 use story::{findings, records};
 
-/// A rule's name, the story that breaks it, and each exception or further breach with its edits.
-fn stories() -> Vec<(
-    &'static str,
-    String,
-    Vec<(&'static str, Vec<(&'static str, &'static str)>)>,
-)> {
+/// An exception or a further breach, with its edits.
+type Variant = (&'static str, Vec<(&'static str, &'static str)>);
+
+/// Each rule's name, with the story that breaks it.
+fn stories() -> Vec<(&'static str, String, Vec<Variant>)> {
     let parts = include_str!("stories.txt").split("\n= ").skip(1);
     let read = |part: &'static str| {
         let mut variants = part.split("\n- ");

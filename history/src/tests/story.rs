@@ -1,6 +1,6 @@
 //! Turns a story into records. The head of `stories.txt` says how one is written.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use fauxlet_formats::Tree;
 use serde_json::{Value, json};
@@ -64,7 +64,7 @@ fn template(kind: &str, name: &str) -> Value {
 #[derive(Default)]
 struct Teller {
     now: i64,
-    objects: HashMap<String, Value>,
+    objects: BTreeMap<String, Value>,
     records: Vec<Record>,
 }
 

@@ -86,6 +86,7 @@ pub async fn run_case(
         kept: None,
         recorded: None,
         page,
+        context: String::new(),
         programs: Vec::new(),
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
@@ -127,6 +128,8 @@ struct Trial<'a> {
     /// The folder with its history.
     recorded: Option<PathBuf>,
     page: Option<PathBuf>,
+    /// The events and the output that go with its failure. The history has them already.
+    context: String,
     /// What `start` has left running.
     programs: Vec<Started>,
 }
@@ -162,6 +165,7 @@ impl Trial<'_> {
             _ => Err(failure),
         });
         self.close_history(&stage, &verdict);
+        let verdict = verdict.map_err(|it| it.cause.because(it.message + &self.context));
         let left_over = self.tear_down(&stage).await;
         self.notes.append(&mut stage.notes.lock());
         let left_over = left_over.and(self.write_page().await);
@@ -332,11 +336,10 @@ impl Trial<'_> {
             Some(Err(failure)) => self.notes.push(failure.message),
             None => {}
         }
-        if let Err(failure) = &mut judged
+        if let Err(failure) = &judged
             && failure.cause != Cause::Interrupted
         {
-            let context = stage.explain(&failure.message, play.programs()).await;
-            failure.message += &context;
+            self.context = stage.explain(&failure.message, play.programs()).await;
         }
         self.programs = play.into_programs();
         judged.map(|()| Verdict::Passed)
