@@ -168,7 +168,7 @@ impl Judge {
             let applies = || self.in_force_since(rule).is_some_and(|since| since <= now);
             let violation = match (rule.look, change) {
                 (Look::Start(look), Change::Start(run)) if applies() => look(&self.state, run),
-                (Look::Event(look), Change::Event(event)) if applies() => look(event),
+                (Look::Event(look), Change::Event(event)) if applies() => look(&self.state, event),
                 (
                     Look::Change(look),
                     Change::Object {

@@ -119,7 +119,11 @@ impl Object {
             }),
             shrunk: old.map_or(LONG_AGO, |old| if is_short(old) { now } else { old.shrunk }),
             flips: match old {
-                Some(old) if old.hashes[1] == hashes[0] && old.flips.1 > last_input => {
+                Some(old)
+                    if old.hashes[1] == hashes[0]
+                        && hashes[0] != hashes[1]
+                        && old.flips.1 > last_input =>
+                {
                     (old.flips.0 + 1, old.flips.1)
                 }
                 _ => (0, now),

@@ -179,6 +179,11 @@ impl What {
             Self::Gap {} => ("gap".into(), false),
             Self::Listing { kind } => (format!("listing {kind}"), false),
             Self::Synced { kind } => (format!("synced {kind}"), false),
+            Self::Fault(it) => (format!("fault {}", it.id), false),
+            Self::Turn { fault, progress } => (
+                format!("fault {fault} {} {}", progress["target"], progress["state"]),
+                false,
+            ),
             Self::Component { name, .. } => (name.name().into(), false),
             Self::Machine(it) => (format!("machine {}", it.node), false),
             Self::Run(it) => (

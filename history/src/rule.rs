@@ -39,7 +39,7 @@ pub(crate) enum Look {
     ChangeTwice(fn(&State, &Object, &Object) -> Option<Violation>),
     /// At each start of a container.
     Start(fn(&State, &Run) -> Option<Violation>),
-    Event(fn(&Object) -> Option<Violation>),
+    Event(fn(&State, &Object) -> Option<Violation>),
 }
 
 pub(crate) struct Violation {

@@ -65,6 +65,8 @@ pub struct FaultSpan {
 pub struct State {
     pub now: Time,
     pub start: Start,
+    /// When the history was last cut, or 0.
+    pub cut: Time,
     objects: BTreeMap<String, BTreeMap<String, Rc<Object>>>,
     groups: BTreeMap<String, Group>,
     /// When each object went, by its UID and by its kind and key.
@@ -121,12 +123,16 @@ fn groups_of(object: &Object) -> BTreeSet<String> {
                 .as_str()
                 .map(|uid| format!("children of {uid}")),
         ),
-        "ResourceClaim" => groups.extend(
-            object
-                .results()
-                .iter()
-                .map(|it| format!("claims on {}/{}", it.text("driver"), it.text("pool"))),
-        ),
+        "ResourceClaim" => {
+            for result in object.results() {
+                let pool = format!(
+                    "claims on {}/{}",
+                    result.text("driver"),
+                    result.text("pool")
+                );
+                groups.extend([format!("{pool} {}", result.text("device")), pool]);
+            }
+        }
         "ResourceSlice" => groups.extend([format!(
             "slices of {}/{}",
             object.text("spec.driver"),
@@ -155,6 +161,7 @@ impl State {
             What::Start(start) => {
                 *self = Self {
                     now,
+                    cut: self.cut,
                     faults: std::mem::take(&mut self.faults),
                     ..Self::default()
                 };
@@ -164,11 +171,13 @@ impl State {
                 self.nodes.is_resumed = start.is_resumed;
                 self.start = start;
             }
-            What::Cut {} => self
-                .nodes
-                .all
-                .values_mut()
-                .for_each(|it| it.is_known = false),
+            What::Cut {} => {
+                self.cut = now;
+                self.nodes
+                    .all
+                    .values_mut()
+                    .for_each(|it| it.is_known = false);
+            }
             What::Listing { kind } => {
                 self.synced.remove(&kind);
                 let known = self.all(&kind).map(|it| it.key.clone()).collect();
@@ -314,10 +323,16 @@ impl State {
         self.departures.push_back((self.now, old.clone()));
         // The watch brings a step's deletion a moment after the step.
         let is_by_hand = !self.has_program || self.is_in_step || self.now < self.last_input + 250;
+        let is_out = |node: &Object| {
+            node.list("spec.taints")
+                .iter()
+                .any(|it| it["key"] == "node.kubernetes.io/out-of-service")
+        };
+        let is_collected = old.is_terminal() || self.get("Node", old.node()).is_none_or(is_out);
         if let Some(truth) = self.nodes.all.get_mut(old.node())
             && let Some(running) = truth.pods.get_mut(old.uid())
         {
-            running.is_excused = Some(is_by_hand || old.is_terminal() || is_listed);
+            running.is_excused = Some(is_by_hand || is_collected || is_listed);
             truth.had_orphan = self.now;
         }
         Some(Change::Object {

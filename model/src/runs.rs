@@ -18,19 +18,7 @@ pub struct RunNews {
     pub devices: Vec<(String, Option<String>)>,
 }
 
-/// What has yet to be told of a run.
-#[derive(Clone)]
-pub(crate) struct Untold {
-    pub pod: Text,
-    pub has_start: bool,
-}
-
 impl Run {
-    /// When it has an end to tell of.
-    pub(crate) fn untold_exit(&self) -> Option<Time> {
-        self.untold.as_ref().and(self.exit.as_ref()).map(|it| it.at)
-    }
-
     fn tell_start(&mut self, uid: &Uid) -> Option<RunNews> {
         let untold = self.untold.as_mut().filter(|it| it.has_start)?;
         untold.has_start = false;

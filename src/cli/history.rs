@@ -54,13 +54,17 @@ impl CheckArgs {
         reader.by_ref().for_each(|record| _ = judge.take(record));
         judge.look_over();
         let (findings, unjudged) = (&judge.findings, judge.unjudged());
+        let is_cut = judge.state.cut > 0;
         // A reader that has gone must not turn a finding into a success.
         let _ = match self.output {
             Format::Json => print_json(
-                &json!({"findings": findings, "judged": judge.judged, "notJudged": unjudged}),
+                &json!({"findings": findings, "judged": judge.judged, "notJudged": unjudged, "isCut": is_cut}),
             ),
             Format::Text => {
                 let mut lines = Vec::from_iter(findings.iter().map(describe));
+                lines.extend(is_cut.then(|| {
+                    "the history has outgrown its size, so its beginning is not judged".to_owned()
+                }));
                 if !unjudged.is_empty() {
                     lines.push(format!("not judged, since the history lacks their objects or their component is off: {}", unjudged.join(", ")));
                 }

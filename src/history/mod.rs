@@ -117,7 +117,7 @@ impl History {
 
     pub fn record(&self, mut what: What) {
         if let Some(shared) = self.0.as_ref().filter(|it| it.sieve.admits(&what)) {
-            scrub::record(&mut what, &shared.secrets.read());
+            scrub::record(&mut what, &shared.sieve.scope, &shared.secrets.read());
             self.write(|it| it.append(&serde_json::to_vec(&Record(now(), what))?));
         }
     }

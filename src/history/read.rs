@@ -20,6 +20,10 @@ pub enum ReadError {
         "{0} has format {1}, and this fauxlet reads only format {FORMAT}; use the fauxlet that wrote it"
     )]
     Format(PathBuf, u64),
+    #[error(
+        "records were dropped, since the cluster did not fit the history; raise --history-size"
+    )]
+    Dropped,
 }
 
 /// One file of a history. A summary stands for all up to the file of its number.
@@ -203,11 +207,21 @@ impl Iterator for Reader {
     type Item = Record;
 
     fn next(&mut self) -> Option<Record> {
-        let mut record = self.advance().unwrap_or_else(|error| {
+        let read = self
+            .advance()
+            .inspect_err(|_| self.lines = None)
+            .transpose()?;
+        let whole = read.and_then(|it| {
+            if matches!(it.1, What::Gap {}) {
+                Err(ReadError::Dropped)
+            } else {
+                Ok(it)
+            }
+        });
+        let mut record = whole.unwrap_or_else(|error| {
             self.damage.push(error);
-            self.lines = None;
-            Some(Record(self.time, What::Gap {}))
-        })?;
+            Record(self.time, What::Gap {})
+        });
         // A clock may have been set back.
         self.time = record.0.clamp(self.time, 1 << 47);
         record.0 = self.time;

@@ -16,6 +16,8 @@ use super::Scope;
 const HIDDEN: &str = "(hidden)";
 /// A shorter value would be found in any text.
 const SHORTEST_SECRET: usize = 6;
+/// So much of the beginning of a longer one is hidden by itself, since messages cut values short.
+const TELLING_START: usize = 24;
 /// The most that is kept of a message or a line of output.
 const MAX_TEXT: usize = 4096;
 
@@ -24,7 +26,8 @@ const CREDENTIAL: &str = r"eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*|PRIVATE KEY-----(?:\\
 /// Each ends where a value begins that is left out: field sets, and what a container wrote as it ended.
 const ALWAYS: &str = r#""fieldsV1":|"reason":"(?:Error|Completed|OOMKilled)","message":"#;
 /// The same of a pod that may be anybody's.
-const OF_STRANGERS: &str = r#""(?:env|command|args|httpHeaders)":\[|"annotations":\{"#;
+const OF_STRANGERS: &str =
+    r#""(?:env|command|args|httpHeaders)":\[|"(?:annotations|volumeAttributes)":\{"#;
 
 static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
@@ -54,10 +57,7 @@ impl Secrets {
                 .chain([encoded])
             {
                 if let Some(start) = line.as_bytes().first_chunk() {
-                    self.0
-                        .entry(*start)
-                        .or_default()
-                        .insert(line[..line.floor_char_boundary(MAX_TEXT)].to_owned());
+                    self.0.entry(*start).or_default().insert(line.to_owned());
                 }
             }
         }
@@ -72,10 +72,24 @@ impl Secrets {
             && at < MAX_TEXT
             && let Some(start) = text.as_bytes()[at..].first_chunk()
         {
-            let mut alike = self.0.get(start).into_iter().flatten().rev();
-            at += match alike.find(|it| text.as_bytes()[at..].starts_with(it.as_bytes())) {
-                Some(secret) => {
-                    text.replace_range(at..at + secret.len(), HIDDEN);
+            let found = |secret: &String| {
+                let same = secret
+                    .bytes()
+                    .zip(&text.as_bytes()[at..])
+                    .take_while(|(a, b)| a == *b)
+                    .count();
+                (same >= secret.len().min(TELLING_START)).then(|| secret.floor_char_boundary(same))
+            };
+            at += match self
+                .0
+                .get(start)
+                .into_iter()
+                .flatten()
+                .filter_map(found)
+                .max()
+            {
+                Some(length) => {
+                    text.replace_range(at..at + length, HIDDEN);
                     HIDDEN.len()
                 }
                 None => 1,
@@ -85,7 +99,7 @@ impl Secrets {
     }
 }
 
-pub fn record(what: &mut What, secrets: &Secrets) {
+pub fn record(what: &mut What, scope: &Scope, secrets: &Secrets) {
     match what {
         // These have what a container has printed.
         What::Event(it)
@@ -102,6 +116,11 @@ pub fn record(what: &mut What, secrets: &Secrets) {
         What::Event(it) => secrets.hide(&mut it.message),
         What::Verdict(it) => secrets.hide(&mut it.message),
         What::Output { line, .. } => secrets.hide(line),
+        // Nothing in it says whose volume it is.
+        What::Call(it) if matches!(scope, Scope::Case(_)) && it.rpc.ends_with("Volume") => {
+            it.about.clear();
+            it.error = it.error.as_ref().map(|_| HIDDEN.to_owned());
+        }
         What::Call(it) => it.error.iter_mut().for_each(|it| secrets.hide(it)),
         What::Journal(entry) => hide_message(entry, secrets),
         _ => {}

@@ -143,6 +143,9 @@ fn no_secret_and_no_token_is_recorded() {
     );
     let secret = json!({"metadata": {"name": "login", "annotations": {"last": encoded}}, "data": {"password": encoded}});
     history.object(Sighting::Put, "Secret", &secret.to_string());
+    let long = "0123456789abcdef".repeat(400);
+    history.learn_secret(&json!({"data": {"store": long}}));
+    say(&history, &format!("{long} or {}...", &long[..300]));
     let key = "-----BEGIN PRIVATE KEY-----\nMIIEvQ\n-----END PRIVATE KEY-----";
     history.object(
         Sighting::Put,
@@ -157,7 +160,7 @@ fn no_secret_and_no_token_is_recorded() {
     say(&history, &format!("é hunter-two, {encoded} and {token} é"));
     history.close();
     let text = whole_text(&dir);
-    for leak in ["hunter-two", encoded, "eyJ", "MIIEvQ"] {
+    for leak in ["hunter-two", encoded, "eyJ", "MIIEvQ", "abcdef"] {
         assert!(!text.contains(leak), "{leak} in {text}");
     }
     for kept in [

@@ -94,13 +94,14 @@ fn new_results<'a>(
         .filter(move |it| is_new && !it.is("adminAccess"))
 }
 
-/// Every allocation in a pool, with its claim.
+/// Every allocation in a pool that a group of claims has, with its claim.
 fn allocated<'a>(
     state: &'a State,
     pool: &'a str,
-) -> impl Iterator<Item = (&'a Object, &'a Value)> + Clone {
+    group: &str,
+) -> impl Iterator<Item = (&'a Object, &'a Value)> + Clone + use<'a> {
     let all = state
-        .members(&format!("claims on {pool}"))
+        .members(group)
         .flat_map(|claim| claim.results().iter().map(move |it| (claim, it)));
     all.filter(move |(_, it)| pool_of(it) == pool && !it.is("adminAccess"))
 }
@@ -116,7 +117,8 @@ fn device<'a>(state: &'a State, result: &Value) -> &'a Value {
 fn double_allocation(state: &State, old: Option<&Object>, claim: &Object) -> Option<Violation> {
     new_results(old, claim).find_map(|result| {
         let (pool, name) = (pool_of(result), result.text("device"));
-        let holders = allocated(state, &pool).filter(|(_, it)| it["device"] == name);
+        let holders = allocated(state, &pool, &format!("claims on {pool} {name}"))
+            .filter(|(_, it)| it["device"] == name);
         let (other, _) = holders.clone().find(|(other, _)| other.key != claim.key)?;
         let is_over = |(amount, _): (&String, &Value)| {
             let taken: Quantity = holders
@@ -138,7 +140,13 @@ fn double_allocation(state: &State, old: Option<&Object>, claim: &Object) -> Opt
 fn overdrawn_counter(state: &State, old: Option<&Object>, claim: &Object) -> Option<Violation> {
     new_results(old, claim).find_map(|result| {
         let pool = pool_of(result);
-        let (slices, all) = (format!("slices of {pool}"), allocated(state, &pool));
+        let (slices, all) = (
+            format!("slices of {pool}"),
+            allocated(state, &pool, &format!("claims on {pool}")),
+        );
+        state
+            .members(&slices)
+            .find(|it| it.has("spec.sharedCounters"))?;
         let own = device(state, result).list("consumesCounters");
         if own.is_empty() || all.clone().any(|it| it.0.changed < state.changed(&slices)) {
             return None;
@@ -275,7 +283,12 @@ fn prepared_for_nobody(state: &State, node: &Object) -> Option<Violation> {
         .truth(node.name())
         .filter(|it| it.is_healthy() && it.lost_disk < 0 && !it.prepared.is_empty())?;
     let group = format!("pods on {}", node.name());
-    let used = Vec::from_iter(state.members(&group).flat_map(Object::claims));
+    let used = Vec::from_iter(
+        state
+            .members(&group)
+            .filter(|it| !it.is_terminal())
+            .flat_map(Object::claims),
+    );
     let ((driver, claim), since) = truth
         .prepared
         .iter()

@@ -19,7 +19,7 @@ pub const RULES: &[Rule] = &[
             "a budget of more than 1,000 pods",
         ],
         needs: &["Pod", "PodDisruptionBudget"],
-        by: By::Anybody,
+        by: By::Controller(&["disruption", "disruption-controller"]),
         look: Look::Change(broken_budget),
     },
     Rule {

@@ -100,7 +100,10 @@ fn miscount(state: &State, job: &Object) -> Option<Violation> {
     let said = [job.number("status.succeeded"), job.number("status.failed")];
     // Of a Job from before its kind was listed, not every pod has been seen.
     let ever = state.group(&children(job)).map_or(0, |it| it.total);
-    let is_seen_whole = state.synced.get("Pod").is_some_and(|it| job.created > *it);
+    let is_seen_whole = state
+        .synced
+        .get("Pod")
+        .is_some_and(|it| job.created > state.cut.max(*it));
     let message = if job
         .entries("status.uncountedTerminatedPods")
         .next()

@@ -252,7 +252,11 @@ fn overbooking(state: &State, old: Option<&Object>, pod: &Object) -> Option<Viol
     );
     // A claim may back a resource of which the node has none.
     let is_short = |name: &&String| {
-        !node.at("status.allocatable")[name].amount().is_zero() && room[*name] < Default::default()
+        let [allocatable, capacity] =
+            ["allocatable", "capacity"].map(|it| node.at("status")[it][name].amount());
+        // The Node's news of a device that has recovered may come after the binding.
+        let may_have_grown = name.contains('/') && allocatable < capacity;
+        !allocatable.is_zero() && !may_have_grown && room[*name] < Default::default()
     };
     let resource = pod.requests().keys().find(is_short)?;
     Some(

@@ -2,7 +2,7 @@
 
 use super::workloads::children;
 use crate::json::Json;
-use crate::object::{Object, key_in};
+use crate::object::{Object, key_in, kind_name};
 use crate::rule::{By, Look, Rule, Violation};
 use crate::state::State;
 
@@ -103,7 +103,10 @@ fn flipping(_: &State, _: Option<&Object>, object: &Object) -> Option<Violation>
 fn pod_storm(state: &State, old: Option<&Object>, pod: &Object) -> Option<Violation> {
     let (kind, name) = (pod.owner().text("kind"), pod.owner().text("name"));
     let owner = state
-        .get(kind, &key_in(pod.namespace(), name))
+        .get(
+            &kind_name(pod.owner().text("apiVersion"), kind),
+            &key_in(pod.namespace(), name),
+        )
         .filter(|_| old.is_none() && kind != "Job")?;
     let (count, _) = state.group(&children(owner))?.stillborn;
     let replicas = owner
@@ -118,17 +121,19 @@ fn pod_storm(state: &State, old: Option<&Object>, pod: &Object) -> Option<Violat
     })
 }
 
-fn reported_error(event: &Object) -> Option<Violation> {
+fn reported_error(state: &State, event: &Object) -> Option<Violation> {
     let (message, about) = (event.text("message"), event.at("involvedObject"));
     let has = |signs: &[&str]| signs.iter().any(|it| message.to_lowercase().contains(it));
-    let is_error = match event.text("reason") {
-        "FailedScheduling" => !has(&ORDINARY),
-        _ => event.text("type") == "Warning" && has(&INTERNAL) && !has(&["webhook"]),
-    };
     let source = event
         .at("source.component")
         .as_str()
         .unwrap_or(event.text("reportingComponent"));
+    let is_error = match event.text("reason") {
+        "FailedScheduling" if source == "default-scheduler" && !state.start.has_own_scheduler => {
+            !has(&ORDINARY)
+        }
+        _ => event.text("type") == "Warning" && has(&INTERNAL) && !has(&["webhook"]),
+    };
     is_error.then(|| Violation {
         objects: vec![format!(
             "{} {}",

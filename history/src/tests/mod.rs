@@ -175,3 +175,8 @@ fn figures_count_what_is_bound_and_has_not_ended() {
         (2000, 3000)
     );
 }
+
+#[test]
+fn versions_that_look_alike_are_no_flips() {
+    assert!(findings("writes-come-to-rest", "start {}; 30x Secret s & +1").is_empty());
+}

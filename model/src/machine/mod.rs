@@ -75,7 +75,14 @@ pub(crate) struct Run {
     /// The run before, for `lastState`.
     pub previous: Option<Box<crate::api::Terminated>>,
     pub trace: Option<Box<Trace>>,
-    pub untold: Option<crate::runs::Untold>,
+    pub untold: Option<Untold>,
+}
+
+/// What has yet to be told of a run.
+#[derive(Clone)]
+pub(crate) struct Untold {
+    pub pod: Text,
+    pub has_start: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +118,11 @@ impl Exit {
 }
 
 impl Run {
+    /// When it has an end to tell of.
+    fn untold_exit(&self) -> Option<Time> {
+        self.untold.as_ref().and(self.exit.as_ref()).map(|it| it.at)
+    }
+
     /// How it ended, if it has.
     pub fn exited(&self, now: Time) -> Option<&Exit> {
         self.exit.as_ref().filter(|exit| exit.at <= now)

@@ -1,10 +1,11 @@
 //! Holds the history of a case to the invariants.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use fauxlet_history::{Finding, Judge, RULES};
-use tokio_util::sync::CancellationToken;
+use fauxlet_history::{Finding, Judge, RULES, Time};
+use tokio::task::JoinHandle;
 
 use crate::history::{self, History, Reader};
 use crate::scenario::file::{ANY_INVARIANT, Invariants};
@@ -19,45 +20,32 @@ pub struct Judgement {
     unjudged: Vec<&'static str>,
 }
 
-impl Judgement {
-    /// Reads on for up to `settle`, while more may come of it. The history is in `dir`.
-    pub async fn of(history: &History, dir: PathBuf, settle: Duration) -> Result<Self, Failure> {
-        let (history, deadline, given_up) = (
-            history.clone(),
-            history::now() + settle.as_millis() as i64,
-            CancellationToken::new(),
-        );
-        let _give_up = given_up.clone().drop_guard();
-        let judge = move || {
-            history.flush();
-            let (mut reader, mut judge) = (
-                Reader::open(&dir).map_err(|it| it.to_string())?,
-                Judge::new(RULES.clone()),
-            );
-            loop {
-                let began = history::now();
-                let records = reader
-                    .by_ref()
-                    .take_while(|it| !given_up.is_cancelled() && it.0 <= deadline + 1000);
-                records.for_each(|record| _ = judge.take(record));
-                if !history.is_open() {
-                    return Err("it could not be written to its end".to_owned());
-                }
-                if began >= deadline || given_up.is_cancelled() || judge.has_settled(deadline) {
-                    break;
-                }
-                std::thread::sleep(LOOK_INTERVAL);
-            }
-            judge.look_over();
-            match reader.damage.first() {
-                Some(damage) => Err(damage.to_string()),
-                None => Ok(Self {
-                    unjudged: judge.unjudged(),
-                    findings: judge.findings,
-                }),
-            }
-        };
-        let judged = tokio::task::spawn_blocking(judge)
+/// Reads the history as it is written, so that no part is gone before it is judged. Dropping it gives up.
+pub struct Judging {
+    history: History,
+    /// For the time at which to stop at the latest.
+    deadline: mpsc::Sender<Time>,
+    judged: JoinHandle<Result<Judgement, String>>,
+}
+
+impl Judging {
+    pub fn begin(history: &History, dir: PathBuf) -> Self {
+        let ((deadline, told), own) = (mpsc::channel(), history.clone());
+        let judged = tokio::task::spawn_blocking(move || follow(&own, &dir, &told));
+        Self {
+            history: history.clone(),
+            deadline,
+            judged,
+        }
+    }
+
+    /// Reads on for up to `settle`, while more may come of it.
+    pub async fn end(&mut self, settle: Duration) -> Result<Judgement, Failure> {
+        self.history.flush();
+        let _ = self
+            .deadline
+            .send(history::now() + settle.as_millis() as Time);
+        let judged = (&mut self.judged)
             .await
             .map_err(|it| it.to_string())
             .flatten();
@@ -65,7 +53,44 @@ impl Judgement {
             Cause::Environment.because(format!("the history cannot be judged: {why}"))
         })
     }
+}
 
+fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>) -> Result<Judgement, String> {
+    let (mut reader, mut judge) = (
+        Reader::open(dir).map_err(|it| it.to_string())?,
+        Judge::new(RULES.clone()),
+    );
+    let mut deadline = None;
+    loop {
+        match told.recv_timeout(LOOK_INTERVAL) {
+            Ok(time) => deadline = Some(time),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err("it was given up".to_owned()),
+        }
+        let began = history::now();
+        for record in &mut reader {
+            judge.take(record);
+            if judge.state.now > began {
+                break;
+            }
+        }
+        if let Some(damage) = reader.damage.first() {
+            return Err(damage.to_string());
+        } else if judge.state.cut > 0 {
+            return Err("it was cut before it was read; raise --history-size".to_owned());
+        } else if !history.is_open() {
+            return Err("it could not be written to its end".to_owned());
+        } else if deadline.is_some_and(|it| began >= it || judge.has_settled(it)) {
+            judge.look_over();
+            return Ok(Judgement {
+                unjudged: judge.unjudged(),
+                findings: judge.findings,
+            });
+        }
+    }
+}
+
+impl Judgement {
     /// Fails by the findings that `invariants` asks for, or by their absence if `fails_at` does. The rest become notes.
     pub fn verdict(
         self,

@@ -34,10 +34,10 @@ use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::invariants::Judgement;
+use self::invariants::{Judgement, Judging};
 use self::isolation::Isolation;
 use self::play::{Narrator, Play, StepFailure};
-use self::programs::{Started, stop_all};
+use self::programs::{LAST_OUTPUT, Started, stop_all};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
@@ -193,7 +193,10 @@ impl Trial<'_> {
         let (outcome, message) = match verdict {
             Ok(Verdict::Passed) => ("passed", String::new()),
             Ok(Verdict::Skipped(why)) => ("skipped", why.clone()),
-            Ok(Verdict::Failed(failure)) | Err(failure) => ("failed", failure.message.clone()),
+            Ok(Verdict::Failed(failure)) | Err(failure) => (
+                "failed",
+                failure.message.split(LAST_OUTPUT).take(1).collect(),
+            ),
         };
         let (title, outcome) = (self.scenario.title(self.case), outcome.to_owned());
         stage.transcript.end(None);
@@ -300,6 +303,10 @@ impl Trial<'_> {
                 "it is for Kubernetes {wanted}, and the cluster has {actual}"
             )));
         }
+        let mut judging = self
+            .recorded
+            .clone()
+            .map(|dir| Judging::begin(stage.fleet.history(), dir));
         self.unless_stopped(stage, prepare(stage, self.settings.kubeconfig.as_deref()))
             .await??;
         let mut values = self.case.values.clone();
@@ -308,7 +315,7 @@ impl Trial<'_> {
         values.fulfil("prefix", stage.isolation.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
         let mut play = Play::new(stage, self.scenario, values, self.narrate);
-        let played = stage.ushering(self.play(stage, &mut play));
+        let played = stage.ushering(self.play(&mut play, judging.as_mut()));
         let (mut judgement, played) = (None, self.unless_stopped(stage, played).await.flatten());
         let ended = played
             .unwrap_or_else(|failure| Err((play.current, failure)))
@@ -318,12 +325,11 @@ impl Trial<'_> {
         let is_stopped = judged
             .as_ref()
             .is_err_and(|it| it.cause >= Cause::Environment);
-        if let Some(dir) = self
-            .recorded
-            .clone()
+        if let Some(judging) = judging
+            .as_mut()
             .filter(|_| judgement.is_none() && !is_stopped)
         {
-            let late = Judgement::of(stage.fleet.history(), dir, Duration::ZERO);
+            let late = judging.end(Duration::ZERO);
             judgement = self.settings.interrupt.run_until_cancelled(late).await;
         }
         let fails_at = self.case.fails_at.as_deref();
@@ -348,15 +354,14 @@ impl Trial<'_> {
     /// Carries out the steps, and lets the cluster settle if the scenario has `invariants`.
     async fn play(
         &self,
-        stage: &Stage<'_>,
         play: &mut Play<'_>,
+        judging: Option<&mut Judging>,
     ) -> Result<Option<Result<Judgement, Failure>>, StepFailure> {
         play.run().await?;
-        let Some((dir, invariants)) = self.recorded.clone().zip(self.scenario.invariants.as_ref())
-        else {
+        let Some((judging, invariants)) = judging.zip(self.scenario.invariants.as_ref()) else {
             return Ok(None);
         };
-        play.beside_programs(Judgement::of(stage.fleet.history(), dir, invariants.settle))
+        play.beside_programs(judging.end(invariants.settle))
             .await
             .map(Some)
     }

@@ -24,6 +24,9 @@ const KUSTOMIZING: Duration = Duration::from_secs(300);
 /// The most output that `save` keeps. Linux allows 128 KiB in one environment variable.
 const MAX_SAVED: u64 = 64 * 1024;
 
+/// Ends what a failure says before it quotes a program.
+pub const LAST_OUTPUT: &str = "; its last output:";
+
 /// A program that is running.
 pub struct Started {
     process: Process,
@@ -41,7 +44,7 @@ impl Started {
         match log_tail(&self.log) {
             tail if tail.is_empty() => cause.because(format!("{what}, and printed nothing")),
             tail => cause.because(format!(
-                "{what}; its last output:\n  {}",
+                "{what}{LAST_OUTPUT}\n  {}",
                 tail.replace('\n', "\n  ")
             )),
         }

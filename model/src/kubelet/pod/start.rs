@@ -15,8 +15,7 @@ use crate::kubelet::backoff::Backoff;
 use crate::kubelet::caller::{Reader, unexpected};
 use crate::kubelet::device_edits;
 use crate::machine::trace::Trace;
-use crate::machine::{Exit, Launch, Process, Role, Run, RunBehavior, State};
-use crate::runs::Untold;
+use crate::machine::{Exit, Launch, Process, Role, Run, RunBehavior, State, Untold};
 use crate::world::{Severity, digest};
 use crate::{Call, CdiEdits, Reply};
 
