@@ -20,6 +20,8 @@ const LOOKS_PER_TICK: u64 = 2000;
 const WATCH_LAG: Time = 2000;
 /// Clients back off for up to 30 s and more while the API server is away.
 const RECONNECTION: Time = 45_000;
+/// An old controller manager starts its controllers one by one, long after it says that it is well.
+const CONTROLLERS_RESTART: Time = 30_000;
 /// With more changes than this in a second, or a tick that is this late, the control plane may be behind.
 const BUSY: (u32, Time) = (100, 3000);
 const FINDINGS_PER_RULE: usize = 50;
@@ -152,7 +154,11 @@ impl Judge {
             .needs
             .iter()
             .map(|kind| state.synced.get(*kind).copied());
-        let all = kinds.chain(api).chain(rule.component().map(|it| up(it, 0)));
+        let is_restarted = matches!(rule.by, By::Controller(_)) && state.has_stopped_controllers;
+        let own = rule
+            .component()
+            .map(|it| up(it, if is_restarted { CONTROLLERS_RESTART } else { 0 }));
+        let all = kinds.chain(api).chain(own);
         all.into_iter()
             .try_fold(LONG_AGO, |latest, since| Some(latest.max(since?)))
     }

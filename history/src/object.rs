@@ -272,6 +272,13 @@ fn content_hash(object: &Value) -> u64 {
 
 /// The entries' times are whole seconds, so one that has changed goes before a tie.
 fn writer(object: &Value, old: Option<&Object>) -> String {
+    // Neither a binding nor a deletion leaves an entry.
+    let is_new = |path| old.is_some_and(|old| !old.has(path)) && object.has(path);
+    if is_new("spec.nodeName") && object.has("spec.schedulerName") {
+        return object.text("spec.schedulerName").to_owned();
+    } else if is_new("metadata.deletionTimestamp") {
+        return String::new();
+    }
     let before = old.map_or(&[][..], |old| old.list("metadata.managedFields"));
     let managers = object.list("metadata.managedFields").iter();
     let is_status = old.is_some_and(|old| old.json["status"] != object["status"]);

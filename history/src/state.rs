@@ -82,6 +82,7 @@ pub struct State {
     pub faults: Vec<FaultSpan>,
     /// Since when each component that has been down is up again, unless it still is down.
     pub outages: BTreeMap<Component, Option<Time>>,
+    pub has_stopped_controllers: bool,
     /// When a controller last said of each UID that it could not make its pods.
     pub complaints: BTreeMap<String, Time>,
     /// The last fault, and the last step that writes.
@@ -214,7 +215,15 @@ impl State {
             What::Turn { fault, progress } => {
                 return Vec::from_iter(self.take_turn(fault, &progress));
             }
-            What::Component { name, up } => _ = self.outages.insert(name, up.then_some(now)),
+            What::Component { name, up } => {
+                let was_up = self
+                    .outages
+                    .insert(name, up.then_some(now))
+                    .flatten()
+                    .is_some();
+                self.has_stopped_controllers |=
+                    was_up && !up && name == Component::ControllerManager;
+            }
             What::Machine(machine) => self.nodes.take_machine(now, machine),
             What::Call(call) => self.nodes.take_call(now, call),
             What::Run(run) => {

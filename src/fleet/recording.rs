@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use fauxlet_formats::Component;
 use fauxlet_history::{Record, Start, What};
 use k8s_openapi::jiff::Timestamp;
 
@@ -60,8 +61,16 @@ pub fn begin(
             || value_of(&scheduler.args, "config").is_some(),
         controller_flags,
     }));
+    plane.inspect(|_| record_controllers(&history, false));
     cluster.record_in(history);
     Ok(())
+}
+
+/// They start some time after the API server.
+pub fn record_controllers(history: &History, up: bool) {
+    for name in [Component::Scheduler, Component::ControllerManager] {
+        history.record(What::Component { name, up });
+    }
 }
 
 /// The faults of a history, as far as they had come at its end. IDs begin anew with each start.

@@ -252,6 +252,7 @@ impl Core {
     async fn plane_usable(&self) -> Result<(), control_plane::Error> {
         if let Some(plane) = self.plane() {
             plane.wait_usable().await?;
+            recording::record_controllers(&self.host.history, true);
             let age = plane.age().as_secs_f64();
             let message = format!("the control plane takes pods, {age:.1}s after its start");
             self.journal.record(Entry::new("cluster-ready", message));

@@ -297,10 +297,13 @@ impl Lanes {
                     (Some(old), Some(new)) => {
                         let lines = changes::lines(old.json(), new.json());
                         if !lines.is_empty() {
+                            let writer = Some(&*new.writer)
+                                .filter(|it| !it.is_empty())
+                                .unwrap_or("somebody");
                             self.log(
                                 &[lane],
                                 "change",
-                                &format!("by {}\n{}", new.writer, lines.join("\n")),
+                                &format!("by {}\n{}", writer, lines.join("\n")),
                             );
                         }
                     }

@@ -120,6 +120,23 @@ fn a_clock_stands_while_its_component_is_down_and_gives_nothing_past_the_end() {
 }
 
 #[test]
+fn controllers_have_time_to_start_again() {
+    let turn = |up| format!("!component {{name: controllerManager, up: {up}}}");
+    let story = |wait| {
+        format!(
+            "start {{}}; ReplicaSet o {{spec: {{replicas: 1}}}}; {}; {}; {}; +{wait}",
+            turn(true),
+            turn(false),
+            turn(true)
+        )
+    };
+    assert_eq!(
+        [44, 46].map(|wait| findings("replicasets-have-their-pods", &story(wait)).len()),
+        [0, 1]
+    );
+}
+
+#[test]
 fn nothing_is_judged_where_records_are_missing() {
     assert!(!is_found("!gap {}; +60") && !is_found("!summary {}; +60; !cut {}; +10"));
     assert!(is_found("!summary {}; !cut {}; +30"));
