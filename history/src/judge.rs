@@ -24,6 +24,8 @@ const RECONNECTION: Time = 45_000;
 const CONTROLLERS_RESTART: Time = 30_000;
 /// With more changes than this in a second, or a tick that is this late, the control plane may be behind.
 const BUSY: (u32, Time) = (100, 3000);
+/// So many violations of one rule may be a queue, which is no fault while it moves.
+const QUEUE: usize = 10;
 const FINDINGS_PER_RULE: usize = 50;
 const FAULTS_NAMED: usize = 5;
 
@@ -38,7 +40,7 @@ pub struct Finding {
     /// When it came about, and when it was certain.
     pub time: Time,
     pub found: Time,
-    /// The last faults that had begun by `time`.
+    /// The last faults that had begun by `time`. Those of its nodes go before later ones.
     pub faults: Vec<FaultSpan>,
     /// The field manager of the last change to the first object.
     pub last_writer: String,
@@ -52,6 +54,8 @@ pub struct Judge {
     pub judged: BTreeSet<&'static str>,
     /// The first objects of each rule's findings.
     told: BTreeMap<&'static str, BTreeSet<String>>,
+    /// The objects in each rule's queue, and when it last formed or moved.
+    queues: BTreeMap<&'static str, (BTreeSet<String>, Time)>,
     to_confirm: VecDeque<(Time, &'static Rule, Rc<Object>, Rc<Object>)>,
     /// Whether records are missing just here.
     is_blind: bool,
@@ -73,6 +77,7 @@ impl Judge {
             rules,
             judged: BTreeSet::new(),
             told: BTreeMap::new(),
+            queues: BTreeMap::new(),
             to_confirm: VecDeque::new(),
             is_blind: false,
             credit: 0,
@@ -140,7 +145,10 @@ impl Judge {
             };
             has("-") || !has("") && !chosen.split(',').any(|it| it == "*")
         };
-        if self.is_blind || matches!(rule.by, By::Controller(names) if is_off(names)) {
+        if self.is_blind
+            || state.synced.is_empty()
+            || matches!(rule.by, By::Controller(names) if is_off(names))
+        {
             return None;
         }
         let up = |it, wait| {
@@ -214,7 +222,7 @@ impl Judge {
             };
             self.judged.insert(rule.name);
             let state = &self.state;
-            let violations = match rule.look {
+            let violations: Vec<Violation> = match rule.look {
                 Look::Settled(_, look) => state
                     .all(rule.needs[0])
                     .filter_map(|it| look(state, it))
@@ -222,8 +230,9 @@ impl Judge {
                 Look::SettledAll(_, look) => look(state),
                 _ => continue,
             };
+            let moved = self.queue_moved(rule, &violations);
             for violation in violations {
-                let from = violation.since.max(in_force).max(self.last_busy);
+                let from = violation.since.max(in_force).max(self.last_busy).max(moved);
                 let due = from + rule.patience() * 1000 + violation.longer;
                 if due <= self.state.now {
                     let since = violation.since;
@@ -234,6 +243,20 @@ impl Judge {
             }
         }
         self.credit = self.credit.min(0) - self.state.work.get() as i64;
+    }
+
+    fn queue_moved(&mut self, rule: &Rule, violations: &[Violation]) -> Time {
+        let queued = violations.iter().filter(|_| violations.len() >= QUEUE);
+        let now = BTreeSet::from_iter(queued.map(|it| it.objects[0].clone()));
+        let (before, moved) = self
+            .queues
+            .entry(rule.name)
+            .or_insert((BTreeSet::new(), LONG_AGO));
+        if before.is_empty() != now.is_empty() || !before.is_subset(&now) {
+            *moved = self.state.now;
+        }
+        *before = now;
+        *moved
     }
 
     pub fn unjudged(&self) -> Vec<&'static str> {
@@ -264,8 +287,18 @@ impl Judge {
             .iter()
             .rev()
             .filter(|it| it.from.is_some_and(|from| from <= time + WATCH_LAG));
-        let mut faults = Vec::from_iter(begun.take(FAULTS_NAMED).cloned());
-        faults.reverse();
+        let nodes = Vec::from_iter(
+            violation
+                .objects
+                .iter()
+                .filter_map(|it| it.strip_prefix("Node ")),
+        );
+        let mut faults = Vec::from_iter(begun.enumerate());
+        faults.sort_by_cached_key(|(_, it)| {
+            !it.targets.iter().any(|it| nodes.contains(&it.as_str()))
+        });
+        faults.truncate(FAULTS_NAMED);
+        faults.sort_by_key(|(age, _)| std::cmp::Reverse(*age));
         self.findings.push(Finding {
             rule: rule.name,
             says: rule.says,
@@ -273,7 +306,7 @@ impl Judge {
             objects: violation.objects,
             time,
             found: self.state.now,
-            faults,
+            faults: faults.into_iter().map(|it| it.1.clone()).collect(),
             last_writer: violation.writer,
         });
     }

@@ -62,6 +62,8 @@ pub enum What {
         line: String,
     },
     Verdict(Verdict),
+    /// A clean stop.
+    End {},
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

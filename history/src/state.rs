@@ -65,6 +65,7 @@ pub struct FaultSpan {
 pub struct State {
     pub now: Time,
     pub start: Start,
+    pub has_ended: bool,
     /// When the history was last cut, or 0.
     pub cut: Time,
     objects: BTreeMap<String, BTreeMap<String, Rc<Object>>>,
@@ -245,6 +246,7 @@ impl State {
                     self.departed.remove(&object.to_string());
                 }
             }
+            What::End {} => self.has_ended = true,
             What::Gap {}
             | What::Summary {}
             | What::Event(_)

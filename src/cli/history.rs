@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::CommandError;
 use super::output::{Format, print, print_json, remark};
-use crate::history::{ReadError, Reader, describe};
+use crate::history::{ReadError, Reader, clock, describe};
 use crate::report;
 
 #[derive(Args, Debug)]
@@ -55,16 +55,19 @@ impl CheckArgs {
         judge.look_over();
         let (findings, unjudged) = (&judge.findings, judge.unjudged());
         let is_cut = judge.state.cut > 0;
+        let damage = Vec::from_iter(reader.damage.iter().map(ToString::to_string));
         // A reader that has gone must not turn a finding into a success.
         let _ = match self.output {
             Format::Json => print_json(
-                &json!({"findings": findings, "judged": judge.judged, "notJudged": unjudged, "isCut": is_cut}),
+                &json!({"findings": findings, "judged": judge.judged, "notJudged": unjudged, "isCut": is_cut, "hasEnded": judge.state.has_ended, "damage": damage}),
             ),
             Format::Text => {
                 let mut lines = Vec::from_iter(findings.iter().map(describe));
                 lines.extend(is_cut.then(|| {
                     "the history has outgrown its size, so its beginning is not judged".to_owned()
                 }));
+                let end = clock(judge.state.now);
+                lines.extend((!judge.state.has_ended).then(|| format!("the history breaks off at {end}: its fleet still runs or was killed, or its file was cut short")));
                 if !unjudged.is_empty() {
                     lines.push(format!("not judged, since the history lacks their objects or their component is off: {}", unjudged.join(", ")));
                 }

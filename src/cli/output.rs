@@ -18,7 +18,7 @@ pub enum Format {
     /// For people
     #[default]
     Text,
-    /// The HTTP API's own answer
+    /// For programs; from a running fleet, the HTTP API's own answer
     Json,
 }
 

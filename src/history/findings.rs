@@ -3,7 +3,7 @@
 use fauxlet_history::{Finding, Time};
 use k8s_openapi::jiff::Timestamp;
 
-fn clock(time: Time) -> String {
+pub fn clock(time: Time) -> String {
     Timestamp::from_millisecond(time)
         .unwrap_or_default()
         .strftime("%H:%M:%S%.3fZ")

@@ -17,7 +17,7 @@ use fauxlet_history::{Record, Time, What};
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
-pub use findings::describe;
+pub use findings::{clock, describe};
 pub use read::{ReadError, Reader};
 pub use scope::Scope;
 use scope::Sieve;
@@ -170,6 +170,7 @@ impl History {
     /// Nothing is recorded after this.
     pub fn close(&self) {
         self.record(What::Tick {});
+        self.record(What::End {});
         let segments = self.0.as_ref().and_then(|it| it.segments.lock().take());
         if let Some(Err(error)) = segments.map(Segments::close) {
             tracing::warn!("the end of the history is lost: {error}");

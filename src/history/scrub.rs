@@ -122,6 +122,7 @@ pub fn record(what: &mut What, scope: &Scope, secrets: &Secrets) {
             it.error = it.error.as_ref().map(|_| HIDDEN.to_owned());
         }
         What::Call(it) => it.error.iter_mut().for_each(|it| secrets.hide(it)),
+        What::Fault(it) => hide_message(&mut it.request, secrets),
         What::Journal(entry) => hide_message(entry, secrets),
         _ => {}
     }

@@ -137,6 +137,14 @@ fn controllers_have_time_to_start_again() {
 }
 
 #[test]
+fn a_queue_is_no_finding_while_it_moves() {
+    let queue = "start {}; 50x ReplicaSet s# {spec: {replicas: 1}}";
+    let count = |then| findings("replicasets-have-their-pods", &format!("{queue}; {then}")).len();
+    assert_eq!(count("50x +1 & gone ReplicaSet s#; +30"), 0);
+    assert_eq!(count("30x +1 & gone ReplicaSet s#; +30"), 20);
+}
+
+#[test]
 fn nothing_is_judged_where_records_are_missing() {
     assert!(!is_found("!gap {}; +60") && !is_found("!summary {}; +60; !cut {}; +10"));
     assert!(is_found("!summary {}; !cut {}; +30"));
@@ -196,4 +204,11 @@ fn figures_count_what_is_bound_and_has_not_ended() {
 #[test]
 fn versions_that_look_alike_are_no_flips() {
     assert!(findings("writes-come-to-rest", "start {}; 30x Secret s & +1").is_empty());
+}
+
+#[test]
+fn an_empty_history_has_judged_nothing() {
+    let mut judge = Judge::new(RULES.clone());
+    judge.look_over();
+    assert_eq!(judge.unjudged().len(), RULES.len());
 }

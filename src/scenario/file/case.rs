@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::action::{Action, Scale, Verb};
 use super::invariants::ANY_INVARIANT;
 use super::nodes::Nodes;
-use super::step::INDEX;
+use super::step::{INDEX, Step};
 use super::values::Values;
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
 
@@ -178,6 +178,10 @@ impl Case {
                 .iter()
                 .chain([step])
                 .any(|it| it.may_be(Verb::Scale));
+            let last_round = match &action {
+                Some(Action::Repeat(repeat)) => repeat.times - 1,
+                _ => 0,
+            };
             match (&mut nodes, action) {
                 (Some(nodes), Some(Action::Scale(Scale { pool, count }))) => {
                     nodes.scale(&pool, count)
@@ -185,7 +189,11 @@ impl Case {
                 (Some(nodes), _) if is_last || may_scale => nodes.lose_count(),
                 _ => {}
             }
-            if !step.inner.is_empty() && values.has(INDEX) {
+            if step
+                .inner
+                .iter()
+                .any(|it| values.has(INDEX) || it.saves() == Some(INDEX))
+            {
                 problems.push(
                     step.tree
                         .place
@@ -194,8 +202,10 @@ impl Case {
             }
             for inner in &step.inner {
                 let mut round = values.clone();
-                round.set_json(INDEX, 0);
-                collect(inner.check(scenario, nodes.as_ref(), &round), problems);
+                for index in BTreeSet::from([0, last_round]) {
+                    round.set_json(INDEX, index);
+                    collect(inner.check(scenario, nodes.as_ref(), &round), problems);
+                }
                 inner.saves().inspect(|name| values.promise(name));
             }
             step.saves().inspect(|name| values.promise(name));
@@ -242,13 +252,21 @@ fn with_vars(object: &Object, values: &Values, problems: &mut Vec<Problem>) -> V
 
 fn fails_at(field: &Field, name: String, scenario: &Scenario) -> Option<String> {
     let steps = &scenario.steps;
+    let has_check = |step: &Step| {
+        [Verb::Wait, Verb::Hold, Verb::Run, Verb::Evict]
+            .into_iter()
+            .any(|it| step.may_be(it))
+    };
     let rules = scenario
         .invariants
         .iter()
         .flat_map(|it| it.rules.iter().copied().chain([ANY_INVARIANT]));
     match steps.iter().find(|step| step.name.as_ref() == Some(&name)) {
+        Some(_) if rules.clone().any(|it| it == name) => {
+            field.fail("names both a step and the invariants; rename the step")
+        }
         Some(step) => match step.verb? {
-            Verb::Wait | Verb::Hold | Verb::Run | Verb::Evict | Verb::Repeat => Some(name),
+            _ if step.inner.iter().chain([step]).any(has_check) => Some(name),
             verb => field.fail(format!(
                 "`{}` checks nothing; name a wait, hold, run or evict",
                 verb.name()

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use fauxlet_formats::limits::{MAX_PROBLEMS, MAX_SCENARIO_BYTES, MAX_TEXT_BYTES, MAX_VARS};
 use fauxlet_formats::names::ValueName;
 use fauxlet_formats::schema::{AnyNumber, Later, schema_of};
-use fauxlet_formats::{Field, Fleet, Problem, Problems, Tree};
+use fauxlet_formats::{Content, Field, Fleet, Problem, Problems, Tree};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -121,6 +121,9 @@ invariants: file.with("invariants", Invariants::decode),
                 missing: Vec::new(),
                 tree: tree.clone(),
             };
+            if let Some(Tree { place, content: Content::Null }) = tree.get("invariants") {
+                problems.push(place.problem("`invariants` is empty; write `all`, or leave the field out"));
+            }
             let env = file.with("env", |field| few_enough(field, env));
             let values = scenario.read_env(env.unwrap_or_default(), environment);
             scenario.cases = Case::decode_all(&file, &scenario, &values, &mut problems);

@@ -174,6 +174,40 @@ fn a_fault_may_name_any_node_that_can_be_there() {
 }
 
 #[test]
+fn slips_in_invariants_and_repeats_are_refused() {
+    let repeat =
+        |steps: &str| format!("steps: [{{name: r, repeat: {{times: 3, steps: [{steps}]}}}}]\n");
+    for (rest, want) in [
+        (repeat("sleep: 1s") + "invariants:", "is empty"),
+        (
+            repeat("sleep: 1s") + "invariants: [bindings-fti]",
+            "did you mean bindings-fit?",
+        ),
+        (
+            repeat("sleep: 1s") + "cases: [{name: a, failsAt: r}]",
+            "checks nothing",
+        ),
+        (
+            repeat("sleep: 1s") + "cases: [{name: a, failsAt: invariants}]",
+            "must ask for it",
+        ),
+        (repeat("start: a"), "cannot stand within"),
+        (repeat("run: {command: a, save: index}"), "sets ${index}"),
+        (
+            repeat("fault: {kind: reboot, nodes: ['w-${index}']}"),
+            "w-2",
+        ),
+    ] {
+        let error = load(&format!(
+            "fleet: {{pools: [{{name: w, count: 2}}]}}\n{rest}"
+        ))
+        .unwrap_err()
+        .to_string();
+        assert!(error.contains(want), "{rest}: {error}");
+    }
+}
+
+#[test]
 fn dra_drivers_need_a_control_plane_that_has_dra() {
     let file = "fleet: {pools: [{name: gpu, draDrivers: [{}]}]}\nsteps: [sleep: 1s]";
     let with = |case| load(&format!("{file}\ncases: [{{name: a, {case}}}]"));
