@@ -3,6 +3,7 @@
 mod api;
 mod checks;
 mod confine;
+mod ending;
 mod evidence;
 mod explain;
 mod faults;
@@ -28,7 +29,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fauxlet_formats::{ControlPlane, Fleet, Version};
-use fauxlet_history::What;
 use futures::future::OptionFuture;
 use regex::{Captures, Regex};
 use tokio::time::{Instant, timeout};
@@ -37,14 +37,14 @@ use tokio_util::sync::CancellationToken;
 use self::invariants::{Judgement, Judging};
 use self::isolation::Isolation;
 use self::play::{Narrator, Play, StepFailure};
-use self::programs::{LAST_OUTPUT, Started, stop_all};
+use self::programs::{Started, stop_all};
 use self::stage::Stage;
 use super::outcome::{Cause, Failure, Outcome, Verdict};
 use super::{Case, Scenario};
 use crate::fleet::{self, Running, Target};
+use crate::history;
 use crate::process::shell_word;
 use crate::temporary::TemporaryFolder;
-use crate::{history, report};
 
 pub use self::play::Narration;
 
@@ -164,11 +164,17 @@ impl Trial<'_> {
             Cause::Interrupted => Ok(Verdict::Skipped(failure.message)),
             _ => Err(failure),
         });
-        self.close_history(&stage, &verdict);
+        ending::close_history(&stage, self.scenario.title(self.case), &verdict);
         let verdict = verdict.map_err(|it| it.cause.because(it.message + &self.context));
-        let left_over = self.tear_down(&stage).await;
+        let mut left_over = self.tear_down(&stage).await;
         self.notes.append(&mut stage.notes.lock());
-        let left_over = left_over.and(self.write_page().await);
+        if let Some((dir, page)) = self.recorded.clone().zip(self.page.take()) {
+            left_over = left_over.and(
+                ending::write_page(dir, page)
+                    .await
+                    .map(|it| self.notes.push(it)),
+            );
+        }
         let has_failed = verdict.is_err() || left_over.is_err();
         if let Some(dir) = self.recorded.as_ref().filter(|_| has_failed)
             && (self.kept.is_some() || apart.keep().is_ok())
@@ -186,44 +192,6 @@ impl Trial<'_> {
                 .max(left_over.cause)
                 .because(format!("{failure}\n{left_over}"))),
         }
-    }
-
-    /// Before the case's own removal, which is no part of it.
-    fn close_history(&self, stage: &Stage, verdict: &Result<Verdict, Failure>) {
-        let (outcome, message) = match verdict {
-            Ok(Verdict::Passed) => ("passed", String::new()),
-            Ok(Verdict::Skipped(why)) => ("skipped", why.clone()),
-            Ok(Verdict::Failed(failure)) | Err(failure) => (
-                "failed",
-                failure.message.split(LAST_OUTPUT).take(1).collect(),
-            ),
-        };
-        let (title, outcome) = (self.scenario.title(self.case), outcome.to_owned());
-        stage.transcript.end(None);
-        stage
-            .fleet
-            .history()
-            .record(What::Verdict(fauxlet_history::Verdict {
-                title,
-                outcome,
-                message,
-            }));
-        stage.fleet.history().close();
-    }
-
-    async fn write_page(&mut self) -> Result<(), Failure> {
-        let Some((dir, page)) = self.recorded.clone().zip(self.page.clone()) else {
-            return Ok(());
-        };
-        let note = format!("its report is {}", page.display());
-        let write = move || report::write(&[dir], &page).map_err(|error| error.to_string());
-        let written = tokio::task::spawn_blocking(write)
-            .await
-            .map_err(|error| error.to_string())
-            .flatten();
-        written
-            .map(|_| self.notes.push(note))
-            .map_err(|error| Cause::Environment.because(format!("--report: {error}")))
     }
 
     /// Fits the fleet to its cluster.
