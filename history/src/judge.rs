@@ -1,5 +1,6 @@
 //! Holds a history to the rules, at a cost that grows no faster than the history.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::rc::Rc;
@@ -314,10 +315,20 @@ impl Judge {
 
 impl fmt::Display for FaultSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({} of ", self.id, self.kind)?;
-        match &self.targets[..] {
-            [first, _, _, _, ..] => write!(f, "{first} and {} more)", self.targets.len() - 1),
-            few => write!(f, "{})", few.join(", ")),
-        }
+        write!(
+            f,
+            "{} ({} of {})",
+            self.id,
+            self.kind,
+            some_of(&self.targets)
+        )
+    }
+}
+
+/// Up to three names, or else the first and how many more there are.
+pub fn some_of(names: &[impl Borrow<str>]) -> String {
+    match names {
+        [first, _, _, _, ..] => format!("{} and {} more", first.borrow(), names.len() - 1),
+        few => few.join(", "),
     }
 }

@@ -22,7 +22,7 @@ mod tests;
 
 pub use figures::{Figures, Levels, Meter};
 pub use json::Json;
-pub use judge::{Finding, Judge};
+pub use judge::{Finding, Judge, some_of};
 pub use object::{Object, is_built_in, key_in, kind_name};
 pub use record::*;
 pub use rule::Rule;

@@ -188,6 +188,20 @@ impl Object {
         self.holds("Ready")
     }
 
+    /// Of a Node.
+    pub fn is_out_of_service(&self) -> bool {
+        let mut taints = self.list("spec.taints").iter();
+        taints.any(|it| it["key"] == "node.kubernetes.io/out-of-service")
+    }
+
+    /// Whether a pod has a volume that a driver may serve.
+    pub fn has_storage(&self) -> bool {
+        let kinds = ["persistentVolumeClaim", "ephemeral", "csi"];
+        self.list("spec.volumes")
+            .iter()
+            .any(|it| kinds.iter().any(|kind| it.has(kind)))
+    }
+
     /// When a pod got its node.
     pub fn bound(&self) -> Time {
         self.scheduled.unwrap_or(self.created)

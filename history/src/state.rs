@@ -334,12 +334,10 @@ impl State {
         self.departures.push_back((self.now, old.clone()));
         // The watch brings a step's deletion a moment after the step.
         let is_by_hand = !self.has_program || self.is_in_step || self.now < self.last_input + 250;
-        let is_out = |node: &Object| {
-            node.list("spec.taints")
-                .iter()
-                .any(|it| it["key"] == "node.kubernetes.io/out-of-service")
-        };
-        let is_collected = old.is_terminal() || self.get("Node", old.node()).is_none_or(is_out);
+        let is_collected = old.is_terminal()
+            || self
+                .get("Node", old.node())
+                .is_none_or(Object::is_out_of_service);
         if let Some(truth) = self.nodes.all.get_mut(old.node())
             && let Some(running) = truth.pods.get_mut(old.uid())
         {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::CommandError;
 use super::output::{Format, print, print_json, remark};
-use crate::history::{ReadError, Reader, clock, describe};
+use crate::history::{ReadError, Reader, clock, describe, describe_unjudged};
 use crate::report;
 
 #[derive(Args, Debug)]
@@ -69,7 +69,7 @@ impl CheckArgs {
                 let end = clock(judge.state.now);
                 lines.extend((!judge.state.has_ended).then(|| format!("the history breaks off at {end}: its fleet still runs or was killed, or its file was cut short")));
                 if !unjudged.is_empty() {
-                    lines.push(format!("not judged, since the history lacks their objects or their component is off: {}", unjudged.join(", ")));
+                    lines.push(describe_unjudged(&unjudged));
                 }
                 let plural = if findings.len() == 1 { "" } else { "s" };
                 lines.push(format!(

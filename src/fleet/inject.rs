@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Fault};
-use fauxlet_history::What;
+use fauxlet_history::{What, some_of};
 
 use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
@@ -220,12 +220,5 @@ fn field_at_fault(action: &Action) -> &'static str {
     match action {
         Action::Plugin(fault) => fault.plugin().only().map_or("kind", |(field, _)| field),
         _ => "kind",
-    }
-}
-
-fn some_of(names: &[Arc<str>]) -> String {
-    match names {
-        [first, _, _, _, ..] => format!("{first} and {} more", names.len() - 1),
-        few => few.join(", "),
     }
 }

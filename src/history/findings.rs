@@ -10,6 +10,13 @@ pub fn clock(time: Time) -> String {
         .to_string()
 }
 
+pub fn describe_unjudged(rules: &[&str]) -> String {
+    format!(
+        "not judged, since the history lacks their objects or their component is off: {}",
+        rules.join(", ")
+    )
+}
+
 pub fn describe(finding: &Finding) -> String {
     let Finding {
         rule,

@@ -17,7 +17,7 @@ use fauxlet_history::{Record, Time, What};
 use k8s_openapi::jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
-pub use findings::{clock, describe};
+pub use findings::{clock, describe, describe_unjudged};
 pub use read::{ReadError, Reader};
 pub use scope::Scope;
 use scope::Sieve;

@@ -52,13 +52,13 @@ impl Run {
             Judge::new(RULES.clone()),
             Meter::default(),
         );
-        let (mut from, mut is_cut, mut verdict) = (None, false, None);
+        let (mut from, mut verdict) = (None, None);
         for record in &mut reader {
             let now = record.0;
             from.get_or_insert(now);
             match &record.1 {
                 What::Start(_) => (_, verdict) = (meter.restart(), None),
-                What::Cut {} => (from, is_cut) = (Some(now), true),
+                What::Cut {} => from = Some(now),
                 What::Verdict(it) => verdict = Some(it.clone()),
                 _ => {}
             }
@@ -80,6 +80,7 @@ impl Run {
             folder: dir.display().to_string(),
             from: from.unwrap_or_default(),
             to: judge.state.now,
+            is_cut: judge.state.cut > 0,
             damage: reader.damage.iter().map(ToString::to_string).collect(),
             not_judged: judge.unjudged(),
             findings: judge.findings,
@@ -87,7 +88,6 @@ impl Run {
             figures: meter.finish(),
             fleet,
             kubernetes,
-            is_cut,
             verdict,
         })
     }

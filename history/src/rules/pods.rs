@@ -54,12 +54,7 @@ fn lingering_pod(state: &State, pod: &Object) -> Option<Violation> {
         .filter(|it| pod.is_deleting() && it.is_healthy())?;
     let is_failing = truth.failing.iter().any(|rpc| rpc.starts_with("NodeUn"));
     // A kubelet tries such a call again after up to two minutes.
-    let has_calls = pod.claims().next().is_some()
-        || pod.list("spec.volumes").iter().any(|it| {
-            ["persistentVolumeClaim", "ephemeral", "csi"]
-                .iter()
-                .any(|kind| it.has(kind))
-        });
+    let has_calls = pod.claims().next().is_some() || pod.has_storage();
     (!is_held(pod) && !is_failing && !state.runs(pod) && state.get("Node", pod.node()).is_some())
         .then(|| {
             let violation = pod
@@ -89,11 +84,7 @@ fn uncollected_pod(state: &State, pod: &Object) -> Option<Violation> {
                 .longer(60_000),
         );
     };
-    let is_out = node
-        .list("spec.taints")
-        .iter()
-        .any(|it| it["key"] == "node.kubernetes.io/out-of-service");
-    (is_out && !node.is_ready() && pod.is_deleting()).then(|| {
+    (node.is_out_of_service() && !node.is_ready() && pod.is_deleting()).then(|| {
         pod.violates("it is deleted, and its Node is out of service")
             .with(node)
             .since(pod.deleted)

@@ -64,11 +64,6 @@ fn is_for_default_scheduler(pod: &Object) -> bool {
 /// Whether all that decides where it may go is reckoned here.
 fn is_plain(pod: &Object) -> bool {
     let has_port = |it: &Value| it.list("ports").iter().any(|port| port.has("hostPort"));
-    let is_storage = |it: &Value| {
-        ["persistentVolumeClaim", "ephemeral", "csi"]
-            .iter()
-            .any(|kind| it.has(kind))
-    };
     let terms = ["podAffinity", "podAntiAffinity"].map(|sort| pod_terms(pod, sort));
     ["schedulingGates", "resourceClaims"]
         .iter()
@@ -77,7 +72,7 @@ fn is_plain(pod: &Object) -> bool {
             .list("spec.topologySpreadConstraints")
             .iter()
             .all(|it| it["whenUnsatisfiable"] != "DoNotSchedule")
-        && !pod.list("spec.volumes").iter().any(is_storage)
+        && !pod.has_storage()
         && !pod
             .list("spec.containers")
             .iter()

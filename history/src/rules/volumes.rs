@@ -77,11 +77,7 @@ fn early_detach(state: &State, old: &Object, new: &Object) -> Option<Violation> 
     let node = state
         .get("Node", new.node())
         .filter(|it| it.is_ready() && it.readiness_changed < new.changed - 10_000)?;
-    let is_out = node
-        .list("spec.taints")
-        .iter()
-        .any(|it| it["key"] == "node.kubernetes.io/out-of-service");
-    (truth.machine.is_heard && !is_out).then(|| {
+    (truth.machine.is_heard && !node.is_out_of_service()).then(|| {
         new.violates("it is deleted while the node has the volume staged")
             .naming(node)
             .naming(volume)

@@ -195,13 +195,13 @@ impl CallLog {
         plugin: Option<&Arc<str>>,
         request: &impl Loggable,
     ) -> OpenCall {
+        let payload = Payload::of(request);
         let mut entries = self.0.lock();
         let mut record = CallRecord::begin(&entries.history, &entries.node, rpc, request);
         plugin.inspect(|it| record.set_plugin(it));
-        let request = Payload::of(request);
         *entries.counts.entry(rpc).or_default() += 1;
         entries.last_sequence += 1;
-        entries.bytes += request.size();
+        entries.bytes += payload.size();
         entries.trim(1);
         let sequence = entries.last_sequence;
         entries.latest.push_back(Entry {
@@ -211,7 +211,7 @@ impl CallLog {
             exchange: Arc::new(Exchange {
                 rpc,
                 plugin: plugin.cloned(),
-                request,
+                request: payload,
                 response: None,
                 error: None,
             }),

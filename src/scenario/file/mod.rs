@@ -116,7 +116,7 @@ impl Scenario {
                     .require("steps")
                     .and_then(Step::outline)
                     .unwrap_or_default(),
-invariants: file.with("invariants", Invariants::decode),
+                invariants: file.with("invariants", Invariants::decode),
                 cases: Vec::new(),
                 missing: Vec::new(),
                 tree: tree.clone(),

@@ -121,10 +121,7 @@ impl Judgement {
                 .copied()
                 .filter(|it| self.unjudged.contains(it)),
         );
-        let lack = format!(
-            "not judged, since the history lacks their objects or their component is off: {}",
-            unjudged.join(", ")
-        );
+        let lack = history::describe_unjudged(&unjudged);
         if *are_named && !unjudged.is_empty() || unjudged.len() == rules.len() {
             return Err(Cause::Step.because(format!("{place} were {lack}")));
         }
