@@ -10,15 +10,16 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A module may import only from earlier lines.
 LAYERS = [
-    {"durable", "http_client"},
+    {"chaos", "durable", "http_client"},
     {"process", "temporary", "history"},
+    {"gate"},
     {"cluster", "control_plane"},
     {"host", "report"},
     {"kubelet_api"},
     {"fleet"},
     {"http"},
     {"scenario"},
-    {"testing"},
+    {"testing", "explore"},
     {"cli"},
 ]
 

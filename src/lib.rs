@@ -1,10 +1,13 @@
 //! A kubelet without the containers.
 
+mod chaos;
 mod cli;
 mod cluster;
 mod control_plane;
 mod durable;
+mod explore;
 mod fleet;
+mod gate;
 mod history;
 mod host;
 mod http;

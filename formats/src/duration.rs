@@ -108,6 +108,10 @@ pub struct DurationRange {
 }
 
 impl DurationRange {
+    pub fn is_zero(&self) -> bool {
+        self.max.is_zero()
+    }
+
     /// Draws a duration, evenly from the range.
     pub fn sample(self, rng: &mut fastrand::Rng) -> Duration {
         self.min + self.max.saturating_sub(self.min).mul_f64(rng.f64())

@@ -7,6 +7,7 @@
 
 pub mod arguments;
 mod behavior;
+mod chaos;
 mod document;
 mod duration;
 mod fault;
@@ -25,6 +26,7 @@ mod shared_map;
 mod version;
 
 pub use behavior::*;
+pub use chaos::*;
 pub use document::*;
 pub use duration::*;
 pub use fault::*;

@@ -26,6 +26,7 @@ Examples:
   fauxlet fault reboot node-0 --for 30s --wait
   fauxlet fault reboot --pool node --graceful --stagger 1m
   fauxlet fault partition --selector topology.kubernetes.io/zone=a
+  fauxlet fault power-off --by topology.kubernetes.io/zone --for 20s..1m --every 5m
   fauxlet fault device-unhealthy node-1 --resource nvidia.com/gpu --devices 0,1
   fauxlet fault plugin-error --percent 10 --seed 7 --rpc Allocate --times 2
   fauxlet fault container-exit --pool node --labels app=train --oom-killed
@@ -74,7 +75,7 @@ impl FaultArgs {
         if let Some(goal) = self.options.wait {
             let goal = match goal {
                 Some(Goal::Recovered) => FaultState::Recovered,
-                None if fault.lasts.is_some() || fault.action.ends_by_itself() => {
+                None if fault.ends_by_itself() => {
                     FaultState::Recovered
                 }
                 None | Some(Goal::Active) => FaultState::Active,
@@ -85,7 +86,7 @@ impl FaultArgs {
                 .start(&client)
                 .fault(&view["id"], goal)
                 .await?;
-        } else if fault.action.is_one_shot() && fault.after.is_zero() && fault.stagger.is_zero() {
+        } else if fault.action.is_one_shot() && fault.is_prompt() {
             view = self
                 .options
                 .timeout

@@ -1,7 +1,9 @@
 //! The command line: arguments, printing and exit codes.
 
+mod chaos;
 mod clean;
 mod client;
+mod explore;
 mod fault;
 mod faults;
 mod generate;
@@ -58,9 +60,13 @@ enum Command {
     Run(serve::RunArgs),
     /// Run scenario files
     Test(test::TestArgs),
+    /// Search for faults under which a scenario, or Kubernetes itself, goes wrong
+    Explore(explore::ExploreArgs),
     /// Break nodes of a running fleet
     #[command(subcommand, after_help = fault::EXAMPLES)]
     Fault(fault::FaultArgs),
+    /// Bring random faults on a running fleet, and heal them
+    Chaos(chaos::ChaosArgs),
     /// List faults, or show how far one has come
     Faults(faults::FaultsArgs),
     /// End faults
@@ -95,7 +101,9 @@ impl Command {
             Self::Up(args) => args.run().await,
             Self::Run(args) => args.run().await,
             Self::Test(args) => args.run().await,
+            Self::Explore(args) => args.run().await,
             Self::Fault(args) => args.run().await,
+            Self::Chaos(args) => args.run().await,
             Self::Faults(args) => args.run().await,
             Self::Heal(args) => args.run().await,
             Self::Nodes(args) => args.run().await,

@@ -72,6 +72,7 @@ impl TestArgs {
             keep: self.keep,
             history_size: self.history.history_size,
             interrupt: CancellationToken::new(),
+            probe: None,
         };
         self.check_history_needs(&scenarios)?;
         // Finds a bad path now, and leaves no report of an earlier run behind.
@@ -259,16 +260,20 @@ impl TestArgs {
     }
 
     fn write_junit(&self, outcomes: &[Outcome], seed: u64) -> Result<(), String> {
-        let Some(path) = &self.junit else {
-            return Ok(());
-        };
-        let write = || {
-            let report = scenario::junit(outcomes, seed).map_err(std::io::Error::other)?;
-            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            std::fs::write(path, report)
-        };
-        write().map_err(|error| format!("--junit: cannot write {}: {error}", path.display()))
+        write_junit(self.junit.as_deref(), outcomes, seed)
     }
+}
+
+pub fn write_junit(path: Option<&Path>, outcomes: &[Outcome], seed: u64) -> Result<(), String> {
+    let Some(path) = path else {
+        return Ok(());
+    };
+    let write = || {
+        let report = scenario::junit(outcomes, seed).map_err(std::io::Error::other)?;
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::write(path, report)
+    };
+    write().map_err(|error| format!("--junit: cannot write {}: {error}", path.display()))
 }
 
 fn page_name(index: usize, title: &str) -> String {
@@ -280,14 +285,14 @@ fn page_name(index: usize, title: &str) -> String {
 }
 
 /// The first signal interrupts, and the second gives up on cleaning up.
-async fn twice(mut signals: Signals, interrupt: &CancellationToken) {
+pub async fn twice(mut signals: Signals, interrupt: &CancellationToken) {
     signals.next().await;
     interrupt.cancel();
     output::remark("cleaning up; interrupt again to leave at once");
     signals.next().await;
 }
 
-fn exit_code(cause: Cause) -> u8 {
+pub fn exit_code(cause: Cause) -> u8 {
     match cause {
         Cause::Check | Cause::Step => 1,
         Cause::File => 2,
@@ -330,7 +335,7 @@ fn tally(outcomes: &[Outcome]) -> String {
 }
 
 /// A reader that has gone must not change the exit code, nor cut a clean-up short.
-fn say(text: &str) {
+pub fn say(text: &str) {
     let _ = output::print(text);
 }
 

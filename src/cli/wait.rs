@@ -16,7 +16,7 @@ use crate::fleet::FaultState;
 const POLL: Duration = Duration::from_millis(200);
 
 /// How long `--wait` may take.
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 pub struct Timeout {
     /// Give up waiting after so long, with exit code 3 [default: never]
     #[arg(long, value_name = "DURATION", requires = "wait", value_parser = parse_duration)]

@@ -220,6 +220,13 @@ impl Cluster {
         &self.shared.kubeconfig
     }
 
+    /// A client with a connection of its own, that leaves each request its `User-Agent`.
+    pub async fn client_for_others(&self, namespace: &str) -> Result<kube::Client, Error> {
+        let mut config = kubeconfig::client_config(self.kubeconfig())?;
+        (config.headers, config.default_namespace) = (Vec::new(), namespace.to_owned());
+        Ok(client::Client::new(config).await?.to_kube())
+    }
+
     /// Every Node of the cluster, by name. Like the next five, it needs [`Self::watch`].
     pub fn nodes(&self) -> Vec<Arc<Node>> {
         self.shared.cache.all()

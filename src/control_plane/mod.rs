@@ -21,6 +21,7 @@ mod tests;
 mod working;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fauxlet_formats::{Component, Version};
@@ -33,6 +34,7 @@ use self::folder::Folder;
 use self::plan::{Addresses, Plan};
 use self::probe::Probe;
 use self::supervisor::Supervisor;
+use crate::gate::Gate;
 
 pub use self::binaries::Binaries;
 pub use self::error::Error;
@@ -74,7 +76,7 @@ pub struct ControlPlane {
     egress: Mutex<Option<UnixListener>>,
     /// Where this start's output begins in the scheduler's log.
     scheduler_output: u64,
-    _addresses: Addresses,
+    addresses: Addresses,
     folder: Folder,
 }
 
@@ -108,7 +110,7 @@ impl ControlPlane {
             egress: Mutex::new(Some(plan.egress)),
             scheduler_output: (folder.log(Component::Scheduler).metadata())
                 .map_or(0, |log| log.len()),
-            _addresses: plan.addresses,
+            addresses: plan.addresses,
             folder,
         })
     }
@@ -190,6 +192,10 @@ impl ControlPlane {
     /// wants to reach. Only the first call gets it.
     pub fn take_egress(&self) -> Option<UnixListener> {
         self.egress.lock().take()
+    }
+
+    pub fn gate(&self, component: Component) -> Option<Arc<Gate>> {
+        self.addresses.gates.get(&component).cloned()
     }
 
     /// A kubectl that fits the API server, if one was found.

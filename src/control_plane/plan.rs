@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_formats::{Component, ComponentSettings};
@@ -15,8 +16,9 @@ use super::flags::{self, Flags};
 use super::folder::Folder;
 use super::pki::{self, Identity, Pki};
 use super::ports::Port;
-use super::probe::{Health, Probe};
+use super::probe::{self, Health, Probe};
 use super::{Error, Options, egress, etcd, gates, retry_briefly, scheduler_config};
+use crate::gate::Gate;
 
 /// The minor versions whose API server may have `WatchList` on by default, and lets it be turned off.
 const WATCH_LIST_BY_DEFAULT: RangeInclusive<u32> = 32..=37;
@@ -70,6 +72,8 @@ pub struct Addresses {
     pub scheduler: Port,
     scheduler_plain: Port,
     pub controller_manager: Port,
+    /// Where the API server is for those of its clients that have a gate.
+    pub gates: BTreeMap<Component, Arc<Gate>>,
 }
 
 impl Addresses {
@@ -91,6 +95,7 @@ impl Addresses {
             scheduler: any()?,
             scheduler_plain: any()?,
             controller_manager: any()?,
+            gates: BTreeMap::new(),
         })
     }
 }
@@ -98,8 +103,19 @@ impl Addresses {
 impl Plan {
     /// Writes the credentials and kubeconfigs into `folder`.
     pub async fn new(options: &Options, folder: &Folder) -> Result<Self, Error> {
-        let addresses = Addresses::claim(options, folder).await?;
+        let mut addresses = Addresses::claim(options, folder).await?;
         let pki = &Pki::open(folder)?;
+        for (component, identity) in [
+            (Component::Scheduler, pki::SCHEDULER),
+            (Component::ControllerManager, pki::CONTROLLER_MANAGER),
+        ] {
+            if settings(options, component).gate {
+                let direct = pki.kubeconfig(identity, addresses.api_server.number)?;
+                let gate = async { Gate::open(probe::connect(&direct).await?).await }.await;
+                let gate = gate.map_err(|error| Error::NoPort(std::io::Error::other(error)))?;
+                addresses.gates.insert(component, gate);
+            }
+        }
         let minor = options.binaries.version().minor;
         let context = flags::Context {
             options,
@@ -192,9 +208,10 @@ fn own_flags(
         context.folder.write(&path, &text).map(|()| path)
     };
     let kubeconfig = |identity: Identity| {
-        let text = context
-            .pki
-            .kubeconfig(identity, addresses.api_server.number)?;
+        let text = match addresses.gates.get(&component) {
+            Some(gate) => gate.kubeconfig.clone(),
+            None => (context.pki).kubeconfig(identity, addresses.api_server.number)?,
+        };
         write(&format!("{}.kubeconfig", identity.as_ref()), text)
     };
     Ok(match component {

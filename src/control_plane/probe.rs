@@ -80,7 +80,7 @@ async fn ask<T>(
     answer.map_err(|error| format!("GET {path}: {error}"))
 }
 
-async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
+pub async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
     let (kubeconfig, options) = (
         Kubeconfig::from_yaml(kubeconfig)?,
         KubeConfigOptions::default(),

@@ -1,53 +1,77 @@
-//! Narrows a fault's nodes by `count` or `percent`.
+//! Narrows a fault's nodes by `count` or `percent`, one by one or `by` a label.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fauxlet_formats::Fault;
 use ring::digest::{Context, SHA256};
 
-use super::Refusal;
 use super::RefusalKind::Unfit;
+use super::running::Core;
+use super::{Refusal, Running};
 
-/// The nodes that a fault takes from those that meet its conditions. There is at least one.
-/// A `prefix` of their names has no part in the choice.
-pub fn choose_nodes(
-    fault: &Fault,
-    mut candidates: Vec<Arc<str>>,
-    seed: u64,
-    prefix: &str,
-) -> Result<Vec<Arc<str>>, Refusal> {
-    let total = candidates.len();
-    let is_narrowed = fault.count.is_some() || fault.percent.is_some();
-    let sort = match fault.action {
-        ref action if is_narrowed && action.needs_containers() => {
-            " with a running container that matches"
-        }
-        _ => "",
-    };
-    if total == 0 {
-        let field = match (&fault.selector, &fault.pool) {
-            (Some(_), _) => "selector",
-            (None, Some(_)) => "pool",
-            (None, None) => "nodes",
+impl Core {
+    /// Without the prefix that is drawn for each run, which has no part in any choice.
+    pub fn bare_name<'n>(&self, node: &'n str) -> &'n str {
+        let prefix = &*self.host.settings.name_prefix;
+        node.strip_prefix(prefix).unwrap_or(node)
+    }
+
+    /// What a node is chosen as: its value of the label `by`, or else itself.
+    pub fn group_of(&self, fault: &Fault, node: &str) -> Option<String> {
+        Some(match &fault.by {
+            Some(label) => self.cluster.node(node)?.metadata.labels.get(label)?.clone(),
+            None => self.bare_name(node).to_owned(),
+        })
+    }
+}
+
+impl Running {
+    /// The nodes that a fault takes from those that meet its conditions. There is at least one.
+    /// One with `every` keeps them all, and chooses in each round.
+    pub fn choose_nodes(
+        &self,
+        fault: &Fault,
+        candidates: Vec<Arc<str>>,
+        seed: u64,
+    ) -> Result<Vec<Arc<str>>, Refusal> {
+        let group = |name: Arc<str>| Some((self.core.group_of(fault, &name)?, name));
+        let mut chosen = Vec::from_iter(candidates.into_iter().filter_map(group));
+        let total = groups(&chosen).len();
+        let sort = match &fault.by {
+            _ if needs_victims(fault) => " with a running container that matches".to_owned(),
+            Some(label) => format!(" with the label {label}"),
+            None => String::new(),
         };
-        return Err(Refusal::new(Unfit, field, format!("chooses no node{sort}")));
+        if total == 0 {
+            let field = match (&fault.by, &fault.selector, &fault.pool) {
+                (Some(_), ..) => "by",
+                (_, Some(_), _) => "selector",
+                (_, _, Some(_)) => "pool",
+                _ => "nodes",
+            };
+            return Err(Refusal::new(Unfit, field, format!("chooses no node{sort}")));
+        }
+        if let Some(count) = fault.count.filter(|it| *it as usize > total) {
+            let unit = fault.by.as_ref().map_or("", |_| "groups of ");
+            let message = format!("cannot choose {count} of {total} {unit}nodes{sort}");
+            return Err(Refusal::new(Unfit, "count", message));
+        }
+        if fault.every.is_none() {
+            narrow(fault, &mut chosen, seed);
+        }
+        Ok(chosen.into_iter().map(|it| it.1).collect())
     }
-    let count = match (fault.count, fault.percent) {
-        (Some(count), _) => count as usize,
-        (None, Some(percent)) => share(total, percent),
-        (None, None) => total,
-    };
-    if count > total {
-        let message = format!("cannot choose {count} of {total} nodes{sort}");
-        return Err(Refusal::new(Unfit, "count", message));
-    }
-    narrow(
-        &mut candidates,
-        |name| name.strip_prefix(prefix).unwrap_or(name),
-        count,
-        seed,
-    );
-    Ok(candidates)
+}
+
+/// Whether it chooses only among nodes where it would end a container.
+pub fn needs_victims(fault: &Fault) -> bool {
+    let is_one_choice = fault.by.is_none() && fault.every.is_none();
+    fault.is_narrowed() && is_one_choice && fault.action.needs_containers()
+}
+
+fn groups<T>(items: &[(String, T)]) -> BTreeSet<&str> {
+    items.iter().map(|it| &*it.0).collect()
 }
 
 /// Mixes a seed with a name, in a way that is the same on every machine and in every release.
@@ -67,14 +91,20 @@ fn share(total: usize, percent: f64) -> usize {
     (exact.ceil() as usize).max(1).min(total)
 }
 
-/// Keeps `count` of the items, in their order. Which ones depends only on the seed and on the
-/// set of names, and a larger count keeps all that a smaller one does.
-fn narrow<T>(items: &mut Vec<T>, name: impl Fn(&T) -> &str, count: usize, seed: u64) {
-    let rank = |item: &T| mix(seed, name(item).as_bytes());
-    let mut ranks: Vec<_> = items.iter().map(rank).collect();
+/// Keeps the items of as many groups as the fault asks for, in their order. Which ones depends only on
+/// the seed and on the set of groups, and a larger count keeps all that a smaller one does.
+pub fn narrow<T>(fault: &Fault, items: &mut Vec<(String, T)>, seed: u64) {
+    let rank = |group: &str| mix(seed, group.as_bytes());
+    let mut ranks = Vec::from_iter(groups(items).into_iter().map(rank));
+    let count = match (fault.count, fault.percent) {
+        (Some(count), _) => count as usize,
+        (None, Some(percent)) => share(ranks.len(), percent),
+        (None, None) if fault.is_narrowed() => 1,
+        (None, None) => return,
+    };
     ranks.sort_unstable();
     if let Some(first_left_out) = ranks.get(count) {
-        items.retain(|item| rank(item) < *first_left_out);
+        items.retain(|item| rank(&item.0) < *first_left_out);
     }
 }
 
@@ -83,10 +113,11 @@ mod tests {
     use super::*;
 
     fn chosen(indexes: impl Iterator<Item = u32>, count: usize, seed: u64) -> Vec<String> {
-        let mut names = indexes.map(|index| format!("gpu-{index}")).collect();
-        narrow(&mut names, String::as_str, count, seed);
+        let fault = Fault::parse(format!("{{kind: reboot, count: {count}}}").as_bytes());
+        let mut names = indexes.map(|index| (format!("gpu-{index}"), ())).collect();
+        narrow(&fault.unwrap(), &mut names, seed);
         names.sort();
-        names
+        names.into_iter().map(|it| it.0).collect()
     }
 
     #[test]

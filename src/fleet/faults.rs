@@ -63,7 +63,7 @@ pub struct FaultView {
     /// The nodes chosen, in the order of their turns.
     #[schema(value_type = Vec<String>)]
     pub nodes: Vec<Arc<str>>,
-    /// The seed with which `count` or `percent` chose them.
+    /// The seed of what it has drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false, format = "uint64")]
     pub seed: Option<u64>,
@@ -80,7 +80,7 @@ pub struct FaultView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub error: Option<String>,
-    /// One entry for each node, or one for the component of a `control-plane-stop`.
+    /// One entry for each node, or one for a component or a program.
     pub progress: Vec<Progress>,
 }
 
@@ -88,7 +88,7 @@ pub struct FaultView {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = FaultProgress)]
 pub struct Progress {
-    /// A node or a component of the control plane.
+    /// A node, a component of the control plane or a program.
     #[schema(value_type = String)]
     pub target: Arc<str>,
     /// Its state.
@@ -100,7 +100,7 @@ pub struct Progress {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub containers: Option<usize>,
-    /// How many containers, checkpoints or Nodes a kind that happens once has hit here.
+    /// How many containers, checkpoints or Nodes a kind that happens once has hit here. For a program, how many writes or changes, once it has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub hits: Option<usize>,
@@ -182,14 +182,14 @@ impl Record {
             FaultState::Recovered => progress.times.recovered_at = now,
         }
         progress.state = state;
-        progress.error = error;
+        progress.error = error.or(progress.error.take());
         Some(progress.clone())
     }
 
     pub fn count_hits(&self, turn: usize, hits: Option<usize>) {
         if let Some(progress) = self.progress.lock().get_mut(turn) {
-            progress.hits = hits;
-            progress.containers = hits.filter(|_| self.fault.action.ends_containers());
+            progress.hits = hits.map(|it| it + progress.hits.unwrap_or(0));
+            progress.containers = progress.hits.filter(|_| self.fault.action.ends_containers());
         }
     }
 
@@ -199,7 +199,7 @@ impl Record {
 
     pub fn view(&self) -> FaultView {
         let (fault, progress) = (self.fault.clone(), self.progress.lock().clone());
-        let seed = (fault.count.is_some() || fault.percent.is_some()).then_some(self.seed);
+        let seed = fault.is_random().then_some(self.seed);
         FaultView::new(self.id, fault, seed, self.created_at, progress)
     }
 }
@@ -213,18 +213,18 @@ impl FaultView {
         created_at: Timestamp,
         mut progress: Vec<Progress>,
     ) -> Self {
-        if let Some(miss) = miss(&fault.action, &progress) {
+        let state = least(&progress);
+        let is_final = fault.every.is_none() || state == FaultState::Recovered;
+        if let Some(miss) = miss(&fault.action, &progress).filter(|_| is_final) {
             progress
                 .iter_mut()
                 .for_each(|each| each.error = Some(miss.to_owned()));
         }
-        let state = least(&progress);
         let last = |reached, time: fn(&Times) -> Option<Timestamp>| {
             let times = progress.iter().filter_map(|each| time(&each.times));
             times.max().filter(|_| state >= reached)
         };
-        let on_nodes = fault.action.component().is_none();
-        let nodes = progress.iter().filter(|_| on_nodes);
+        let nodes = progress.iter().filter(|_| fault.action.has_nodes());
         Self {
             id,
             kind: fault.action.kind(),

@@ -1,6 +1,6 @@
 //! Accepts, lists and ends faults.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fauxlet_formats::{Action, Fault};
@@ -10,8 +10,8 @@ use super::RefusalKind::{Conflict, Unfit};
 use super::faults::{FaultView, MAX_LIVE, Record};
 use super::journal::Entry;
 use super::nodes::{Member, join_nodes};
-use super::runner::{self, Victim};
-use super::{Refusal, Running, choose};
+use super::turn::Victim;
+use super::{Refusal, Running, choose, runner};
 
 impl Running {
     /// Chooses a fault's nodes and sets it going. It has not taken hold yet when this returns.
@@ -21,17 +21,18 @@ impl Running {
         let _alone = self.core.admission.lock().await;
         let id = self.last_fault_id() + 1;
         let seed = self.fault_seed(id, &fault);
-        let nodes = match fault.action.component() {
-            Some(_) => Vec::new(),
-            None => choose::choose_nodes(
-                &fault,
-                self.candidates(&fault).await?,
-                seed,
-                &self.core.host.settings.name_prefix,
-            )?,
-        };
-        self.check_fault(&fault, &nodes).await?;
+        let nodes = self.fit(&fault, seed).await?;
         self.start_fault(id, fault, seed, &nodes)
+    }
+
+    /// The nodes that a fault would take now, unless it would be refused.
+    pub async fn fit(&self, fault: &Fault, seed: u64) -> Result<Vec<Arc<str>>, Refusal> {
+        let nodes = match fault.action.has_nodes() {
+            true => self.choose_nodes(fault, self.candidates(fault).await?, seed)?,
+            false => Vec::new(),
+        };
+        self.check_fault(fault, &nodes).await?;
+        Ok(nodes)
     }
 
     /// The highest ID that a fault has had here, or 0.
@@ -51,8 +52,7 @@ impl Running {
     pub async fn candidates(&self, fault: &Fault) -> Result<Vec<Arc<str>>, Refusal> {
         let mut members = self.members_for(fault)?;
         if let Action::Strike(strike) = &fault.action
-            && fault.action.needs_containers()
-            && (fault.count.is_some() || fault.percent.is_some())
+            && choose::needs_victims(fault)
         {
             let action = Arc::new(strike.clone());
             let counts: Vec<_> = members
@@ -80,6 +80,11 @@ impl Running {
         }
         if fault.nodes.is_empty() {
             members.extend(roster.members().cloned());
+        } else if fault.by.is_some() {
+            let group = |node: &str| self.core.group_of(fault, node);
+            let named = BTreeSet::from_iter(fault.nodes.iter().map(|it| group(it)));
+            let alike = roster.members().filter(|it| named.contains(&group(&it.name)));
+            members = alike.cloned().collect();
         }
         if let Some(pool) = &fault.pool {
             roster
@@ -112,11 +117,11 @@ impl Running {
         let refusals = join_nodes(
             members
                 .iter()
-                .map(|member| member.handle.refusal(action.clone())),
+                .map(|member| member.handle.fitness(action.clone())),
         )
         .await;
         for (member, why) in members.iter().zip(refusals) {
-            if let Some(why) = why {
+            if let Err(why) = why {
                 let message = format!("{} cannot work on {}: {why}", action.kind(), member.name);
                 return Err(Refusal::new(Unfit, field_at_fault(&action), message));
             }
@@ -164,6 +169,10 @@ impl Running {
     fn victims(&self, fault: &Fault, nodes: &[Arc<str>]) -> Result<Vec<Victim>, Refusal> {
         if self.core.stopping.is_cancelled() {
             return Err(Refusal::stopping());
+        }
+        if let Action::Program(fault) = &fault.action {
+            let program = self.program(fault.requests().program.as_deref())?;
+            return Ok(vec![Victim::Program(program)]);
         }
         if let Some(component) = fault.action.component() {
             let message = "only `fauxlet up` can stop a component: this fleet did not start its control plane";

@@ -22,15 +22,16 @@ mod overview;
 mod ownership;
 mod peers;
 mod pools;
+mod programs;
 mod recording;
 mod removal;
 mod runner;
 mod running;
 mod saved;
 mod start;
+mod turn;
 mod volumes;
 
-pub use choose::choose_nodes;
 pub use error::{Error, Refusal, RefusalKind};
 pub use faults::{FaultState, FaultView, Progress};
 pub use folder::{KUBECTL_FILE, URL_FILE, is_in_use, last_fleet};

@@ -23,6 +23,7 @@ use super::saved::Saved;
 use super::{Error, Peers, Refusal, outage, removal};
 use crate::cluster::{self, Cluster, Followers};
 use crate::control_plane::ControlPlane;
+use crate::gate::Gate;
 use crate::history::History;
 use crate::host;
 
@@ -51,6 +52,8 @@ pub struct Core {
     /// Held while a fault is being accepted.
     pub admission: tokio::sync::Mutex<()>,
     pub holds: Holds,
+    /// Those of a scenario.
+    pub programs: Mutex<Vec<(Arc<str>, Arc<Gate>)>>,
     pub component_started: Notify,
     pub readiness: watch::Sender<Readiness>,
     pub stopping: CancellationToken,

@@ -104,6 +104,7 @@ impl Running {
             faults: Default::default(),
             admission: Default::default(),
             holds: Default::default(),
+            programs: Default::default(),
             component_started: Default::default(),
             readiness,
             stopping: Default::default(),

@@ -11,6 +11,7 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use fauxlet_history::{Record, Time, What};
@@ -56,6 +57,8 @@ struct Shared {
     segments: Mutex<Option<Segments>>,
     sieve: Sieve,
     secrets: RwLock<Secrets>,
+    /// When an object other than an event last changed, or a fault or a step moved on.
+    stirred: AtomicI64,
 }
 
 impl std::fmt::Debug for History {
@@ -78,6 +81,7 @@ impl History {
             segments: Mutex::new(Some(Segments::open(dir.join(FOLDER), size)?)),
             sieve: Sieve::new(scope),
             secrets: RwLock::default(),
+            stirred: AtomicI64::default(),
         });
         let weak = Arc::downgrade(&shared);
         // A thread, so that a busy runtime cannot put off a flush.
@@ -105,6 +109,12 @@ impl History {
             .is_some_and(|it| it.segments.lock().is_some())
     }
 
+    /// For how long nothing has happened. With no history, that is always long.
+    pub fn stillness(&self) -> Duration {
+        let stirred = self.0.as_ref().map_or(0, |it| it.stirred.load(Ordering::Relaxed));
+        Duration::from_millis((now() - stirred).max(0) as u64)
+    }
+
     /// Unset if there is no history.
     pub fn scope(&self) -> Option<&Scope> {
         Some(&self.0.as_ref()?.sieve.scope)
@@ -117,6 +127,9 @@ impl History {
 
     pub fn record(&self, mut what: What) {
         if let Some(shared) = self.0.as_ref().filter(|it| it.sieve.admits(&what)) {
+            if matches!(what, What::Turn { .. } | What::Step(_)) {
+                shared.stirred.store(now(), Ordering::Relaxed);
+            }
             scrub::record(&mut what, &shared.sieve.scope, &shared.secrets.read());
             self.write(|it| it.append(&serde_json::to_vec(&Record(now(), what))?));
         }
@@ -136,6 +149,9 @@ impl History {
     /// The same for one that is known to be the fleet's or the case's.
     pub fn own_object(&self, sighting: Sighting, kind: &str, json: &str) {
         let Some(shared) = &self.0 else { return };
+        if kind != "Event" {
+            shared.stirred.store(now(), Ordering::Relaxed);
+        }
         let tag = match sighting {
             Sighting::Listed => "listed",
             Sighting::Put => "put",

@@ -40,9 +40,10 @@ impl NodeHandle {
         answer.await.ok()
     }
 
-    /// Why this fault cannot work on this node.
-    pub async fn refusal(&self, action: Arc<Action>) -> Option<String> {
-        self.ask(|reply| Command::Refusal(action, reply)).await?
+    /// Among how many devices a fault chooses on this node, or why it cannot work here.
+    pub async fn fitness(&self, action: Arc<Action>) -> Result<usize, String> {
+        let answer = self.ask(|reply| Command::Fitness(action, reply));
+        answer.await.unwrap_or(Ok(0))
     }
 
     /// How many containers or checkpoints a one-shot fault would hit now.

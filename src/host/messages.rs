@@ -47,7 +47,7 @@ pub struct NodeReport {
 }
 
 pub(super) enum Command {
-    Refusal(Arc<Action>, oneshot::Sender<Option<String>>),
+    Fitness(Arc<Action>, oneshot::Sender<Result<usize, String>>),
     CountHits(Arc<Strike>, oneshot::Sender<usize>),
     Strike(Arc<Strike>, oneshot::Sender<usize>),
     Apply(u64, ActiveFault, oneshot::Sender<()>),

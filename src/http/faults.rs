@@ -48,7 +48,7 @@ pub async fn add_fault(
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
     let fault = Fault::of_request(&body)?;
-    let on_nodes = fault.action.component().is_none();
+    let on_nodes = fault.action.has_nodes();
     let view = match Shards::of(&fleet).filter(|_| on_nodes) {
         Some(shards) => shards.inject(fault).await?,
         None => fleet.inject(fault).await?,

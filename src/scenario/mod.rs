@@ -12,7 +12,7 @@ mod run;
 mod typing;
 mod words;
 
-pub use file::{Case, Scenario, find};
+pub use file::{Action, Case, Scenario, find};
 pub use junit::junit;
-pub use outcome::{Cause, Outcome, Verdict};
-pub use run::{Narration, Settings, run_case};
+pub use outcome::{Cause, Failure, Outcome, Verdict};
+pub use run::{Narration, Observed, Probe, Sent, Settings, probe_case, run_case};

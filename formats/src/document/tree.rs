@@ -69,4 +69,20 @@ impl Tree {
             .find(|entry| entry.key == key)
             .map(|entry| &entry.value)
     }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Content::Map(entries) = &mut self.content else {
+            return None;
+        };
+        let entry = entries.iter_mut().find(|entry| entry.key == key)?;
+        Some(&mut entry.value)
+    }
+
+    /// Removes a map's key.
+    pub fn take(&mut self, key: &str) -> Option<Entry> {
+        let Content::Map(entries) = &mut self.content else {
+            return None;
+        };
+        entries.extract_if(.., |entry| entry.key == key).next()
+    }
 }

@@ -5,17 +5,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum::IntoStaticStr;
 
-use super::plugin::{DeviceRef, PluginFault};
+use super::plugin::{DeviceChoice, DeviceRef, Devices, PluginFault};
+use super::program::{NO_NODES, ProgramFault};
 use crate::limits::MAX_TEXT_BYTES;
 use crate::names::{self, DnsLabel, Image, LabelKey, ObjectName};
-use crate::schema::{OneOrMore, extended, reader, rule};
+use crate::schema::{extended, reader, rule};
 use crate::{Component, DurationRange, Gpu, Identity, Object, Selector, misspelt, shapes};
 
 /// The common fields that a kind does not take, for its `x-without`.
 const ONCE: [&str; 1] = ["for"];
-const NO_NODES: [&str; 7] = [
-    "nodes", "pool", "selector", "count", "percent", "seed", "stagger",
-];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
@@ -26,6 +24,7 @@ pub enum Action {
     Strike(Strike),
     Plugin(PluginFault),
     Cluster(ClusterFault),
+    Program(ProgramFault),
 }
 
 /// On a machine's power, or its kubelet's process.
@@ -234,7 +233,7 @@ pub struct ContainerExit {
     #[schemars(with = "Option<DnsLabel>")]
     pub container: Option<String>,
     /// The exit code. Default: 1, or 137 with `oomKilled`.
-    #[schemars(range(min = 0, max = 255), extend("default" = 1))]
+    #[schemars(range(min = 0, max = 255), extend("default" = 1, "examples" = [0, 1]))]
     pub exit_code: i32,
     /// Ends them as OOMKilled.
     pub oom_killed: bool,
@@ -247,11 +246,8 @@ pub struct Xid {
     /// Its number. 13, 31, 43, 45, 68 and 109 are an application's, and all others fatal.
     #[schemars(range(min = 1, max = 999), extend("examples" = [79, 48]))]
     pub xid: u32,
-    /// Devices by ID, or by index from 0. Default: all.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(with = "OneOrMore<DeviceRef>", extend("x-takes" = "DEVICE,..."))]
-    #[schemars(example = [0], example = [1, 2])]
-    pub devices: Vec<DeviceRef>,
+    #[serde(flatten)]
+    pub devices: DeviceChoice,
 }
 
 impl Xid {
@@ -268,7 +264,7 @@ impl Xid {
                     || gpu.offers.iter().any(|it| machine.fill(&it.id) == *id)
             }
         };
-        self.devices.is_empty() || self.devices.iter().any(means_it)
+        self.devices.ids.is_empty() || self.devices.ids.iter().any(means_it)
     }
 
     fn check(&mut self, fault: &Object) {
@@ -315,6 +311,35 @@ impl Action {
             Self::Strike(fault) => fault.into(),
             Self::Plugin(fault) => fault.into(),
             Self::Cluster(fault) => fault.into(),
+            Self::Program(fault) => fault.into(),
+        }
+    }
+
+    pub fn has_nodes(&self) -> bool {
+        self.component().is_none() && !matches!(self, Self::Program(_))
+    }
+
+    /// How many devices it takes at random on each node.
+    pub fn device_count(&self) -> Option<u32> {
+        match self {
+            Self::Strike(Strike::GpuXid(Xid { devices, .. }))
+            | Self::Plugin(
+                PluginFault::DeviceUnhealthy(Devices { devices, .. })
+                | PluginFault::DeviceRemoved(Devices { devices, .. }),
+            ) => devices.device_count,
+            _ => None,
+        }
+    }
+
+    /// Makes it take these devices.
+    pub fn aim_at(&mut self, ids: Vec<DeviceRef>) {
+        if let Self::Strike(Strike::GpuXid(Xid { devices, .. }))
+        | Self::Plugin(
+            PluginFault::DeviceUnhealthy(Devices { devices, .. })
+            | PluginFault::DeviceRemoved(Devices { devices, .. }),
+        ) = self
+        {
+            (devices.ids, devices.device_count) = (ids, None);
         }
     }
 
@@ -349,7 +374,7 @@ impl Action {
                 self,
                 Self::Power(
                     PowerFault::Reboot(_) | PowerFault::Replace(_) | PowerFault::KubeletRestart
-                )
+                ) | Self::Program(ProgramFault::ProgramKill(_))
             )
     }
 

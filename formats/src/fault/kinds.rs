@@ -1,7 +1,9 @@
 //! The kinds of fault with their fields, as [`Action`]'s schema has them, and reading a fault by them.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Fault;
@@ -11,9 +13,11 @@ use crate::schema::{fields, items, published, schema_of, types, words};
 use crate::{Content, Field, Object, Origin, Problems, Tree, shapes};
 
 /// The fields that choose nodes, and those that narrow the choice.
-const CHOOSERS: [&str; 5] = ["nodes", "pool", "selector", "count", "percent"];
+pub const CHOOSERS: [&str; 6] = ["nodes", "pool", "selector", "count", "percent", "by"];
 /// Those that narrow it to some pods, plugins, devices, images or calls.
-const NARROWERS: &str = "namespace pod labels container resource driver devices image times";
+const NARROWERS: &str = "namespace pod labels container resource driver devices deviceCount image times program objects write";
+
+pub const SHORTEST_ROUND: Duration = Duration::from_millis(100);
 
 /// A value of `kind`.
 pub struct FaultKind {
@@ -108,7 +112,9 @@ impl FaultKind {
         if self.takes("nodes") {
             let given = |name: &str| json!({"required": [name], "properties": {name: {"not": {"type": "null"}}}});
             schema["anyOf"] = json!(CHOOSERS.map(given));
-            schema["allOf"] = json!([{"not": both("count", "percent", &[])}]);
+            let clashes = [("count", "percent"), ("devices", "deviceCount")];
+            let clashes = clashes.iter().filter(|it| self.takes(it.0));
+            schema["allOf"] = clashes.map(|it| json!({"not": both(it.0, it.1, &[])})).collect();
         }
         schema
     }
@@ -164,7 +170,19 @@ pub(super) fn read(field: &Field) -> Option<Value> {
         }
     }
     check_choices(&fault, kind.is_some_and(|kind| kind.takes("nodes")));
-    fault.conform(schema).filter(|_| kind.is_some())
+    let value = fault.conform(schema).filter(|_| kind.is_some())?;
+    if let Ok(whole) = Fault::deserialize(&value) {
+        check_rounds(&whole, &fault);
+    }
+    Some(value)
+}
+
+fn check_rounds(whole: &Fault, fault: &Object) {
+    if whole.every.is_some_and(|it| it.min < SHORTEST_ROUND) {
+        fault.report("every", format!("must be at least {SHORTEST_ROUND:?}"));
+    } else if !fault.has("for") && !whole.action.ends_by_itself() {
+        fault.forbid(&["every"], "needs `for`, since its first round would never end");
+    }
 }
 
 fn check_choices(fault: &Object, needs_nodes: bool) {

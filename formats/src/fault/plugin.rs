@@ -82,11 +82,32 @@ pub struct PluginMatch {
 pub struct Devices {
     #[serde(flatten)]
     pub plugin: PluginMatch,
+    #[serde(flatten)]
+    pub devices: DeviceChoice,
+}
+
+/// Chooses among the devices of a plugin, or among a node's GPUs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = rule(Self::check))]
+pub struct DeviceChoice {
     /// Devices by ID, or by index from 0. Default: all.
     #[serde(default, rename = "devices", skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "OneOrMore<DeviceRef>", extend("x-takes" = "DEVICE,..."))]
     #[schemars(example = [0], example = [1, 2])]
     pub ids: Vec<DeviceRef>,
+    /// So many devices on each node, at random, in place of `devices`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    pub device_count: Option<u32>,
+}
+
+impl DeviceChoice {
+    fn check(&mut self, fault: &Object) {
+        if fault.has("devices") {
+            fault.forbid(&["deviceCount"], "cannot go with devices; give one of the two");
+        }
+    }
 }
 
 /// A device, by its ID or by its place among the plugin's devices, from 0.

@@ -64,6 +64,9 @@ pub struct ComponentSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<FilePath>")]
     pub config: Option<PathBuf>,
+    /// Leads its requests through a gate, for faults on them; for the scheduler and the controller manager only.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gate: bool,
 }
 
 /// A process of the control plane.
@@ -85,6 +88,14 @@ impl Component {
 }
 
 impl ControlPlane {
+    /// The components that are clients of the API server.
+    pub fn clients_mut(&mut self) -> [(Component, &mut ComponentSettings); 2] {
+        [
+            (Component::Scheduler, &mut self.scheduler),
+            (Component::ControllerManager, &mut self.controller_manager),
+        ]
+    }
+
     fn check(&mut self, plane: &Object) {
         if let Some((version, field)) = self.kubernetes.zip(plane.get("kubernetes"))
             && version.minor < OLDEST
@@ -100,6 +111,9 @@ impl ControlPlane {
                     &["config"],
                     "only the scheduler has a configuration file; use args",
                 );
+                if *other != Component::ControllerManager {
+                    settings.forbid(&["gate"], "only a client of the API server has a gate");
+                }
             }
         }
     }

@@ -131,7 +131,7 @@ fn codes_and_devices_get_their_numbers() {
     assert_eq!(fault.nodes, ["a", "b"]);
     let wanted = [DeviceRef::Index(0), DeviceRef::Id("0".to_owned())];
     assert!(
-        matches!(&fault.action, Action::Plugin(PluginFault::DeviceRemoved(devices)) if devices.ids == wanted),
+        matches!(&fault.action, Action::Plugin(PluginFault::DeviceRemoved(devices)) if devices.devices.ids == wanted),
         "{fault:?}"
     );
 }

@@ -52,7 +52,8 @@ pub const RULES: &[Rule] = &[
 const IN_A_ROW: u32 = 20;
 
 /// What the scheduler says in the ordinary course of things.
-const ORDINARY: [&str; 14] = [
+const ORDINARY: [&str; 15] = [
+    "injected fault",
     "nodes are available",
     "no nodes available",
     "not found",
@@ -132,7 +133,7 @@ fn reported_error(state: &State, event: &Object) -> Option<Violation> {
         "FailedScheduling" if source == "default-scheduler" && !state.start.has_own_scheduler => {
             !has(&ORDINARY)
         }
-        _ => event.text("type") == "Warning" && has(&INTERNAL) && !has(&["webhook"]),
+        _ => event.text("type") == "Warning" && has(&INTERNAL) && !has(&["webhook", "injected fault"]),
     };
     is_error.then(|| Violation {
         objects: vec![format!(

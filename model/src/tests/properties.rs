@@ -119,7 +119,7 @@ fn breakage() -> impl Strategy<Value = Step> {
         let kinds = Vec::from_iter(
             FaultKind::all()
                 .iter()
-                .filter(|it| it.name != "checkpoint-loss"),
+                .filter(|it| it.name != "checkpoint-loss" && it.takes("nodes")),
         );
         Step::Inject(rng.choice(kinds).unwrap().draw(&mut rng).unwrap())
     };
@@ -293,7 +293,7 @@ impl Run {
                 bench.show(Update::Node(None));
             }
             Action::Plugin(PluginFault::DeviceUnhealthy(it) | PluginFault::DeviceRemoved(it)) => {
-                let is_hit = |index| it.ids.is_empty() || it.ids.contains(&DeviceRef::Index(index));
+                let is_hit = |index| it.devices.ids.is_empty() || it.devices.ids.contains(&DeviceRef::Index(index));
                 let mut healthy = Vec::from_iter((0..DEVICES).map(|index| !is_hit(index)));
                 healthy.retain(|healthy| *healthy || action.kind() == "device-unhealthy");
                 bench.plug(registration(&healthy));
@@ -304,7 +304,7 @@ impl Run {
                 },
                 driver(DriverState::Deregistered),
             ]),
-            Action::Network(_) | Action::Model(_) | Action::Plugin(_) | Action::Cluster(_) => {}
+            Action::Network(_) | Action::Model(_) | Action::Plugin(_) | Action::Cluster(_) | Action::Program(_) => {}
         }
     }
 

@@ -421,8 +421,8 @@ impl Plugins {
     }
 
     /// Why a fault cannot work on this node, as a clause that begins with the node or the plugin.
-    pub fn refusal(&self, action: &Action) -> Option<String> {
-        refusal::refusal(&self.context, action)
+    pub fn fitness(&self, action: &Action) -> Result<usize, String> {
+        refusal::fitness(&self.context, action)
     }
 
     pub fn report(&self) -> PluginsReport {

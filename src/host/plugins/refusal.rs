@@ -22,25 +22,37 @@ struct Candidate<'a> {
     devices: Option<Places>,
 }
 
-pub fn refusal(context: &Context, action: &Action) -> Option<String> {
-    let action = match action {
-        Action::Plugin(action) => action,
-        Action::Strike(Strike::GpuXid(xid)) => return missing_gpu(&context.setup.machine, xid),
-        _ => return None,
+/// Among how many devices it chooses, or why it cannot work.
+pub fn fitness(context: &Context, action: &Action) -> Result<usize, String> {
+    let machine = &context.setup.machine;
+    let total = match action {
+        Action::Plugin(fault) => plugin_fitness(context, fault)?,
+        Action::Strike(Strike::GpuXid(xid)) => {
+            missing_gpu(machine, xid).map_or(Ok(machine.pool.hardware().gpus.len()), Err)?
+        }
+        _ => 0,
     };
-    let choice = action.plugin();
-    let candidates = candidates(context, action);
-    if candidates.is_empty() {
-        return Some(nothing_chosen(context, choice));
+    match action.device_count() {
+        Some(count) if count as usize > total => {
+            Err(format!("cannot choose {count} of its {total} devices"))
+        }
+        _ => Ok(total),
     }
+}
+
+fn plugin_fitness(context: &Context, action: &PluginFault) -> Result<usize, String> {
+    let candidates = candidates(context, action);
     let (fit, unfit): (Vec<_>, Vec<_>) = candidates.iter().partition(|c| c.check(action).is_ok());
-    match action {
-        _ if fit.is_empty() => unfit.first()?.check(action).err(),
-        PluginFault::DeviceUnhealthy(devices) | PluginFault::DeviceRemoved(devices) => {
+    let refusal = match (action, unfit.first()) {
+        (_, Some(first)) if fit.is_empty() => first.check(action).err(),
+        _ if fit.is_empty() => Some(nothing_chosen(context, action.plugin())),
+        (PluginFault::DeviceUnhealthy(devices) | PluginFault::DeviceRemoved(devices), _) => {
             missing_device(&fit, devices)
         }
         _ => None,
-    }
+    };
+    let counts = fit.iter().filter_map(|it| Some(it.devices.as_ref()?.len()));
+    refusal.map_or(Ok(counts.max().unwrap_or(0)), Err)
 }
 
 fn missing_gpu(machine: &Machine, xid: &Xid) -> Option<String> {
@@ -50,11 +62,9 @@ fn missing_gpu(machine: &Machine, xid: &Xid) -> Option<String> {
             "it has no built-in GPU; give its pool `gpus`, or use device-unhealthy".to_owned(),
         );
     }
-    let missing = xid.devices.iter().find(|device| {
-        let only = Xid {
-            devices: vec![(*device).clone()],
-            ..*xid
-        };
+    let missing = xid.devices.ids.iter().find(|device| {
+        let mut only = xid.clone();
+        only.devices.ids = vec![(*device).clone()];
         !gpus
             .iter()
             .enumerate()
@@ -136,7 +146,7 @@ fn missing_device(plugins: &[&Candidate], chosen: &Devices) -> Option<String> {
         .collect::<Option<_>>()?;
     let all = || lists.iter().copied().flatten();
     let exists = |device: &&DeviceRef| all().any(|(id, index)| refers_to(device, *index, id));
-    Some(match chosen.ids.iter().find(|device| !exists(device))? {
+    Some(match chosen.devices.ids.iter().find(|device| !exists(device))? {
         DeviceRef::Index(index) => {
             let count = lists.iter().map(|list| list.len()).max().unwrap_or(0);
             format!("it has no device {index}; there are {count}, counted from 0")

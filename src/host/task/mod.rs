@@ -331,7 +331,7 @@ impl Host {
 
     async fn obey(&mut self, command: Command) {
         match command {
-            Command::Refusal(action, reply) => drop(reply.send(self.plugins.refusal(&action))),
+            Command::Fitness(action, reply) => drop(reply.send(self.plugins.fitness(&action))),
             Command::Report(reply) => {
                 let _gone = reply.send(NodeReport {
                     holdings: self.model.holdings(),
@@ -397,7 +397,7 @@ impl Host {
                 Action::Network(NetworkFault::ApiDelay { delay }) => delays.push((*delay, *seed)),
                 Action::Model(fault) => felt.push(fault.clone()),
                 Action::Strike(strike) => strikes.push(strike.clone()),
-                Action::Power(_) | Action::Plugin(_) | Action::Cluster(_) => {}
+                Action::Power(_) | Action::Plugin(_) | Action::Cluster(_) | Action::Program(_) => {}
             }
         }
         self.link.set_partitioned(is_partitioned || self.is_lost);

@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::call::read_fault;
 use super::nodes::by_name;
 use super::{Answers, Call, Shards, to_its_end, unanimous, unavailable};
-use crate::fleet::{FaultState, FaultView, Progress, Refusal, choose_nodes};
+use crate::fleet::{FaultState, FaultView, Progress, Refusal};
 
 /// A fault as one shard sees it. Only the progress of that shard's own nodes is true.
 #[derive(Deserialize)]
@@ -37,7 +37,7 @@ impl Shards {
             let (last_id, candidates) = self.candidates(&fault, &request).await?;
             let id = next_id(last_id, self.peers.own());
             let seed = self.fleet.fault_seed(id, &fault);
-            let nodes = choose_nodes(&fault, candidates, seed, "")?;
+            let nodes = self.fleet.choose_nodes(&fault, candidates, seed)?;
             let owners = self.owners(&nodes);
             let check = Call::CheckFault(request.clone(), nodes.clone());
             unanimous::<IgnoredAny>(self.ask_each(&owners, &check).await)?;
@@ -70,7 +70,8 @@ impl Shards {
         let (mut last_id, mut nodes) = (0_u64, Vec::new());
         let (call, named) = (Call::Candidates(request.clone()), self.owners(&fault.nodes));
         for (shard, answer) in self.ask_all::<(u64, Vec<Arc<str>>)>(&call).await {
-            if answer.is_ok() || named.is_empty() || named.contains(&shard) {
+            let is_needed = named.is_empty() || fault.by.is_some() || named.contains(&shard);
+            if answer.is_ok() || is_needed {
                 let (id, own) = answer?;
                 last_id = last_id.max(id);
                 nodes.extend(own);

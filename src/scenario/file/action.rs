@@ -7,10 +7,10 @@ use std::time::Duration;
 use fauxlet_formats::limits::MAX_NODES;
 use fauxlet_formats::names::{DnsLabel, ValueName, Variable};
 use fauxlet_formats::schema::{Either, Later, Map, field_names, schema_of, short_for};
-use fauxlet_formats::{AnyFault, Content, DurationText, Fault, Field, Scalar, Tree, shapes};
+use fauxlet_formats::{AnyFault, Chaos, Content, DurationText, Fault, Field, Scalar, Tree, shapes};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use strum::{EnumDiscriminants, EnumString, IntoStaticStr, VariantNames};
 
 use super::check::{Check, Hold, Span, Wait, a_minute};
@@ -37,7 +37,11 @@ pub enum Action {
     /// Evicts pods.
     Evict(#[schemars(with = "WrittenEvict")] Evict),
     /// Breaks something.
-    Fault(#[schemars(with = "AnyFault")] Fault),
+    Fault(#[schemars(with = "FaultWhen")] Fault),
+    /// Brings random faults, and then has all recover.
+    Chaos(Chaos),
+    /// Lets faults run their course for up to so long, heals the rest, and waits until the cluster is at rest.
+    Recover(#[schemars(with = "DurationText")] Duration),
     /// Ends the fault of an earlier step.
     Heal(Heal),
     /// Sets the size of a pool.
@@ -73,6 +77,8 @@ impl Action {
             Verb::Delete => delete(field, folder, values),
             Verb::Evict => evict(field).map(Self::Evict),
             Verb::Fault => field.decode().map(Self::Fault),
+            Verb::Chaos => Chaos::read(field).map(Self::Chaos),
+            Verb::Recover => field.duration().map(Self::Recover),
             Verb::Heal => field.decode().map(Self::Heal),
             Verb::Scale => field.decode().map(Self::Scale),
             Verb::Wait => Check::wait(field).map(|(check, within)| Self::Wait { check, within }),
@@ -143,7 +149,20 @@ fn five_minutes() -> Duration {
     Duration::from_secs(300)
 }
 
+/// A fault that may wait for a check.
+fn fault_when() -> Value {
+    let mut schema = schema_of::<AnyFault>().clone();
+    schema["properties"]["when"] = schema_of::<Wait>().clone();
+    schema["properties"]["when"]["description"] = json!("The fault comes when this check passes.");
+    for kind in schema["allOf"].as_array_mut().into_iter().flatten() {
+        let names = kind["then"]["propertyNames"]["enum"].as_array_mut();
+        names.into_iter().for_each(|it| it.push(json!("when")));
+    }
+    schema
+}
+
 shapes! {
+    struct FaultWhen: fault_when();
     struct Command: schema_of::<Either<String, Vec<String>>>().clone(), |field| match field.decode()? {
         Either::<String, Vec<_>>::Scalar(script) => Some(vec!["sh".to_owned(), "-c".to_owned(), script]),
         Either::Other(words) if words.is_empty() => field.fail("names no program"),

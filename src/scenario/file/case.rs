@@ -7,7 +7,7 @@ use fauxlet_formats::limits::{MAX_CASE_STEPS, MAX_CASES, MAX_TEXT_BYTES};
 use fauxlet_formats::names::ValueName;
 use fauxlet_formats::schema::{Later, Map, extended};
 use fauxlet_formats::{
-    Content, Entry, Field, Fleet, Kubelet, Object, Problem, Problems, Tree, Version, quoted,
+    Content, Entry, Field, Fleet, Kubelet, Object, Problem, Problems, Tree, Version, Wish, quoted,
     shapes, suggestion,
 };
 use fauxlet_history::RULES;
@@ -56,6 +56,8 @@ pub struct Case {
     /// Unset only while a required environment variable is.
     pub fleet: Option<Fleet>,
     pub values: Values,
+    /// Whether a step may bring faults on programs, so that each needs a gate.
+    pub has_gates: bool,
 }
 
 impl Case {
@@ -170,7 +172,18 @@ impl Case {
             if is_hopeless(problems, &values) {
                 return;
             }
-            let action = collect(step.check(scenario, nodes.as_ref(), &values), problems);
+            if let Some(when) = &step.trigger {
+                collect(when.check(scenario, nodes.as_ref(), &values), problems);
+            }
+            // What a `when` saves is for its own fault alone.
+            let own = step.trigger.as_ref().and_then(|it| it.saves()).map(|name| {
+                let mut own = values.clone();
+                own.promise(name);
+                own
+            });
+            let action = step.check(scenario, nodes.as_ref(), own.as_ref().unwrap_or(&values));
+            let action = collect(action, problems);
+            self.open_gates(action.as_ref());
             // The steps after `failsAt` are not reached.
             let is_last = step.name.is_some() && step.name == self.fails_at;
             let may_scale = step
@@ -204,11 +217,35 @@ impl Case {
                 let mut round = values.clone();
                 for index in BTreeSet::from([0, last_round]) {
                     round.set_json(INDEX, index);
-                    collect(inner.check(scenario, nodes.as_ref(), &round), problems);
+                    let action = collect(inner.check(scenario, nodes.as_ref(), &round), problems);
+                    self.open_gates(action.as_ref());
                 }
                 inner.saves().inspect(|name| values.promise(name));
             }
             step.saves().inspect(|name| values.promise(name));
+        }
+    }
+}
+
+impl Case {
+    /// Gives a gate to each program that this action may bring a fault on.
+    fn open_gates(&mut self, action: Option<&Action>) {
+        let (named, is_any): (Vec<_>, _) = match action {
+            Some(Action::Fault(fault)) => match &fault.action {
+                fauxlet_formats::Action::Program(fault) => {
+                    (fault.requests().program.as_deref().into_iter().collect(), false)
+                }
+                _ => return,
+            },
+            Some(Action::Chaos(chaos)) => {
+                (chaos.faults.iter().filter_map(Wish::program).collect(), true)
+            }
+            _ => return,
+        };
+        self.has_gates = true;
+        let clients = self.fleet.iter_mut().flat_map(|it| it.control_plane.clients_mut());
+        for (component, settings) in clients {
+            settings.gate |= named.contains(&component.name()) || is_any && settings.binary.is_some();
         }
     }
 }

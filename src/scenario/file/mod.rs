@@ -53,6 +53,8 @@ struct Written {
     #[schemars(length(max = MAX_TEXT_BYTES))]
     name: Option<String>,
     description: Option<String>,
+    /// Where its paths start and its commands run, from the file's own folder.
+    folder: Option<PathBuf>,
     /// The environment variables that it needs. Without one of them, it is skipped.
     #[serde(default)]
     #[schemars(with = "AnyNumber<ValueName>")]
@@ -76,7 +78,9 @@ pub struct Scenario {
     pub cases: Vec<Case>,
     /// The required environment variables that are not set. With any, every case is skipped.
     pub missing: Vec<String>,
-    tree: Tree,
+    /// The file as it is written.
+    pub tree: Tree,
+    folder: PathBuf,
 }
 
 impl Scenario {
@@ -108,7 +112,13 @@ impl Scenario {
         let mut problems = Vec::new();
         let outline = tree.decode(|field| {
             let file = field.object::<Written>()?;
-            let Written { name, env, .. } = file.decode()?;
+            let Written { name, env, folder, .. } = file.decode()?;
+            let own = path.parent().filter(|it| !it.as_os_str().is_empty());
+            let own = own.unwrap_or(Path::new("."));
+            let folder = folder.map_or(own.to_owned(), |it| own.join(it));
+            if !folder.is_dir() {
+                file.forbid(&["folder"], &format!("{} is not a folder", folder.display()));
+            }
             let mut scenario = Self {
                 path: path.to_owned(),
                 name: name.unwrap_or_else(|| path.display().to_string()),
@@ -120,6 +130,7 @@ impl Scenario {
                 cases: Vec::new(),
                 missing: Vec::new(),
                 tree: tree.clone(),
+                folder,
             };
             if let Some(Tree { place, content: Content::Null }) = tree.get("invariants") {
                 problems.push(place.problem("`invariants` is empty; write `all`, or leave the field out"));
@@ -164,10 +175,7 @@ impl Scenario {
 
     /// Where its relative paths start, and its commands run.
     pub fn folder(&self) -> &Path {
-        let parent = self.path.parent();
-        parent
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."))
+        &self.folder
     }
 
     /// Its name, with the case's.

@@ -47,6 +47,10 @@ pub struct Step {
     /// Without the steps of a `repeat`, which are `inner`.
     pub(super) tree: Tree,
     pub inner: Vec<Step>,
+    /// The `when` of a `fault`, as a `wait`. It too is not in `tree`.
+    pub trigger: Option<Box<Step>>,
+    /// What `tree` has its action under.
+    key: &'static str,
     /// Its place in the file, as `steps[2]`.
     path: String,
 }
@@ -83,8 +87,14 @@ impl Step {
                 verb,
                 tree,
                 inner: Vec::new(),
+                trigger: None,
+                key: verb.map_or("", Verb::name),
                 path,
             };
+            if let Some(when) = object.with("fault", |it| child(it, "when")) {
+                child(&when, "within").inspect(|it| it.report("a `when` waits until its fault is healed"));
+                step.take_trigger();
+            }
             if verb == Some(Verb::Repeat) {
                 step.take_inner(object.get("repeat")?);
             }
@@ -103,11 +113,13 @@ impl Step {
         let list = repeat.open_object()?.require("steps")?.clone();
         for item in list.items()? {
             let until = child(&item, "hold").and_then(|hold| child(&hold, "until"));
-            let lasting = ["name", "start", "repeat"]
+            let when = child(&item, "fault").and_then(|fault| child(&fault, "when"));
+            let lasting = ["name", "start", "repeat", "chaos"]
                 .into_iter()
                 .filter_map(|key| child(&item, key));
             lasting
                 .chain(until)
+                .chain(when)
                 .for_each(|it| it.report("cannot stand within a `repeat`"));
         }
         self.inner = Self::outline(&list)?;
@@ -115,20 +127,34 @@ impl Step {
             (inner.index, inner.path) =
                 (self.index, format!("{}.repeat.{}", self.path, inner.path));
         }
-        if let Content::Map(entries) = &mut self.tree.content
-            && let Content::Map(fields) = &mut entries
-                .iter_mut()
-                .find(|it| it.key == "repeat")?
-                .value
-                .content
-        {
-            fields.retain(|it| it.key != "steps");
-        }
+        self.tree.get_mut("repeat")?.take("steps").map(drop)
+    }
+
+    fn take_trigger(&mut self) -> Option<()> {
+        let when = self.tree.get_mut("fault")?.take("when")?;
+        self.trigger = Some(Box::new(Self {
+            index: self.index,
+            name: None,
+            verb: Some(Verb::Wait),
+            tree: Tree {
+                place: when.place,
+                content: Content::Map(vec![when]),
+            },
+            inner: Vec::new(),
+            trigger: None,
+            key: "when",
+            path: format!("{}.fault", self.path),
+        }));
         Some(())
     }
 
     pub fn verb(&self) -> &'static str {
-        self.verb.map_or("", Verb::name)
+        self.key
+    }
+
+    /// What faults call the program of a `start`.
+    pub fn program(&self) -> String {
+        (self.name.clone()).unwrap_or_else(|| format!("step-{}", self.index + 1))
     }
 
     pub(super) fn may_be(&self, verb: Verb) -> bool {
@@ -186,7 +212,7 @@ impl Step {
         };
         let mut tree = self.tree.clone();
         script::protect(&mut tree, values)?;
-        let read_step = |step: &Field| read(verb, step.open_object()?.require(verb.name())?);
+        let read_step = |step: &Field| read(verb, step.open_object()?.require(self.key)?);
         values
             .fill(&tree)
             .decode(|tree| tree.decode_at(&self.path, read_step))
@@ -216,6 +242,14 @@ impl Step {
                     _ => Some(field.clone()),
                 };
                 refer(name, "earlier `fault`", &earlier(Verb::Fault));
+            }
+            Some(Verb::Chaos) => refer(child(field, "until"), "later step", &|step| {
+                step.index > self.index
+            }),
+            Some(Verb::Fault) => {
+                let is_own = |it: &Field| !matches!(it.text(), Some("scheduler" | "controllerManager"));
+                let program = child(field, "program").filter(is_own);
+                refer(program, "earlier `start`", &earlier(Verb::Start));
             }
             Some(Verb::Wait | Verb::Hold) => {
                 refer(

@@ -49,11 +49,11 @@ impl<'s> Checker<'s> {
     }
 
     /// Starts to watch now, so that it later sees every change from here on. Tells whether the
-    /// check is true at this point.
-    pub async fn watch_early(&mut self) -> Result<bool, Failure> {
+    /// check is true at this point, with what to save.
+    pub async fn watch_early(&mut self) -> Result<Option<Seen>, Failure> {
         self.is_early = true;
         let sight = first_sight(&mut self.observer, &self.check).await?;
-        Ok(self.judge(&sight).is_some())
+        Ok(self.judge(&sight))
     }
 
     /// It must be true at some moment before `end` resolves.

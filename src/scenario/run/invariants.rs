@@ -16,7 +16,7 @@ const SHOWN: usize = 5;
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Judgement {
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
     unjudged: Vec<&'static str>,
 }
 
@@ -29,9 +29,10 @@ pub struct Judging {
 }
 
 impl Judging {
-    pub fn begin(history: &History, dir: PathBuf) -> Self {
+    /// A finding of the `decisive` rule ends the time to settle.
+    pub fn begin(history: &History, dir: PathBuf, decisive: Option<&'static str>) -> Self {
         let ((deadline, told), own) = (mpsc::channel(), history.clone());
-        let judged = tokio::task::spawn_blocking(move || follow(&own, &dir, &told));
+        let judged = tokio::task::spawn_blocking(move || follow(&own, &dir, &told, decisive));
         Self {
             history: history.clone(),
             deadline,
@@ -55,7 +56,7 @@ impl Judging {
     }
 }
 
-fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>) -> Result<Judgement, String> {
+fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, decisive: Option<&str>) -> Result<Judgement, String> {
     let (mut reader, mut judge) = (
         Reader::open(dir).map_err(|it| it.to_string())?,
         Judge::new(RULES.clone()),
@@ -74,13 +75,14 @@ fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>) -> Result<
                 break;
             }
         }
+        let is_decided = judge.findings.iter().any(|it| Some(it.rule) == decisive);
         if let Some(damage) = reader.damage.first() {
             return Err(damage.to_string());
         } else if judge.state.cut > 0 {
             return Err("it was cut before it was read; raise --history-size".to_owned());
         } else if !history.is_open() {
             return Err("it could not be written to its end".to_owned());
-        } else if deadline.is_some_and(|it| began >= it || judge.has_settled(it)) {
+        } else if deadline.is_some_and(|it| began >= it || is_decided || judge.has_settled(it)) {
             judge.look_over();
             return Ok(Judgement {
                 unjudged: judge.unjudged(),

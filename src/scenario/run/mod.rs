@@ -1,6 +1,7 @@
 //! Runs one case, from its cluster's start to its removal.
 
 mod api;
+mod chaos;
 mod checks;
 mod confine;
 mod ending;
@@ -13,8 +14,10 @@ mod judge;
 mod lines;
 mod objects;
 mod observe;
+mod observed;
 mod openapi;
 mod play;
+mod probe;
 mod programs;
 mod query;
 mod seen;
@@ -46,13 +49,16 @@ use crate::history;
 use crate::process::shell_word;
 use crate::temporary::TemporaryFolder;
 
+pub use self::observed::{Observed, Sent};
 pub use self::play::Narration;
+pub use self::probe::Probe;
 
 /// How long the nodes of a started fleet may take to be Ready.
 const READY_WITHIN: Duration = Duration::from_secs(600);
 const INTERRUPTED: &str = "the run was interrupted";
 
 /// What holds for every case of a run.
+#[derive(Clone)]
 pub struct Settings {
     /// The control plane of the cases that name none.
     pub kubernetes: Option<Version>,
@@ -66,6 +72,7 @@ pub struct Settings {
     pub history_size: u64,
     /// Cancelled to stop and clean up.
     pub interrupt: CancellationToken,
+    pub probe: Option<Probe>,
 }
 
 /// Runs a case. Unless it is to be kept, all that is left of it is its `page` and, if it fails, its history.
@@ -76,6 +83,17 @@ pub async fn run_case(
     narrate: Narrator<'_>,
     page: Option<PathBuf>,
 ) -> Outcome {
+    probe_case(scenario, case, settings, narrate, page).await.0
+}
+
+/// The same, with what the `probe` of the settings has seen. The history then goes with that.
+pub async fn probe_case(
+    scenario: &Scenario,
+    case: &Case,
+    settings: &Settings,
+    narrate: Narrator<'_>,
+    page: Option<PathBuf>,
+) -> (Outcome, Observed) {
     let began = Instant::now();
     let mut trial = Trial {
         scenario,
@@ -88,6 +106,7 @@ pub async fn run_case(
         page,
         context: String::new(),
         programs: Vec::new(),
+        observed: Observed::default(),
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
         _ if settings.interrupt.is_cancelled() => Verdict::Skipped(INTERRUPTED.to_owned()),
@@ -108,14 +127,15 @@ pub async fn run_case(
             scenario.missing.join(" and ")
         )),
     };
-    Outcome {
+    let outcome = Outcome {
         file: scenario.path.clone(),
         title: scenario.title(case),
         verdict,
         notes: Vec::from_iter(trial.notes.iter().map(|note| without_removed_folders(note))),
         took: began.elapsed(),
         kept: trial.kept,
-    }
+    };
+    (outcome, trial.observed)
 }
 
 struct Trial<'a> {
@@ -132,6 +152,7 @@ struct Trial<'a> {
     context: String,
     /// What `start` has left running.
     programs: Vec<Started>,
+    observed: Observed,
 }
 
 impl Trial<'_> {
@@ -148,14 +169,16 @@ impl Trial<'_> {
             .as_ref()
             .map_or(apart.path().to_owned(), |it| it.join("fleet"));
         self.recorded = (self.settings.history_size > 0).then_some(recorded);
-        let start = self
-            .settings
-            .interrupt
-            .run_until_cancelled(Running::start(self.options(fleet, &isolation)));
+        let probe = self.settings.probe.as_ref();
+        let start = self.settings.interrupt.run_until_cancelled(async {
+            let _turn = OptionFuture::from(probe.map(|it| it.starts.acquire())).await;
+            Running::start(self.options(fleet, &isolation)).await
+        });
         let Some(running) = start.await.transpose()? else {
             return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
         };
-        let stage = Stage::new(&running, isolation, scratch.path());
+        let mut stage = Stage::new(&running, &self.scenario.steps, isolation, scratch.path());
+        stage.optional.extend(probe.iter().flat_map(|it| &it.optional));
         let verdict = tokio::select! {
             verdict = self.perform(&stage) => verdict,
             never = stage.transcript.keep_copying() => never,
@@ -176,7 +199,10 @@ impl Trial<'_> {
             );
         }
         let has_failed = verdict.is_err() || left_over.is_err();
-        if let Some(dir) = self.recorded.as_ref().filter(|_| has_failed)
+        if probe.is_some() {
+            self.observed = std::mem::take(&mut *stage.observed.lock());
+            self.observed.history = Some(apart);
+        } else if let Some(dir) = self.recorded.as_ref().filter(|_| has_failed)
             && (self.kept.is_some() || apart.keep().is_ok())
         {
             let dir = shell_word(&dir.to_string_lossy());
@@ -271,10 +297,14 @@ impl Trial<'_> {
                 "it is for Kubernetes {wanted}, and the cluster has {actual}"
             )));
         }
-        let mut judging = self
-            .recorded
-            .clone()
-            .map(|dir| Judging::begin(stage.fleet.history(), dir));
+        let probe = self.settings.probe.as_ref();
+        let decisive = match self.scenario.invariants.as_ref().map(|it| &it.rules[..]) {
+            Some([only]) => Some(*only),
+            // Such a cluster never settles, and takes the time of other trials.
+            _ => probe.and(Some("writes-come-to-rest")),
+        };
+        let mut judging = (self.recorded.clone())
+            .map(|dir| Judging::begin(stage.fleet.history(), dir, decisive));
         self.unless_stopped(stage, prepare(stage, self.settings.kubeconfig.as_deref()))
             .await??;
         let mut values = self.case.values.clone();
@@ -282,13 +312,20 @@ impl Trial<'_> {
         values.fulfil("namespace", stage.isolation.namespace.as_str());
         values.fulfil("prefix", stage.isolation.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
-        let mut play = Play::new(stage, self.scenario, values, self.narrate);
+        let mut play = Play::new(stage, self.scenario, self.case, (values, self.settings.seed), self.narrate);
         let played = stage.ushering(self.play(&mut play, judging.as_mut()));
+        let played = async {
+            tokio::select! {
+                played = played => played,
+                never = stage.feel_pulse(), if probe.is_some() => never,
+            }
+        };
         let (mut judgement, played) = (None, self.unless_stopped(stage, played).await.flatten());
         let ended = played
             .unwrap_or_else(|failure| Err((play.current, failure)))
             .map(|it| judgement = it);
         let invariants = self.scenario.invariants.as_ref().filter(|_| ended.is_ok());
+        stage.observed.lock().failure = ended.clone().err();
         let mut judged = self.judge(ended);
         let is_stopped = judged
             .as_ref()
@@ -299,6 +336,10 @@ impl Trial<'_> {
         {
             let late = judging.end(Duration::ZERO);
             judgement = self.settings.interrupt.run_until_cancelled(late).await;
+        }
+        if let Some((probe, Ok(it))) = probe.zip(judgement.as_ref()) {
+            stage.observed.lock().findings = it.findings.clone();
+            stage.observe(probe).await;
         }
         let fails_at = self.case.fails_at.as_deref();
         match judgement {
@@ -312,6 +353,7 @@ impl Trial<'_> {
         }
         if let Err(failure) = &judged
             && failure.cause != Cause::Interrupted
+            && probe.is_none()
         {
             self.context = stage.explain(&failure.message, play.programs()).await;
         }

@@ -117,7 +117,7 @@ impl<'s> Observer<'s> {
             Subject::Events(_) => events(watched()),
             Subject::Calls(wanted) => calls(self.stage, wanted, check.path.is_some()).await?,
             Subject::Node(name) => one(json!(fleet.node(&isolation.name(name)).await?)),
-            Subject::Fault(step) => one(json!(self.stage.fault(self.stage.fault_id(step)?)?)),
+            Subject::Fault(step) => one(self.stage.fault_named(step)?),
             Subject::Output(_) => {
                 self.read_output()
                     .map_err(|error| Cause::Environment.because(error))?;

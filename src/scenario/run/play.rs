@@ -1,7 +1,5 @@
 //! Carries out the steps of a case in order, beside the holds and programs that they leave running.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::time::Duration;
 
 use fauxlet_formats::{Problems, format_duration};
@@ -18,7 +16,7 @@ use super::judge::Seen;
 use super::programs::{Started, first_to_end};
 use super::stage::Stage;
 use crate::fleet::FaultState;
-use crate::scenario::Scenario;
+use crate::scenario::{Case, Scenario};
 use crate::scenario::file::{
     Action, Check, Deletion, Heal, INDEX, Manifest, Repeat, Scale, Span, Step, Subject, Values,
     read_manifests,
@@ -48,6 +46,8 @@ enum Lasting<'s> {
     Program(Box<Started>),
     /// With the name of the step that ends it, and the means to.
     Hold(Hold<'s>, String, CancellationToken),
+    /// A fault that waits for its `when`.
+    Trigger(Hold<'s>),
 }
 
 pub struct Play<'s> {
@@ -56,6 +56,7 @@ pub struct Play<'s> {
     holds: FuturesUnordered<Hold<'s>>,
     /// For each of `holds`, the name of the step that ends it.
     ends: Vec<(String, CancellationToken)>,
+    triggers: FuturesUnordered<Hold<'s>>,
     /// The index of the step in progress.
     pub current: usize,
 }
@@ -68,28 +69,17 @@ struct Actor<'s> {
     /// The next step's `hold`, already watching.
     early: Option<Checker<'s>>,
     narrate: Narrator<'s>,
-    faults: Rc<Faults>,
-}
-
-/// The step and the ID of each fault that is not over.
-type Faults = RefCell<Vec<(usize, u64)>>;
-
-/// Fails the step of a fault that could not be carried out or undone, however long ago it was.
-fn review(stage: &Stage, faults: &Faults) -> Result<(), StepFailure> {
-    let mut live = Vec::new();
-    for &(step, id) in faults.borrow().iter() {
-        let fault = stage.fault(id).map_err(|failure| (step, failure))?;
-        live.extend((fault.state != FaultState::Recovered).then_some((step, id)));
-    }
-    faults.replace(live);
-    Ok(())
+    seed: u64,
+    /// Whether programs get gates.
+    has_gates: bool,
 }
 
 impl<'s> Play<'s> {
     pub fn new(
         stage: &'s Stage<'s>,
         scenario: &'s Scenario,
-        values: Values,
+        case: &Case,
+        (values, seed): (Values, u64),
         narrate: Narrator<'s>,
     ) -> Self {
         Self {
@@ -99,21 +89,23 @@ impl<'s> Play<'s> {
                 values,
                 early: None,
                 narrate,
-                faults: Rc::default(),
+                seed,
+                has_gates: case.has_gates,
             },
             programs: Vec::new(),
             holds: FuturesUnordered::new(),
             ends: Vec::new(),
+            triggers: FuturesUnordered::new(),
             current: 0,
         }
     }
 
     pub async fn run(&mut self) -> Result<(), StepFailure> {
-        let (stage, faults) = (self.actor.stage, self.actor.faults.clone());
+        let stage = self.actor.stage;
         let reviews = async {
             loop {
                 sleep(REVIEW).await;
-                review(stage, &faults)?;
+                stage.review()?;
             }
         };
         let ended = tokio::select! {
@@ -121,7 +113,16 @@ impl<'s> Play<'s> {
             failed = reviews => failed,
         };
         // A check that fails after its fault has failed says nothing.
-        review(stage, &faults).and(ended)
+        stage.review().and(ended)?;
+        for (step, trigger) in stage.armed.lock().clone() {
+            let never = "its `when` never passed, so the fault did not come";
+            stage.observed.lock().missed.insert(step);
+            match trigger.is_cancelled() {
+                true => stage.note(format!("step {}: {never}", step + 1)),
+                false => stage.excuse(step, Cause::Step.because(never))?,
+            }
+        }
+        Ok(())
     }
 
     async fn run_steps(&mut self) -> Result<(), StepFailure> {
@@ -135,6 +136,7 @@ impl<'s> Play<'s> {
                     self.holds.push(hold);
                     self.ends.push((until, end));
                 }
+                Some(Lasting::Trigger(trigger)) => self.triggers.push(trigger),
                 None => {}
             }
             self.record(step, true);
@@ -143,7 +145,11 @@ impl<'s> Play<'s> {
                 .extract_if(.., |(until, _)| Some(&*until) == step.name.as_ref());
             ended.for_each(|(_, end)| end.cancel());
             while self.holds.len() > self.ends.len() {
-                self.holds.next().await.transpose()?;
+                tokio::select! {
+                    failure = first_to_end(&mut self.programs, self.actor.stage) => return Err(failure),
+                    failure = first_failure(&mut self.triggers) => return Err(failure),
+                    held = self.holds.next() => held.transpose()?,
+                };
             }
             if let Some((narrate, name)) = self.actor.narrate.zip(step.name.as_deref()) {
                 narrate(Narration::Done(name));
@@ -169,7 +175,7 @@ impl<'s> Play<'s> {
         work: impl Future<Output = T>,
     ) -> Result<T, StepFailure> {
         tokio::select! {
-            failure = first_to_end(&mut self.programs) => Err(failure),
+            failure = first_to_end(&mut self.programs, self.actor.stage) => Err(failure),
             done = work => Ok(done),
         }
     }
@@ -185,13 +191,24 @@ impl<'s> Play<'s> {
     }
 
     async fn perform(&mut self, step: &'s Step) -> Result<Option<Lasting<'s>>, StepFailure> {
+        let stage = self.actor.stage;
         tokio::select! {
             biased;
-            failure = first_to_end(&mut self.programs) => Err(failure),
-            Some(Err(failure)) = self.holds.next() => Err(failure),
-            done = self.actor.perform(step) => done.map_err(|failure| (step.index, failure)),
+            failure = first_to_end(&mut self.programs, stage) => Err(failure),
+            failure = first_failure(&mut self.holds) => Err(failure),
+            failure = first_failure(&mut self.triggers) => Err(failure),
+            done = self.actor.perform(step) => done.or_else(|it| stage.excuse(step.index, it).map(|()| None)),
         }
     }
+}
+
+async fn first_failure(all: &mut FuturesUnordered<Hold<'_>>) -> StepFailure {
+    while let Some(ended) = all.next().await {
+        if let Err(failure) = ended {
+            return failure;
+        }
+    }
+    std::future::pending().await
 }
 
 impl<'s> Actor<'s> {
@@ -202,6 +219,9 @@ impl<'s> Actor<'s> {
 
     async fn perform(&mut self, step: &'s Step) -> Result<Option<Lasting<'s>>, Failure> {
         let (stage, folder) = (self.stage, self.scenario.folder());
+        if let Some(when) = &step.trigger {
+            return self.arm(step, when).await;
+        }
         match self.action(step)? {
             Action::Apply(manifests) => {
                 for object in self.objects(step, manifests).await? {
@@ -213,10 +233,22 @@ impl<'s> Actor<'s> {
             Action::Evict(evict) => stage.evict(&evict).await?,
             Action::Fault(fault) => {
                 self.early = self.watch_ahead(step).await;
-                let id = stage.inject(step.name.as_ref(), fault).await?;
-                self.faults.borrow_mut().push((step.index, id));
+                stage.inject(step, fault).await?;
             }
-            Action::Heal(Heal { fault: name }) => stage.fleet.heal(stage.fault_id(&name)?).await?,
+            Action::Chaos(chaos) => {
+                let seed = self.seed.wrapping_add((step.index as u64) << 32);
+                let Some(until) = chaos.until.clone() else {
+                    let end = sleep(chaos.lasts.unwrap_or_default());
+                    return stage.chaos(&chaos, seed, end).await.map(|()| None);
+                };
+                let end = CancellationToken::new();
+                let ended = end.clone().cancelled_owned();
+                let work = async move { stage.chaos(&chaos, seed, ended).await };
+                let work = work.map(|done| done.map_err(|failure| (step.index, failure)));
+                return Ok(Some(Lasting::Hold(work.boxed_local(), until, end)));
+            }
+            Action::Recover(limit) => stage.recover(limit).await?,
+            Action::Heal(Heal { fault: name }) => stage.heal(&name).await?,
             Action::Scale(Scale { pool, count }) => {
                 stage
                     .fleet
@@ -249,7 +281,10 @@ impl<'s> Actor<'s> {
                 self.save(run.save, output.map(Into::into))?;
             }
             Action::Start(program) => {
-                let started = stage.spawn(step, &program, folder, &self.values)?;
+                let started = match self.has_gates {
+                    true => stage.spawn_gated(step, self.scenario, &self.values).await?,
+                    false => stage.spawn(step, &program, folder, &self.values)?,
+                };
                 stage.transcribe(&started)?;
                 stage.logs.lock().extend(
                     step.name
@@ -261,6 +296,35 @@ impl<'s> Actor<'s> {
             Action::Repeat(repeat) => self.repeat(step, repeat).await?,
         }
         Ok(None)
+    }
+
+    /// Brings a step's fault now if its check passes, and else leaves it waiting for that.
+    async fn arm(&self, step: &'s Step, when: &Step) -> Result<Option<Lasting<'s>>, Failure> {
+        let (stage, scenario, mut values) = (self.stage, self.scenario, self.values.clone());
+        let Action::Wait { check, .. } = self.action(when)? else {
+            return Ok(None);
+        };
+        let (name, off) = (check.save.clone(), CancellationToken::new());
+        let fire = async move |seen: Seen| {
+            name.zip(seen).inspect(|(name, it)| values.set_json(name, it.clone()));
+            match step.action(scenario.folder(), &values) {
+                Ok(Action::Fault(fault)) => stage.inject(step, fault).await,
+                other => other.map(drop).map_err(|it| bad_file(it.in_file(&scenario.path))),
+            }
+        };
+        let mut checker = Checker::new(stage, check, "at some time".to_owned()).await?;
+        if let Some(seen) = checker.watch_early().await? {
+            return fire(seen).await.map(|()| None);
+        }
+        stage.armed.lock().insert(step.index, off.clone());
+        let work = async move {
+            match off.run_until_cancelled(checker.wait(std::future::pending())).await {
+                Some(seen) => fire(seen?).await,
+                None => Ok(()),
+            }
+        };
+        let work = work.map(|done| done.or_else(|it| stage.excuse(step.index, it)));
+        Ok(Some(Lasting::Trigger(work.boxed_local())))
     }
 
     async fn repeat(
@@ -347,12 +411,12 @@ impl<'s> Actor<'s> {
         let mut checker = Checker::new(self.stage, check, span.to_string())
             .await
             .ok()?;
-        checker.watch_early().await.ok()?.then_some(checker)
+        checker.watch_early().await.ok()?.map(|_| checker)
     }
 
     /// Whether the step before this one is a fault that has yet to reach a node.
     fn follows_pending_fault(&self, step: &Step) -> bool {
-        let last = self.faults.borrow().last().copied();
+        let last = self.stage.live_faults.lock().last().copied();
         let fault = last.filter(|(index, _)| index + 1 == step.index);
         let fault = fault.and_then(|(_, id)| self.stage.fault(id).ok());
         fault.is_some_and(|fault| fault.state == FaultState::Pending)

@@ -1,7 +1,9 @@
 //! The steps that run programs: `run` and `start`.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
+use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_formats::arguments::script_index;
@@ -13,12 +15,16 @@ use tokio::time::{sleep, timeout};
 use super::lines::Lines;
 use super::observe::POLL;
 use super::stage::Stage;
+use crate::gate::Gate;
 use crate::process::{Process, log_tail};
-use crate::scenario::file::{EXPORTED, Program, Run, Step, Values};
+use crate::scenario::Scenario;
+use crate::scenario::file::{Action, EXPORTED, Program, Run, Step, Values};
 use crate::scenario::outcome::{Cause, Failure};
 
 /// How long a program has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
+/// Before a program that has given up for lack of an API server is started again.
+const RESTART_PAUSE: Duration = Duration::from_secs(1);
 /// A kustomization may fetch its bases.
 const KUSTOMIZING: Duration = Duration::from_secs(300);
 /// The most output that `save` keeps. Linux allows 128 KiB in one environment variable.
@@ -33,6 +39,22 @@ pub struct Started {
     log: PathBuf,
     /// The index of its step.
     pub step: usize,
+    gated: Option<Gated>,
+}
+
+/// What it takes to start a program again.
+struct Gated {
+    gate: Arc<Gate>,
+    command: Command,
+    _kubeconfig: tempfile::TempPath,
+}
+
+fn copy(command: &Command) -> Command {
+    let mut copy = Command::new(command.get_program());
+    let variables = command.get_envs().filter_map(|(name, it)| Some((name, it?)));
+    copy.args(command.get_args()).envs(variables);
+    command.get_current_dir().map(|it| copy.current_dir(it));
+    copy
 }
 
 impl Started {
@@ -47,6 +69,37 @@ impl Started {
                 "{what}{LAST_OUTPUT}\n  {}",
                 tail.replace('\n', "\n  ")
             )),
+        }
+    }
+
+    /// Kills it and starts it again as faults ask, until it ends by itself with no fault to blame.
+    /// It may be cancelled, and called again.
+    async fn tend(&mut self, stage: &Stage<'_>) -> io::Result<ExitStatus> {
+        let Some(Gated { gate, command, .. }) = &self.gated else {
+            return self.process.wait().await;
+        };
+        loop {
+            if !gate.is_dead() {
+                let exit = tokio::select! {
+                    biased;
+                    () = gate.until_condemned_is(true) => None,
+                    status = self.process.wait() => Some(status),
+                };
+                match exit {
+                    Some(status) if !gate.is_cut_off() && !stage.lacks_api_server() => return status,
+                    Some(_) => {
+                        gate.set_dead(true);
+                        sleep(RESTART_PAUSE).await;
+                    }
+                    None => {
+                        self.process.stop(Duration::ZERO).await?;
+                        gate.set_dead(true);
+                    }
+                }
+            }
+            gate.until_condemned_is(false).await;
+            self.process = Process::spawn(copy(command), &self.log).map_err(io::Error::other)?;
+            gate.set_dead(false);
         }
     }
 
@@ -123,13 +176,13 @@ fn cause_of(code: Option<i32>, otherwise: Cause) -> Cause {
 }
 
 /// Resolves when one of these programs ends, which none should, with the index of its step.
-pub async fn first_to_end(programs: &mut [Started]) -> (usize, Failure) {
+pub async fn first_to_end(programs: &mut [Started], stage: &Stage<'_>) -> (usize, Failure) {
     if programs.is_empty() {
         return std::future::pending().await;
     }
     let ends = programs.iter_mut().map(|started| {
         Box::pin(async move {
-            let status = started.process.wait().await;
+            let status = started.tend(stage).await;
             let cause = cause_of(
                 status.as_ref().ok().and_then(|status| status.code()),
                 Cause::Step,
@@ -190,7 +243,36 @@ impl Stage<'_> {
         folder: &Path,
         values: &Values,
     ) -> Result<Started, Failure> {
-        let failed = |error: &dyn ToString| Cause::Environment.because(error.to_string());
+        self.launch(step, self.command(program, folder, values, &self.kubeconfig)?)
+    }
+
+    /// The same for the program of a `start`, whose kubeconfig then leads through a gate.
+    pub async fn spawn_gated(&self, step: &Step, scenario: &Scenario, values: &Values) -> Result<Started, Failure> {
+        let name = step.program();
+        let gate = self.fleet.add_program(&name, &self.isolation.namespace).await;
+        let gate = gate.map_err(|it| failed(&it))?;
+        let mut file = tempfile::NamedTempFile::new_in(self.scratch).map_err(|it| failed(&it))?;
+        file.write_all(gate.kubeconfig.as_bytes()).map_err(|it| failed(&it))?;
+        let (kubeconfig, mut values) = (file.into_temp_path(), values.clone());
+        if values.texts().any(|it| it == ("kubeconfig", &self.kubeconfig.to_string_lossy())) {
+            values.set_json("kubeconfig", kubeconfig.to_string_lossy());
+        }
+        let Ok(Action::Start(program)) = step.action(scenario.folder(), &values) else {
+            return Err(Cause::File.because("it starts no program"));
+        };
+        let command = self.command(&program, scenario.folder(), &values, &kubeconfig)?;
+        let started = self.launch(step, copy(&command))?;
+        Ok(Started {
+            gated: Some(Gated {
+                gate,
+                command,
+                _kubeconfig: kubeconfig,
+            }),
+            ..started
+        })
+    }
+
+    fn command(&self, program: &Program, folder: &Path, values: &Values, kubeconfig: &Path) -> Result<Command, Failure> {
         let (name, args) = program
             .command
             .split_first()
@@ -213,7 +295,7 @@ impl Stage<'_> {
         );
         command
             .current_dir(folder)
-            .env("KUBECONFIG", &self.kubeconfig);
+            .env("KUBECONFIG", kubeconfig);
         if self.fleet.kubectl().is_some() {
             // The fleet's folder has a link to the kubectl that fits its control plane.
             let inherited = std::env::var_os("PATH").unwrap_or_default();
@@ -231,6 +313,10 @@ impl Stage<'_> {
         command
             .envs(exported.filter(|(variable, _)| is_used(variable)))
             .envs(&program.env);
+        Ok(command)
+    }
+
+    fn launch(&self, step: &Step, command: Command) -> Result<Started, Failure> {
         let log = self.scratch.join(format!("step-{}.log", step.index + 1));
         // An earlier round of a `repeat` may have left one.
         let _ = std::fs::remove_file(&log);
@@ -239,6 +325,11 @@ impl Stage<'_> {
             process,
             log,
             step: step.index,
+            gated: None,
         })
     }
+}
+
+fn failed(error: &dyn ToString) -> Failure {
+    Cause::Environment.because(error.to_string())
 }

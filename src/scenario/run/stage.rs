@@ -6,19 +6,22 @@ use std::path::{Path, PathBuf};
 use kube::api::ListParams;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::api::{Api, Kind, REQUEST_TIMEOUT};
 use super::isolation::Isolation;
+use super::observed::Observed;
 use super::query::Query;
 use super::seen::Seen;
 use super::transcript::Transcript;
 use crate::fleet::{self, Refusal, RefusalKind, Running};
 use crate::process::Secret;
-use crate::scenario::file::Target;
+use crate::scenario::file::{Step, Target};
 use crate::scenario::outcome::{Cause, Failure};
 
 pub struct Stage<'r> {
     pub fleet: &'r Running,
+    pub steps: &'r [Step],
     pub api: Api,
     pub isolation: Isolation,
     /// For the logs of commands.
@@ -30,6 +33,13 @@ pub struct Stage<'r> {
     pub seen: Mutex<Seen>,
     /// The ID of each named `fault`.
     pub faults: Mutex<BTreeMap<String, u64>>,
+    /// The step and the ID of each of the steps' faults that is not over.
+    pub live_faults: Mutex<Vec<(usize, u64)>>,
+    /// By its step, the means to call off each fault whose `when` has not passed.
+    pub armed: Mutex<BTreeMap<usize, CancellationToken>>,
+    /// See [`super::Probe`].
+    pub optional: BTreeSet<usize>,
+    pub observed: Mutex<Observed>,
     /// The log of each named `start`.
     pub logs: Mutex<BTreeMap<String, PathBuf>>,
     /// The paths of what it has made on a shared cluster, the oldest first.
@@ -49,10 +59,15 @@ pub struct Suspects {
 }
 
 impl<'r> Stage<'r> {
-    pub fn new(fleet: &'r Running, isolation: Isolation, scratch: &'r Path) -> Self {
+    pub fn new(fleet: &'r Running, steps: &'r [Step], isolation: Isolation, scratch: &'r Path) -> Self {
         let own = fleet.kubeconfig().filter(|_| !isolation.is_shared());
         Self {
             fleet,
+            steps,
+            live_faults: Mutex::default(),
+            armed: Mutex::default(),
+            optional: BTreeSet::new(),
+            observed: Mutex::default(),
             api: Api::new(fleet.client()),
             kubeconfig: own.map_or_else(|| scratch.join("kubeconfig"), Path::to_owned),
             credentials: Mutex::default(),
@@ -136,11 +151,6 @@ impl<'r> Stage<'r> {
             .iter()
             .for_each(|object| self.seen.lock().saw(&query.kind, object));
         Ok(items)
-    }
-
-    pub fn fault_id(&self, step: &str) -> Result<u64, Failure> {
-        let id = self.faults.lock().get(step).copied();
-        id.ok_or_else(|| Cause::File.because(format!("no earlier `fault` has the name {step:?}")))
     }
 
     pub fn note(&self, note: String) {

@@ -173,7 +173,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
             "through kubelet.sock",
         ),
     ] {
-        let refusal = rig.plugins.refusal(&action(fault)).expect(fault);
+        let refusal = rig.plugins.fitness(&action(fault)).err().expect(fault);
         assert!(refusal.contains(why), "{refusal}");
     }
     for fault in [
@@ -181,14 +181,14 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
         "device-unhealthy, devices: [2]",
         "plugin-delay, rpc: GetInfo",
     ] {
-        assert_eq!(rig.plugins.refusal(&action(fault)), None, "{fault}");
+        assert_eq!(rig.plugins.fitness(&action(fault)).err(), None, "{fault}");
     }
 }
 
 #[tokio::test]
 async fn an_outside_driver_keeps_its_devices() {
     let mut rig = Rig::start("{}").await;
-    let refusal = |rig: &Rig, fault| rig.plugins.refusal(&action(fault)).unwrap();
+    let refusal = |rig: &Rig, fault| rig.plugins.fitness(&action(fault)).err().unwrap();
     assert!(refusal(&rig, "plugin-crash").contains("no device plugin or driver"));
     let _serving = Fake::new("one").serve(&rig.sockets, "plugins_registry/one.sock");
     rig.driver_state().await;

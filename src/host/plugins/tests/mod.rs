@@ -185,7 +185,7 @@ impl Rig {
 
     fn inject(&mut self, fault: &str) -> u64 {
         let action = action(fault);
-        assert_eq!(self.plugins.refusal(&action), None);
+        assert_eq!(self.plugins.fitness(&action).err(), None);
         self.last_fault += 1;
         let (action, seed) = (Arc::new(action), self.last_fault);
         self.faults

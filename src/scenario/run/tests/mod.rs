@@ -108,7 +108,7 @@ async fn waits_and_holds_on_a_real_api_server_agree_with_the_reference() {
     };
     let running = Running::start(options).await.unwrap();
     running.ready().await;
-    let stage = &Stage::new(&running, Isolation::open(), running.dir());
+    let stage = &Stage::new(&running, &[], Isolation::open(), running.dir());
     let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
     let definition = json!({
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",

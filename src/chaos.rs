@@ -1,0 +1,77 @@
+//! Brings random faults on a fleet, one after the other.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use fauxlet_formats::{Bounds, Chaos, Fault, Wish};
+use tokio::time::{Instant, sleep};
+
+/// A fault of this length outlasts a node's grace period.
+const LONGEST: Duration = Duration::from_secs(120);
+/// Steps wait a minute, so a fault beside them is over well before.
+const LONGEST_BESIDE_STEPS: Duration = Duration::from_secs(10);
+/// So many faults in a row may be refused before none is taken to fit.
+const TRIES: usize = 200;
+
+/// A fleet, in this process or in another.
+pub trait Prey {
+    type Error;
+
+    /// The names of those that have a gate.
+    fn programs(&self) -> Vec<String>;
+
+    /// Gives the fault's ID, or why it does not fit.
+    async fn inject(&self, fault: Fault) -> Result<Result<u64, String>, Self::Error>;
+
+    async fn heal(&self, id: u64) -> Result<(), Self::Error>;
+
+    fn nothing_fits(&self, message: String) -> Self::Error;
+}
+
+/// Goes on until it is dropped or fails. The caller heals what it leaves.
+pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
+    let (wishes, mut rng) = (chaos.wishes(), fastrand::Rng::with_seed(seed));
+    let longest = chaos.lasts.map_or(LONGEST_BESIDE_STEPS, |it| it.min(LONGEST));
+    let (mut waiting, mut has_struck) = (VecDeque::new(), false);
+    let mut once = async || {
+        // Seeded apart, so that a refusal changes no later draw.
+        let (mut draws, mut refusal) = (rng.fork(), None);
+        let bounds = Bounds {
+            programs: &prey.programs(),
+            longest,
+            may_stop_api: chaos.until.is_none(),
+        };
+        'tries: for _ in 0..TRIES {
+            let faults = Wish::draw_among(&wishes, &mut draws, &bounds);
+            let count = faults.len();
+            for (fault, place) in faults.into_iter().zip(1..) {
+                let waits = !fault.action.has_nodes() && fault.action.component().is_none();
+                match prey.inject(fault).await? {
+                    Ok(id) => waiting.extend(waits.then(|| (id, Instant::now()))),
+                    Err(why) => {
+                        refusal = Some(why);
+                        break;
+                    }
+                }
+                if place == count {
+                    has_struck = true;
+                    break 'tries;
+                }
+            }
+        }
+        if let Some(why) = refusal.filter(|_| !has_struck) {
+            return Err(prey.nothing_fits(format!("none of its faults fits the fleet; the last: {why}")));
+        }
+        // One that waits for a write might wait for ever.
+        while let Some((id, _)) = waiting.pop_front_if(|it| it.1.elapsed() > LONGEST) {
+            prey.heal(id).await?;
+        }
+        sleep(chaos.every.sample(&mut rng)).await;
+        Ok(())
+    };
+    loop {
+        if let Err(error) = once().await {
+            return error;
+        }
+    }
+}

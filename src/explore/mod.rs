@@ -1,0 +1,291 @@
+//! Searches for faults under which a scenario goes wrong.
+//!
+//! Every trial is a plain scenario, written out and run as `fauxlet test` runs one. So what fails
+//! here fails there, and to shrink a finding is to leave steps out.
+
+mod built_in;
+mod draw;
+mod end_state;
+mod findings;
+mod plan;
+mod shrink;
+mod subject;
+mod trace;
+mod trial;
+mod yaml;
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fauxlet_formats::{Bounds, Wish};
+use fauxlet_history::Time;
+use futures::future::{LocalBoxFuture, try_join_all};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use regex::Regex;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use self::built_in::{HEALED, Library};
+use self::draw::{Drawer, LONG};
+use self::end_state::EndState;
+use self::plan::{Plan, Subject};
+use self::shrink::Evidence;
+use self::trial::{Bench, Purpose, Symptom};
+use crate::control_plane::Binaries;
+use crate::scenario::{Case, Cause, Failure, Scenario, Settings};
+
+pub use self::findings::Found;
+
+/// Enough that two seldom agree by chance in what is drawn anew each time.
+const CLEAN_RUNS: usize = 3;
+/// How many faults each clean run tries against the fleet.
+const DRAWS: usize = 500;
+/// After so many trials in a row that say nothing, the next is not expected to.
+const HOPELESS: usize = 20;
+
+pub struct Options<'a> {
+    /// Unset for the built-in workloads.
+    pub scenario: Option<(&'a Scenario, &'a Case)>,
+    pub settings: Settings,
+    /// No trial of the search begins after this.
+    pub lasts: Duration,
+    pub jobs: usize,
+    pub out: PathBuf,
+    /// Findings whose first line matches are passed over.
+    pub ignored: Vec<Regex>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub elapsed: Duration,
+    pub trials: usize,
+    pub void: usize,
+    pub states: usize,
+    /// How many symptoms are being replayed, and how many have not come again.
+    pub pursued: usize,
+    pub dismissed: usize,
+}
+
+pub struct Search<'a> {
+    bench: Bench,
+    drawer: RefCell<Drawer>,
+    options: Options<'a>,
+    began: Instant,
+    clean: RefCell<Vec<EndState>>,
+    /// How often each symptom has been seen, by its key.
+    sightings: RefCell<BTreeMap<String, usize>>,
+    pursued: RefCell<BTreeSet<String>>,
+    found: RefCell<BTreeMap<String, Found>>,
+    void_in_a_row: Cell<usize>,
+    /// That of the clean runs.
+    latest_write: Cell<Time>,
+}
+
+/// What is left to do once a piece of work is done.
+enum Next {
+    Search(Vec<(Plan, Symptom)>),
+    Nothing,
+}
+
+impl<'a> Search<'a> {
+    pub async fn new(options: Options<'a>) -> Result<Self, Failure> {
+        let (settings, out) = (options.settings.clone(), options.out.clone());
+        let (subject, library) = match options.scenario {
+            Some((scenario, case)) => (Subject::of(scenario, case, settings.kubernetes, &out)?, None),
+            None => {
+                let binaries = Binaries::find(settings.kubernetes, settings.bin_dir.as_deref()).await;
+                let version = binaries.map_err(|it| Cause::Environment.because(it))?.version();
+                let library = Library::for_release(version);
+                let scenario = library.scenario(&out).map_err(|it| Cause::File.because(it))?;
+                let mut subject = Subject::of(&scenario, &scenario.cases[0], Some(version), &out)?;
+                subject.windows.push(HEALED..=HEALED);
+                (subject, Some(library))
+            }
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Ok(Self {
+            drawer: Drawer::new(settings.seed, library).into(),
+            bench: Bench {
+                subject,
+                settings,
+                out,
+                slots: Semaphore::new(options.jobs),
+                starts: Arc::new(Semaphore::new(cores.div_ceil(2))),
+                trials: Cell::new(0),
+                void: Cell::new(0),
+            },
+            options,
+            began: Instant::now(),
+            clean: RefCell::default(),
+            sightings: RefCell::default(),
+            pursued: RefCell::default(),
+            found: RefCell::default(),
+            void_in_a_row: Cell::new(0),
+            latest_write: Cell::new(0),
+        })
+    }
+
+    pub fn progress(&self) -> Progress {
+        let (pursued, found) = (self.pursued.borrow(), self.found.borrow());
+        let is_dismissed = |key: &&String| !pursued.contains(*key) && !found.contains_key(*key);
+        Progress {
+            elapsed: self.began.elapsed(),
+            trials: self.bench.trials.get(),
+            void: self.bench.void.get(),
+            states: self.drawer.borrow().states.len(),
+            pursued: pursued.len(),
+            dismissed: self.sightings.borrow().keys().filter(is_dismissed).count(),
+        }
+    }
+
+    /// In the order in which they were found.
+    pub fn findings(&self) -> Vec<Found> {
+        let mut all = Vec::from_iter(self.found.borrow().values().cloned());
+        all.sort_by_key(|it| it.after);
+        all
+    }
+
+    /// Tells of each finding once it is confirmed. It returns when the time is up and all are shrunk.
+    pub async fn run(&self, tell: &dyn Fn(&Found)) -> Result<(), Failure> {
+        let first = try_join_all((0..CLEAN_RUNS).map(|_| self.run_clean())).await?;
+        if self.drawer.borrow().fitting.is_empty() {
+            return Err(Cause::File.because("none of the scenario's `faults` fits its fleet"));
+        }
+        // A `recover` waits two seconds by itself.
+        let seconds = Some(self.latest_write.get().unsigned_abs() / 1000).filter(|it| *it >= 2);
+        let linger = Duration::from_secs(seconds.map_or(0, |it| it + 1));
+        self.bench.subject.linger.update(|it| it.min(linger));
+        let mut work = FuturesUnordered::<LocalBoxFuture<Result<Next, Failure>>>::new();
+        let mut suspects = first.concat();
+        let mut searchers = self.options.jobs;
+        loop {
+            for (plan, symptom) in suspects.drain(..).filter(|it| self.is_worth_replays(&it.1)) {
+                work.push(self.pursue(plan, symptom, tell).map(|it| it.map(|()| Next::Nothing)).boxed_local());
+            }
+            let goes_on = self.began.elapsed() < self.options.lasts && !self.bench.settings.interrupt.is_cancelled();
+            for _ in (0..std::mem::take(&mut searchers)).filter(|_| goes_on) {
+                work.push(self.search().map(|it| it.map(Next::Search)).boxed_local());
+            }
+            match work.next().await.transpose()? {
+                Some(Next::Search(seen)) => (suspects, searchers) = (seen, 1),
+                Some(Next::Nothing) => {}
+                None => return Ok(()),
+            }
+        }
+    }
+
+    async fn run_clean(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
+        let (plan, mut rng) = {
+            let mut drawer = self.drawer.borrow_mut();
+            (drawer.clean(), drawer.rng.fork())
+        };
+        let subject = &self.bench.subject;
+        let bounds = Bounds {
+            programs: &[],
+            longest: LONG,
+            may_stop_api: false,
+        };
+        let draws = Vec::from_iter((0..DRAWS).map(|_| Wish::draw_among(&subject.wishes, &mut rng, &bounds)));
+        let mut tried = loop {
+            match self.bench.run(&plan, Purpose::Clean(draws.clone())).await {
+                Err(failure) if failure.cause == Cause::Step => self.count_void(failure)?,
+                tried => break tried?,
+            }
+        };
+        if let Some(failure) = &tried.failure {
+            return Err(Cause::File.because(format!("the scenario must pass with no faults, and fails: {failure}")));
+        }
+        let trace = tried.trace().await;
+        let (mut drawer, mut clean) = (self.drawer.borrow_mut(), self.clean.borrow_mut());
+        drawer.fitting.append(&mut tried.observed.fitting);
+        // What only some clean runs show may not come again.
+        match clean.is_empty() || drawer.library.is_some() {
+            true => drawer.aims.extend(trace.aims.iter().cloned()),
+            false => drawer.aims.retain(|it| trace.aims.contains(it)),
+        }
+        drawer.learn(&plan, &trace);
+        clean.push(trace.end);
+        self.latest_write.update(|it| it.max(trace.latest_write));
+        Ok(tried.symptoms.into_iter().map(|it| (tried.plan.clone(), it)).collect())
+    }
+
+    async fn search(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
+        let plan = self.drawer.borrow_mut().next(&self.bench.subject);
+        let mut tried = match self.bench.run(&plan, Purpose::Search).await {
+            Ok(tried) => tried,
+            Err(failure) => return self.count_void(failure).map(|()| Vec::new()),
+        };
+        self.void_in_a_row.set(0);
+        let trace = tried.trace().await;
+        if tried.failure.is_none() && tried.symptoms.is_empty() {
+            let difference = trace.end.difference(&self.clean.borrow());
+            tried.symptoms.extend(difference.map(Symptom::from));
+        }
+        self.drawer.borrow_mut().learn(&tried.plan, &trace);
+        Ok(tried.symptoms.into_iter().map(|it| (tried.plan.clone(), it)).collect())
+    }
+
+    fn count_void(&self, failure: Failure) -> Result<(), Failure> {
+        self.void_in_a_row.update(|it| it + 1);
+        if self.void_in_a_row.get() < HOPELESS || failure.cause == Cause::Interrupted {
+            return Ok(());
+        }
+        Err(Cause::Environment.because(format!(
+            "{HOPELESS} trials in a row have said nothing, so try fewer --jobs; the last: {failure}"
+        )))
+    }
+
+    /// One that has not come again, or not often enough, gets another chance ever more seldom.
+    fn is_worth_replays(&self, Symptom { key, message, .. }: &Symptom) -> bool {
+        let title = message.lines().next().unwrap_or_default();
+        let is_sound = |it: &Found| it.failed + 1 >= shrink::REPLAYS;
+        if self.options.ignored.iter().any(|it| it.is_match(title))
+            || self.pursued.borrow().contains(key)
+            || self.found.borrow().get(key).is_some_and(is_sound)
+        {
+            return false;
+        }
+        let mut sightings = self.sightings.borrow_mut();
+        let count = sightings.entry(key.clone()).and_modify(|it| *it += 1).or_insert(1);
+        count.is_power_of_two() && self.pursued.borrow_mut().insert(key.clone())
+    }
+
+    async fn pursue(&self, plan: Plan, symptom: Symptom, tell: &dyn Fn(&Found)) -> Result<(), Failure> {
+        tracing::debug!("a suspect: {}", symptom.message);
+        if let Some(first) = self.bench.confirm(&plan, &symptom).await {
+            self.keep(&first, tell).await?;
+            let best = self.bench.shrink(first).await;
+            self.keep(&best, tell).await?;
+            let sorts = best.plan.0.iter().map(|it| it.sort.clone());
+            self.drawer.borrow_mut().known.extend(best.is_sound().then(|| sorts.collect()));
+        }
+        self.pursued.borrow_mut().remove(&symptom.key);
+        Ok(())
+    }
+
+    /// Writes a finding's files, unless they have a surer scenario already.
+    async fn keep(&self, evidence: &Evidence, tell: &dyn Fn(&Found)) -> Result<(), Failure> {
+        let Symptom { key, message, .. } = evidence.symptom.clone();
+        let earlier = self.found.borrow().get(&key).cloned();
+        if earlier.as_ref().is_some_and(|it| (it.replays, it.failed) >= (evidence.replays, evidence.failed)) {
+            return Ok(());
+        }
+        let found = Found {
+            file: earlier.as_ref().map_or_else(|| self.bench.file_for(&key), |it| it.file.clone()),
+            after: earlier.as_ref().map_or(self.began.elapsed(), |it| it.after),
+            faults: evidence.plan.faults(),
+            failed: evidence.failed,
+            replays: evidence.replays,
+            key: key.clone(),
+            message,
+        };
+        self.found.borrow_mut().insert(key, found.clone());
+        self.bench.save(&found, evidence).await?;
+        earlier.is_none().then(|| tell(&found));
+        Ok(())
+    }
+}
