@@ -4,7 +4,10 @@ description: Runs fauxlet scenarios, each under a real Kubernetes control plane 
 inputs:
   paths:
     description: Scenario files or folders, one a line
-    required: true
+    default: ""
+  explore:
+    description: A time for which to explore the one file in paths, in place of testing it
+    default: ""
   kubernetes:
     description: The control plane's version, in quotes, for cases that set none
     default: ""
@@ -12,8 +15,8 @@ inputs:
     description: A cluster to use instead of a control plane for each case
     default: ""
   jobs:
-    description: How many cases run at once
-    default: "1"
+    description: How many cases or trials run at once
+    default: ""
   junit:
     description: Where to write a JUnit report
     default: ""
@@ -41,6 +44,7 @@ runs:
   - shell: bash
     run: '"$GITHUB_ACTION_PATH/scripts/action.sh" test'
     env:
+      INPUT_EXPLORE: ${{ inputs.explore }}
       INPUT_PATHS: ${{ inputs.paths }}
       INPUT_KUBERNETES: ${{ inputs.kubernetes }}
       INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}

@@ -9,7 +9,7 @@ case $1 in
   key)
     # An action's files come without their history, so the cache's key is a hash of them.
     cd "$source"
-    hash=$(find Cargo.* src proto plugins -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | git hash-object --stdin)
+    hash=$(find Cargo.* src proto plugins formats history model dashboard -type f -print0 | LC_ALL=C sort -z | xargs -0 cat | git hash-object --stdin)
     echo "hash=$hash" >>"$GITHUB_OUTPUT"
     ;;
   build)
@@ -19,7 +19,9 @@ case $1 in
     ;;
   test)
     echo "$home/bin" >>"$GITHUB_PATH"
-    args=("--jobs=$INPUT_JOBS")
+    args=(test)
+    [ -z "$INPUT_EXPLORE" ] || args=(explore "--for=$INPUT_EXPLORE")
+    [ -z "$INPUT_JOBS" ] || args+=("--jobs=$INPUT_JOBS")
     [ -z "$INPUT_KUBERNETES" ] || args+=("--kubernetes=$INPUT_KUBERNETES")
     [ -z "$INPUT_KUBECONFIG" ] || args+=("--kubeconfig=$INPUT_KUBECONFIG")
     [ -z "$INPUT_JUNIT" ] || args+=("--junit=$INPUT_JUNIT")
@@ -27,7 +29,7 @@ case $1 in
     while read -r path; do
       [ -z "$path" ] || args+=("$path")
     done <<<"$INPUT_PATHS"
-    FAUXLET_CACHE=$home/cache exec "$home/bin/fauxlet" test "${args[@]}"
+    FAUXLET_CACHE=$home/cache exec "$home/bin/fauxlet" "${args[@]}"
     ;;
   *) echo "usage: action.sh key|build|test" >&2 && exit 2 ;;
 esac

@@ -233,6 +233,7 @@ mod tests {
         let commands = include_str!("../../docs/commands.md");
         let pages = [
             commands,
+            include_str!("../../docs/explore.md"),
             include_str!("../../docs/faults.md"),
             include_str!("../../docs/scenarios.md"),
         ];

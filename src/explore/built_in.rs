@@ -108,7 +108,7 @@ impl Workload {
         let patch = |spec| tree(&json!({"patch": {"target": target, "merge": {"spec": spec}}}));
         let pods = json!({"target": "pods", "selector": format!("app={name}")});
         let delete = tree(&json!({"delete": target}));
-        match (rng.u8(..7), rng.choice(&self.scales)) {
+        match (rng.u8(..8), rng.choice(&self.scales)) {
             (0..3, Some(count)) => ("scale", vec![patch(json!({"replicas": count}))]),
             (0..4, _) if kind == "job" => ("edit", vec![patch(json!({"parallelism": rng.u8(1..5)}))]),
             (0..4, _) => {
@@ -116,6 +116,15 @@ impl Workload {
                 ("edit", vec![patch(json!({"template": template}))])
             }
             (4, _) => ("delete pods of", vec![tree(&json!({"delete": pods}))]),
+            (7, _) => {
+                let cordon = |is_on| json!({"patch": {"target": "node/${host}", "merge": {"spec": {"unschedulable": is_on}}}});
+                let find = json!({"wait": {
+                    "get": "pods", "selector": pods["selector"], "fields": "status.phase=Running",
+                    "path": ".spec.nodeName", "exists": true, "save": "host", "within": "3s",
+                }});
+                let evict = json!({"evict": {"target": "pods", "fields": "spec.nodeName=${host}", "within": "3s"}});
+                ("drain a node of", [find, cordon(true), evict, cordon(false)].iter().map(tree).collect())
+            }
             (5, _) => ("delete", vec![delete]),
             _ => ("make again", vec![delete, self.apply()]),
         }

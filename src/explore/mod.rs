@@ -51,7 +51,7 @@ pub struct Options<'a> {
     /// Unset for the built-in workloads.
     pub scenario: Option<(&'a Scenario, &'a Case)>,
     pub settings: Settings,
-    /// No trial of the search begins after this.
+    /// No trial of the search begins after this, but for the first ones.
     pub lasts: Duration,
     pub jobs: usize,
     pub out: PathBuf,
@@ -161,12 +161,12 @@ impl<'a> Search<'a> {
         self.bench.subject.linger.update(|it| it.min(linger));
         let mut work = FuturesUnordered::<LocalBoxFuture<Result<Next, Failure>>>::new();
         let mut suspects = first.concat();
-        let mut searchers = self.options.jobs;
+        let (mut searchers, mut is_first) = (self.options.jobs, true);
         loop {
             for (plan, symptom) in suspects.drain(..).filter(|it| self.is_worth_replays(&it.1)) {
                 work.push(self.pursue(plan, symptom, tell).map(|it| it.map(|()| Next::Nothing)).boxed_local());
             }
-            let goes_on = self.began.elapsed() < self.options.lasts && !self.bench.settings.interrupt.is_cancelled();
+            let goes_on = (std::mem::take(&mut is_first) || self.began.elapsed() < self.options.lasts) && !self.bench.settings.interrupt.is_cancelled();
             for _ in (0..std::mem::take(&mut searchers)).filter(|_| goes_on) {
                 work.push(self.search().map(|it| it.map(Next::Search)).boxed_local());
             }

@@ -50,6 +50,8 @@ pub struct Trace {
     pub states: BTreeSet<u64>,
     pub aims: BTreeSet<Aim>,
     pub end: EndState,
+    /// The kinds of which an object has been edited, in lower case.
+    changed: BTreeSet<String>,
     /// The longest time from the beginning of a step in a window to a program's write.
     pub latest_write: Time,
 }
@@ -90,6 +92,7 @@ impl Trace {
     fn take_change(&mut self, old: Option<&Object>, new: &Object, place: Option<usize>, first: usize) {
         let (before, after) = (old.map(facts).unwrap_or_default(), facts(new));
         self.reach((&new.kind, new.owner().text("kind"), &before, &after));
+        self.changed.extend(old.map(|it| kind_for_checks(&it.kind)));
         let namespace = new.namespace().to_owned();
         if new.kind == "Pod" && !new.node().is_empty() && !new.is_terminal() {
             let labels = new.entries("metadata.labels").filter_map(|(key, it)| Some((key, it.as_str()?)));
@@ -114,7 +117,10 @@ impl Trace {
         for Sent { program, time, request, is_component, .. } in requests {
             let (program, objects) = (program.to_string(), request.objects.clone());
             let Some(verb) = request.verb else {
-                self.aims.insert((first, Moment::Watch { program, objects }));
+                // A component watches dozens of kinds, of which few ever change.
+                let is_lively = self.changed.iter().any(|it| objects.starts_with(it));
+                let moment = Moment::Watch { program, objects };
+                self.aims.extend((is_lively || !is_component).then_some((first, moment)));
                 continue;
             };
             let write = (objects.clone(), verb as u8);

@@ -23,10 +23,6 @@ withClaims:
 
 operations:
   cordon: [patch: {target: node/NODE, merge: {spec: {unschedulable: true}}}]
-  drain:
-  - patch: {target: node/NODE, merge: {spec: {unschedulable: true}}}
-  - evict: {target: pods, fields: spec.nodeName=NODE, within: 3s}
-  - patch: {target: node/NODE, merge: {spec: {unschedulable: false}}}
   taint:
   - patch: {target: node/NODE, merge: {spec: {taints: [{key: example.com/repair, effect: NoExecute}]}}}
   - sleep: 1s
@@ -35,7 +31,7 @@ operations:
   grow: [scale: {pool: spare, count: 1}, sleep: 2s]
   grow-and-shrink: [scale: {pool: spare, count: 2}, sleep: 3s, scale: {pool: spare, count: 0}]
 
-# Each workload also has: being scaled, if it has `scales`; being edited; losing its pods; and being deleted, and made again.
+# Each workload also has: being scaled, if it has `scales`; being edited; losing its pods; having a node drained; and being deleted, and made again.
 workloads:
   web:
     scales: [1, 4, 7]

@@ -4,6 +4,7 @@ mod adoption;
 mod cli;
 mod dashboard;
 mod devices;
+mod explore;
 mod faults;
 mod history;
 mod http_api;

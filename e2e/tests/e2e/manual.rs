@@ -8,7 +8,7 @@ use fauxlet_e2e::{Fauxlet, Output, binary, command, repository_file, short_temp_
 use serde_json::Value;
 
 /// The blocks of one language on a page.
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(repository_file(page)).unwrap();
     let opening = format!("```{language}\n");
     let body = |rest: &str| rest.split("```").next().unwrap().to_owned();
@@ -50,7 +50,8 @@ async fn every_scenario_passes() {
     for page in pages() {
         let examples = blocks(&page, "yaml");
         for (index, example) in examples.iter().enumerate() {
-            if !has_key(example, "steps") || !has_key(example, "fleet") {
+            // `explore::` runs that one, with its operator.
+            if !has_key(example, "steps") || !has_key(example, "fleet") || example.contains("operator") {
                 continue;
             }
             let home = short_temp_dir();

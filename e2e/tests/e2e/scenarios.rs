@@ -1,6 +1,7 @@
 //! `fauxlet test`: the catalog, the exit codes, and what is left afterwards.
 
 mod confinement;
+mod faults;
 mod invariants;
 mod verdicts;
 

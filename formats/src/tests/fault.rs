@@ -40,6 +40,9 @@ fn least(kind: &FaultKind) -> Value {
 
 fn with(kind: &FaultKind, name: &str, value: Value) -> Value {
     let mut fault = least(kind);
+    if name == "every" && kind.takes("for") {
+        fault["for"] = json!("1s");
+    }
     fault[name] = value;
     fault
 }

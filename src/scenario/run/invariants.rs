@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use fauxlet_history::{Finding, Judge, RULES, Time};
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use crate::history::{self, History, Reader};
 use crate::scenario::file::{ANY_INVARIANT, Invariants};
@@ -14,6 +15,9 @@ use crate::scenario::outcome::{Cause, Failure};
 /// How many findings a verdict or a note spells out.
 const SHOWN: usize = 5;
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+/// So many changes a second, for so long, are a cluster that may never settle.
+const STORM_RATE: Time = 30;
+const STORM_SECONDS: Time = 5;
 
 pub struct Judgement {
     pub findings: Vec<Finding>,
@@ -26,14 +30,19 @@ pub struct Judging {
     /// For the time at which to stop at the latest.
     deadline: mpsc::Sender<Time>,
     judged: JoinHandle<Result<Judgement, String>>,
+    /// Cancelled once there is a finding after which it is no use to go on.
+    pub decided: CancellationToken,
 }
 
 impl Judging {
     /// A finding of the `decisive` rule ends the time to settle.
     pub fn begin(history: &History, dir: PathBuf, decisive: Option<&'static str>) -> Self {
         let ((deadline, told), own) = (mpsc::channel(), history.clone());
-        let judged = tokio::task::spawn_blocking(move || follow(&own, &dir, &told, decisive));
+        let decided = CancellationToken::new();
+        let decision = (decisive, decided.clone());
+        let judged = tokio::task::spawn_blocking(move || follow(&own, &dir, &told, decision));
         Self {
+            decided,
             history: history.clone(),
             deadline,
             judged,
@@ -56,12 +65,12 @@ impl Judging {
     }
 }
 
-fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, decisive: Option<&str>) -> Result<Judgement, String> {
+fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, (decisive, decided): (Option<&str>, CancellationToken)) -> Result<Judgement, String> {
     let (mut reader, mut judge) = (
         Reader::open(dir).map_err(|it| it.to_string())?,
         Judge::new(RULES.clone()),
     );
-    let mut deadline = None;
+    let (mut deadline, mut calm) = (None, (history::now(), 0));
     loop {
         match told.recv_timeout(LOOK_INTERVAL) {
             Ok(time) => deadline = Some(time),
@@ -70,12 +79,20 @@ fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, decisive: 
         }
         let began = history::now();
         for record in &mut reader {
-            judge.take(record);
+            calm.1 += judge.take(record).len() as Time;
             if judge.state.now > began {
                 break;
             }
         }
-        let is_decided = judge.findings.iter().any(|it| Some(it.rule) == decisive);
+        let restless = (began - calm.0) / 1000;
+        if calm.1 < restless * STORM_RATE {
+            calm = (began, 0);
+        }
+        let is_stormy = decisive.is_none() && restless >= STORM_SECONDS && calm.1 > 0;
+        if judge.findings.iter().any(|it| is_stormy || Some(it.rule) == decisive) {
+            decided.cancel();
+        }
+        let is_decided = decisive.is_some() && decided.is_cancelled();
         if let Some(damage) = reader.damage.first() {
             return Err(damage.to_string());
         } else if judge.state.cut > 0 {

@@ -298,11 +298,8 @@ impl Trial<'_> {
             )));
         }
         let probe = self.settings.probe.as_ref();
-        let decisive = match self.scenario.invariants.as_ref().map(|it| &it.rules[..]) {
-            Some([only]) => Some(*only),
-            // Such a cluster never settles, and takes the time of other trials.
-            _ => probe.and(Some("writes-come-to-rest")),
-        };
+        let rules = self.scenario.invariants.as_ref().map(|it| &it.rules);
+        let decisive = rules.filter(|it| it.len() == 1).map(|it| it[0]);
         let mut judging = (self.recorded.clone())
             .map(|dir| Judging::begin(stage.fleet.history(), dir, decisive));
         self.unless_stopped(stage, prepare(stage, self.settings.kubeconfig.as_deref()))
@@ -367,13 +364,22 @@ impl Trial<'_> {
         play: &mut Play<'_>,
         judging: Option<&mut Judging>,
     ) -> Result<Option<Result<Judgement, Failure>>, StepFailure> {
-        play.run().await?;
         let Some((judging, invariants)) = judging.zip(self.scenario.invariants.as_ref()) else {
-            return Ok(None);
+            return play.run().await.map(|()| None);
         };
-        play.beside_programs(judging.end(invariants.settle))
-            .await
-            .map(Some)
+        // A search has other trials to run.
+        let decided = match self.settings.probe {
+            Some(_) => judging.decided.clone(),
+            None => CancellationToken::new(),
+        };
+        let whole = async {
+            play.run().await?;
+            play.beside_programs(judging.end(invariants.settle)).await
+        };
+        match decided.run_until_cancelled(whole).await {
+            Some(judgement) => judgement.map(Some),
+            None => Ok(Some(judging.end(Duration::ZERO).await)),
+        }
     }
 
     async fn unless_stopped<T>(
