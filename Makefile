@@ -18,7 +18,7 @@ FUZZ_SECONDS ?= 300
 export CHROMEDRIVER ?= $(shell command -v chromedriver)
 SHELL_SCRIPTS = .ci/run $(shell find . -name target -prune -o -name node_modules -prune -o -name '*.sh' -print)
 
-.PHONY: help build dist fuzz demo run test check long interop openapi record catalog test-programs kind kubeadm bench soak
+.PHONY: help build dist fuzz demo run test check long interop openapi record catalog test-programs kind kubeadm search bench soak
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +39,7 @@ run: ## start a control plane with fake GPU nodes; ARGS passes flags to `fauxlet
 kind: PROFILE = release
 kind: build ## create a kind cluster and join a fleet to it; ARGS passes flags to `fauxlet run`; needs Docker, kind and kubectl
 	deploy/kind/create.sh $(KIND_CLUSTER)
+	@$(FAUXLET) prepare --context kind-$(KIND_CLUSTER)
 	@$(FAUXLET) run --context kind-$(KIND_CLUSTER) $(ARGS)
 
 # Each test starts a control plane, which spends less time on garbage this way.
@@ -88,6 +89,10 @@ record: test-programs ## record what a real kubelet does, for the conformance te
 
 catalog: ## run every scenario in scenarios/, JOBS cases at once
 	@$(FAUXLET) test scenarios/ --jobs $(JOBS) $(ARGS)
+
+search: PROFILE = release
+search: build test-programs ## hold `fauxlet explore` to known bugs, for hours; ARGS names the searches
+	OPERATOR="$(CURDIR)/target/debug/go/operator" python3 scripts/search.py target/release/fauxlet $(ARGS)
 
 bench: ## measure fauxlet beside KWOK (KWOK_BIN) and a bare client; Linux only
 	$(CARGO) build --release --locked --workspace --bins

@@ -9,7 +9,8 @@ const APIS: [(&str, &str); 7] = [
     ("registration", "registration.proto"),
     // This one imports `dra/v1.proto`, which is generated with it.
     ("dra", "dra/v1beta1.proto"),
-    ("dra_health", "dra/health.proto"),
+    // So does this one `dra/health.proto`.
+    ("dra_health", "dra/health_v1.proto"),
     ("pod_resources_v1", "pod_resources/v1.proto"),
     ("pod_resources_v1alpha1", "pod_resources/v1alpha1.proto"),
 ];

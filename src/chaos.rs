@@ -31,7 +31,9 @@ pub trait Prey {
 /// Goes on until it is dropped or fails. The caller heals what it leaves.
 pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
     let (wishes, mut rng) = (chaos.wishes(), fastrand::Rng::with_seed(seed));
-    let longest = chaos.lasts.map_or(LONGEST_BESIDE_STEPS, |it| it.min(LONGEST));
+    let longest = chaos
+        .lasts
+        .map_or(LONGEST_BESIDE_STEPS, |it| it.min(LONGEST));
     let (mut waiting, mut has_struck) = (VecDeque::new(), false);
     let mut once = async || {
         // Seeded apart, so that a refusal changes no later draw.
@@ -60,7 +62,9 @@ pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
             }
         }
         if let Some(why) = refusal.filter(|_| !has_struck) {
-            return Err(prey.nothing_fits(format!("none of its faults fits the fleet; the last: {why}")));
+            return Err(prey.nothing_fits(format!(
+                "none of its faults fits the fleet; the last: {why}"
+            )));
         }
         // One that waits for a write might wait for ever.
         while let Some((id, _)) = waiting.pop_front_if(|it| it.1.elapsed() > LONGEST) {

@@ -2,6 +2,7 @@
 
 mod chaos;
 mod cli;
+mod client_config;
 mod cluster;
 mod control_plane;
 mod durable;

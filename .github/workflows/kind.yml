@@ -22,7 +22,9 @@ jobs:
         make build
         echo "$PWD/target/release" >>"$GITHUB_PATH"
     - name: Create the cluster
-      run: deploy/kind/create.sh fauxlet
+      run: |
+        deploy/kind/create.sh fauxlet
+        fauxlet prepare --context kind-fauxlet
     - name: Join 300 nodes
       run: |
         fauxlet run --context kind-fauxlet --nodes 300 --gpus 8 &>"$RUNNER_TEMP/fauxlet.log" &
@@ -49,6 +51,8 @@ jobs:
       run: |
         docker build --file deploy/Dockerfile --tag fauxlet:ci .
         kind load docker-image fauxlet:ci --name fauxlet
+    - name: Prepare the cluster
+      run: docker run --rm --network host --user "$(id -u)" --volume "$HOME/.kube/config:/kubeconfig:ro" fauxlet:ci prepare --kubeconfig /kubeconfig
     - name: Install the chart
       run: scripts/tool.sh helm install fauxlet deploy/chart --set image.tag=ci --set shards=3 --wait
     - name: Reboot a tenth of the nodes

@@ -15,8 +15,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The older Ubuntu, since a binary needs the glibc that it was built with, or a newer one.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-15]
+        # The oldest Ubuntu on offer, since a binary needs the glibc that it was built with, or a newer one.
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
@@ -32,8 +32,10 @@ jobs:
     - name: Compare its version with the tag
       if: github.ref_type == 'tag'
       run: test "$("$RUNNER_TEMP/fauxlet" --version)" = "fauxlet ${GITHUB_REF_NAME#v}"
+    - name: Install micromamba, which has the control plane
+      if: runner.os == 'macOS'
+      run: brew install micromamba
     - name: Run the demo
-      if: runner.os == 'Linux'
       working-directory: ${{ runner.temp }}
       run: ./fauxlet test scenarios/demo.yaml
     - uses: actions/upload-artifact@v4

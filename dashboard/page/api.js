@@ -43,7 +43,9 @@ export async function send({ method, path, body }, signal = AbortSignal.timeout(
   const headers = new Headers();
   if (token()) headers.set("authorization", `Bearer ${token()}`);
   if (body) headers.set("content-type", "application/json");
-  const response = await fetch(address(path), { method, headers, body, signal });
+  const response = await fetch(address(path), { method, headers, body, signal }).catch((error) => {
+    throw error instanceof TypeError ? new Error("fauxlet does not answer") : error;
+  });
   if (!response.ok) throw new Refusal(response.status, await response.json().catch(() => ({})));
   return response;
 }
@@ -55,7 +57,15 @@ export async function send({ method, path, body }, signal = AbortSignal.timeout(
  * @returns {Promise<Answer>}
  */
 export async function get(path, signal) {
-  return (await send({ method: "GET", path }, signal)).json();
+  return parse(await (await send({ method: "GET", path }, signal)).text());
+}
+
+/**
+ * A seed has 64 bits, which a number would round.
+ * @param {string} json
+ */
+export function parse(json) {
+  return JSON.parse(json.replace(/([{,]"seed":)(\d+)/g, '$1"$2"'));
 }
 
 /**

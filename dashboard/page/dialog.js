@@ -78,6 +78,11 @@ export function openForm(title, verb, content, request) {
     }
     submit.disabled = false;
   });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
+    event.preventDefault();
+    submit.click();
+  });
   copier.addEventListener("click", () => copy(line, copier));
   cancel.addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => dialog.remove());

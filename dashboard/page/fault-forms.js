@@ -7,17 +7,33 @@ import { h } from "./dom.js";
 import { fleet } from "./live.js";
 import { targets } from "./parts.js";
 
-const WHERE = ["nodes", "pool", "selector", "count", "percent", "seed"];
-const WHEN = ["for", "after", "stagger"];
+const WHERE = ["nodes", "pool", "selector", "by", "count", "percent", "seed"];
+const WHEN = ["for", "after", "stagger", "every"];
 
-/** The schema of each kind of fault. */
-async function kinds() {
+/** @type {Map<string, Schema>} The schema of each kind of fault. */
+let kinds = new Map();
+
+/** Ahead of time, so that a form opens while fauxlet is away too. */
+export async function loadKinds() {
+  if (kinds.size > 0) return;
   /** @type {{components: {schemas: Record<string, Schema>}}} */
   const { components } = await get("openapi.json");
   const schemas = components.schemas.Fault?.oneOf?.flatMap(
     ({ $ref }) => components.schemas[$ref.replace(/.*\//, "")] ?? [],
   );
-  return new Map(schemas?.map((schema) => [String(schema.properties?.kind?.enum?.[0]), schema]));
+  kinds = new Map(schemas?.map((schema) => [String(schema.properties?.kind?.enum?.[0]), schema]));
+}
+
+/**
+ * Gives each label's key the prefix that the search lets one leave out.
+ * @param {string} text
+ */
+function withPrefixes(text) {
+  const keys = new Set(Object.values(fleet.nodes).flatMap((node) => Object.keys(node.labels)));
+  return text.replace(/(?<=(?:^|,)[\s!]*)[\w.-]+(?![\w./-]|[^(]*\))/g, (key) => {
+    const [only, other] = [...keys].filter((whole) => whole.endsWith(`/${key}`));
+    return only && !other && !keys.has(key) ? only : key;
+  });
 }
 
 /**
@@ -45,9 +61,10 @@ function toJson(text, schema) {
         .join(", ") ?? ""
     }]`;
   const types = typesOf(schema);
-  const isNumber =
-    (types.includes("integer") || types.includes("number")) && /^(0|[1-9]\d*)(\.\d+)?$/.test(text);
-  return isNumber || types.includes("boolean") ? text : JSON.stringify(text);
+  const digits = text.match(/^\+?(?=\.?\d)0*(\d*)(?:\.|(\.\d+))? ?%?$/);
+  if (digits && (types.includes("integer") || types.includes("number")))
+    return (digits[1] || 0) + (digits[2] ?? "");
+  return types.includes("boolean") ? text : JSON.stringify(text);
 }
 
 /**
@@ -100,11 +117,15 @@ function fieldsets({ properties = {}, required = [], description }, values) {
 
 /** @param {Record<string, string>} preset */
 export async function openInjectForm(preset) {
-  const schemas = await kinds();
-  const kind = choice("kind", [...schemas.keys()], preset.kind);
+  await loadKinds();
+  const kind = choice("kind", [...kinds.keys()], preset.kind);
   const fields = h("div", { class: "stack" });
-  const values = { ...preset };
-  const showFields = () => fields.replaceChildren(...fieldsets(schemas.get(kind.value) ?? {}, values));
+  /** @type {Record<string, string>} What was typed, and the nodes, hold for any kind. */
+  const values = { nodes: preset.nodes ?? "" };
+  const showFields = () => {
+    const all = kind.value === preset.kind ? { ...preset, ...values } : values;
+    fields.replaceChildren(...fieldsets(kinds.get(kind.value) ?? {}, all));
+  };
   fields.addEventListener("input", ({ target }) => {
     const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
     if (isField && [...WHERE, ...WHEN].includes(target.name)) values[target.name] = target.value;
@@ -113,9 +134,10 @@ export async function openInjectForm(preset) {
   showFields();
   const content = [h("label", { class: "kind" }, h("span", {}, "kind"), kind), fields];
   openForm("Inject a fault", "Inject", content, (form) => {
-    const properties = schemas.get(kind.value)?.properties ?? {};
+    const properties = kinds.get(kind.value)?.properties ?? {};
     const members = [...form].flatMap(([name, value]) => {
-      const text = String(value).trim();
+      const typed = String(value).trim();
+      const text = name === "selector" || name === "by" ? withPrefixes(typed) : typed;
       return text ? `"${name}": ${toJson(text, properties[name] ?? {})}` : [];
     });
     return { method: "POST", path: "v1/faults", body: `{${members.join(", ")}}` };
@@ -130,6 +152,6 @@ export function openHealForm(id) {
     {},
     fault ? `Ends the ${fault.kind} of ${targets(fault).textContent}.` : "Ends every fault.",
   );
-  const path = id ? `v1/faults/${id}` : "v1/faults";
+  const path = id ? `v1/faults/${id}?createdAt=${fault?.createdAt}` : "v1/faults";
   openForm(id ? `Heal fault ${id}` : "Heal all faults", "Heal", text, () => ({ method: "DELETE", path }));
 }

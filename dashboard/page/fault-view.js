@@ -6,7 +6,7 @@ import { h, render } from "./dom.js";
 import { badge, card, empty, facts, heading, table } from "./layout.js";
 import { fleet } from "./live.js";
 import { journal, nodeLink } from "./parts.js";
-import { FAULT_STATES } from "./states.js";
+import { FAULT_STATES, faultBadge } from "./states.js";
 import { clock, number } from "./text.js";
 import { timeline } from "./timeline-view.js";
 
@@ -96,7 +96,7 @@ export function faultView(id) {
     );
     render(
       element,
-      heading([`Fault ${id}: ${fault.kind}`, badge(FAULT_STATES[fault.state])]),
+      heading([`Fault ${id}: ${fault.kind}`, faultBadge(fault)]),
       facts(asked.map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)])),
       card("Timeline", "", timeline([fault])),
       detail && [targetsCard(fault, detail), aftermathCard(entries)],

@@ -4,7 +4,7 @@
 import { edit, h, render, within } from "./dom.js";
 import { card, empty } from "./layout.js";
 import { nodePath } from "./parts.js";
-import { NODE_STATES, stateOf } from "./states.js";
+import { clusterStatus, NODE_STATES, stateOf } from "./states.js";
 import { byName, counted } from "./text.js";
 
 /** Up to so many nodes, cells are large enough for a name. Up to the next, for a finger. */
@@ -21,8 +21,10 @@ function describe(node) {
   const { total = 0, used = 0, unhealthy = 0 } = node.deviceUse ?? {};
   return [
     `${node.name}: ${NODE_STATES[stateOf(node)].label}`,
-    counted(node.podCount, "pod"),
-    total > 0 && `${used} of ${counted(total, "device")} in use`,
+    `${clusterStatus(node)} in the cluster`,
+    node.upcoming.length > 0 && "a fault is to come",
+    counted(node.cluster.pods, "pod"),
+    total > 0 && `${used} of ${counted(total - unhealthy, "device")} in use`,
     unhealthy > 0 && `${unhealthy} unhealthy`,
   ]
     .filter(Boolean)
@@ -113,13 +115,15 @@ export class Grid {
       class: `cell ${tone}`,
       href: nodePath(node.name),
       tabindex: node.name === this.#current ? 0 : -1,
-      style: isGauge && `--share: ${Math.min(1, used / Math.max(total, 1))}`,
+      style: isGauge && `--share: ${Math.min(1, used / Math.max(total - unhealthy, 1))}`,
       "aria-label": describe(node),
       "data-key": node.name,
       "data-state": state,
       "data-sign": sign,
+      "data-cordoned": node.cluster.cordoned,
+      "data-upcoming": node.upcoming.length > 0,
     };
-    const usage = [counted(node.podCount, "pod"), total > 0 && ` · ${used}/${total} devices`];
+    const usage = [counted(node.cluster.pods, "pod"), total > 0 && ` · ${used}/${total - unhealthy} devices`];
     const note = state === "ready" || isGauge ? usage : NODE_STATES[state].label;
     return h("a", attributes, this.#hasNames && [h("b", {}, node.name), h("small", {}, note)]);
   }

@@ -1,7 +1,7 @@
 // Keeps a copy of the fleet up to date from /v1/overview, for as long as the page can be seen.
 
 /** @import { Fleet, Overview } from "./types.js" */
-import { get, lines, Refusal } from "./api.js";
+import { get, lines, parse, Refusal } from "./api.js";
 import { reason } from "./text.js";
 
 /** The stream has a line about every five seconds, or more often. */
@@ -9,7 +9,13 @@ const SILENCE_MS = 15_000;
 /** The first line is the whole fleet. Giving up on it would only make a busy fauxlet start over. */
 const FIRST_LINE_MS = 120_000;
 const RETRY_MS = 2000;
-const HIDDEN = "the page is hidden";
+const LET_GO = "the page is hidden or crowded";
+/** A browser has six connections to a server for all its windows, so only so many keep a stream. */
+const STREAMS = 3;
+
+const windows = new BroadcastChannel("fauxlet-streams");
+/** How many windows have opened a stream since this one did. */
+let newer = 0;
 
 /** @type {Fleet & Overview} */
 export const fleet = { name: "", version: "", kubernetes: "", nodes: {}, faults: {}, problems: [] };
@@ -48,7 +54,7 @@ function isObject(value) {
 }
 
 /**
- * Follows the stream until it ends, falls silent or is hidden.
+ * Follows the stream until it ends, falls silent or is hidden. A crowded window takes only its first line.
  * @param {Listener} listener
  */
 async function followOnce(listener) {
@@ -59,7 +65,13 @@ async function followOnce(listener) {
     clearTimeout(watchdog);
     watchdog = setTimeout(() => stop.abort(new Error("fauxlet has fallen silent")), patience);
   };
-  document.addEventListener("visibilitychange", () => stop.abort(HIDDEN), { signal });
+  document.addEventListener("visibilitychange", () => stop.abort(LET_GO), { signal });
+  const count = () => ++newer === STREAMS && stop.abort(LET_GO);
+  windows.addEventListener("message", count, { signal });
+  if (newer < STREAMS) {
+    newer = 0;
+    windows.postMessage("");
+  }
   try {
     heard();
     /** @type {Fleet} */
@@ -67,10 +79,11 @@ async function followOnce(listener) {
     heard(FIRST_LINE_MS);
     let isFirst = true;
     for await (const line of lines("v1/overview?follow", signal, heard)) {
-      const patch = JSON.parse(line);
+      const patch = parse(line);
       if (isFirst) {
         Object.assign(fleet, { name, version, kubernetes, shard }, merge(undefined, patch));
         listener.connected();
+        if (newer >= STREAMS) return;
       } else {
         merge(fleet, patch);
         listener.changed(Object.keys(patch.nodes ?? {}));
@@ -79,7 +92,7 @@ async function followOnce(listener) {
     }
     throw new Error("fauxlet has closed the stream");
   } catch (error) {
-    if (signal.reason !== HIDDEN) throw signal.reason ?? error;
+    if (signal.reason !== LET_GO) throw signal.reason ?? error;
   } finally {
     clearTimeout(watchdog);
     stop.abort();
@@ -91,10 +104,13 @@ export async function follow(listener) {
   for (;;) {
     if (document.hidden) {
       await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+      newer = 0;
+    } else if (newer >= STREAMS) {
+      await new Promise((later) => setTimeout(later, RETRY_MS));
     }
     await followOnce(listener).catch(async (error) => {
       if (error instanceof Refusal && error.status === 401) return listener.locked();
-      listener.lost(error instanceof TypeError ? "fauxlet does not answer" : reason(error));
+      listener.lost(error instanceof TypeError ? "the stream has broken off" : reason(error));
       await new Promise((later) => setTimeout(later, RETRY_MS));
     });
   }

@@ -1,13 +1,16 @@
 // Chooses the view, keeps it up to date, and says how the connection stands.
 
 /** @import { View } from "./types.js" */
+import { keepPlace, returnToPlace } from "./address.js";
 import { byId, h, render, within } from "./dom.js";
-import { openHealForm, openInjectForm } from "./fault-forms.js";
+import { loadKinds, openHealForm, openInjectForm } from "./fault-forms.js";
 import { faultView } from "./fault-view.js";
+import { findings, findingsView, loadFindingsIfCheap } from "./findings-view.js";
 import { fleetView } from "./fleet-view.js";
 import { badge, warning } from "./layout.js";
 import { fleet, follow } from "./live.js";
 import { nodeView } from "./node-view.js";
+import { podsView } from "./pods-view.js";
 import { faultsUnderWay } from "./states.js";
 import { clock, reason } from "./text.js";
 import { timelineView } from "./timeline-view.js";
@@ -43,6 +46,11 @@ function drawFrame() {
   document.body.dataset.connection = connection;
   render(byId("about"), fleet.name && about.filter(Boolean).join(" · "));
   render(byId("to-faults"), "Faults", count > 0 && h("span", { class: "count" }, count));
+  render(
+    byId("to-findings"),
+    "Findings",
+    findings.total > 0 && h("span", { class: "count" }, findings.total),
+  );
   render(byId("connection"), badge(CONNECTIONS[connection]));
   render(byId("notices"), [notice, ...fleet.problems].filter(Boolean).map(warning));
 }
@@ -59,6 +67,7 @@ function report(why) {
  */
 async function keepFresh(shown) {
   let loadedUnder = connections;
+  let isFirst = true;
   while (view === shown) {
     if (connection === "live" && !document.hidden) {
       const anew = loadedUnder !== connections;
@@ -66,6 +75,10 @@ async function keepFresh(shown) {
       const why = await shown.load?.(anew).catch(reason);
       if (view !== shown) return;
       shown.update([]);
+      if (isFirst && scrollY === 0) returnToPlace();
+      isFirst = false;
+      // The stream tells of a lost connection.
+      await Promise.allSettled([loadKinds(), loadFindingsIfCheap()]);
       report(why ? `Cannot load this view: ${why}.` : "");
     }
     await new Promise((later) => setTimeout(later, LOAD_MS));
@@ -74,15 +87,18 @@ async function keepFresh(shown) {
 
 function route() {
   // Names and IDs have no character that an address escapes.
-  const [, section, name] = location.hash.split("/");
+  const [, section, name] = location.hash.replace(/\?.*/, "").split("/");
   if (section === "nodes" && name) view = nodeView(name);
   else if (section === "faults") view = name ? faultView(name) : timelineView();
+  else if (section === "pods") view = podsView();
+  else if (section === "findings") view = findingsView();
   else view = fleetView();
-  byId("to-fleet").ariaCurrent = String(section !== "faults");
-  byId("to-faults").ariaCurrent = String(section === "faults");
+  const current = document.getElementById(`to-${section}`) ?? byId("to-fleet");
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = String(link === current);
   document.title = `${view.title} · fauxlet`;
   view.update([]);
   main.replaceChildren(view.element);
+  returnToPlace();
   keepFresh(view);
 }
 
@@ -96,14 +112,22 @@ function offerThemes() {
   });
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
+  // The link to a list leads back to what was chosen there.
+  const { hash } = new URL(oldURL);
+  const list = hash.match(/^(?:#\/)?(pods)?(?:\?|$)/);
+  if (list) byId(`to-${list[1] ?? "fleet"}`).setAttribute("href", hash || "#/");
+  document.querySelector("dialog")?.close();
   if (!view) return;
   route();
   main.focus({ preventScroll: true });
-  scrollTo(0, 0);
 });
 
+history.scrollRestoration = "manual";
+for (const type of ["scrollend", "pagehide"]) addEventListener(type, keepPlace);
+
 addEventListener("click", (event) => {
+  keepPlace();
   const { inject, heal } = within(event, "button")?.dataset ?? {};
   if (heal !== undefined) openHealForm(heal);
   if (inject)

@@ -2,61 +2,21 @@
 
 /** @import { Call, Entry, JournalPage, NodeDetail, NodeSummary, View } from "./types.js" */
 import { get } from "./api.js";
+import { devicesCard } from "./devices.js";
 import { h, render } from "./dom.js";
 import { zoneOf } from "./grid.js";
 import { badge, card, empty, facts, heading, table, warning } from "./layout.js";
 import { fleet } from "./live.js";
-import { faultList, injectButton, journal } from "./parts.js";
-import { NODE_STATES, stateOf, verdict } from "./states.js";
-import { byName, clock, counted, duration, number } from "./text.js";
+import { faultList, injectButton, journal, moreButton } from "./parts.js";
+import { podTable } from "./pods-view.js";
+import { clusterStatus, NODE_STATES, stateOf, verdict } from "./states.js";
+import { clock, counted, duration, number } from "./text.js";
 
-const KEPT_ENTRIES = 40;
+const LISTED_ENTRIES = 40;
+const PAGE = 5000;
+/** As many as the journal keeps. */
+const KEPT_ENTRIES = 20_000;
 const PLUGIN_TYPES = { DevicePlugin: "Device plugin", DRAPlugin: "DRA", CSIPlugin: "CSI" };
-
-/** @typedef {{source: string, id: string, isHealthy: boolean, holders: string[], how: string}} Device */
-
-/**
- * The devices of device plugins and of DRA drivers alike.
- * @param {NodeDetail} detail
- * @returns {Device[]}
- */
-function devicesOf({ devices, draDevices, claims }) {
-  const ofPlugins = devices.map(({ resource, id, healthy, pod, containers }) => ({
-    source: resource,
-    id,
-    isHealthy: healthy,
-    holders: pod ? [pod] : [],
-    how: pod ? `container ${containers.join(", ")}` : "",
-  }));
-  const ofDrivers = draDevices.map(({ driver, name, healthy }) => {
-    /** @type {(path: string) => boolean} */
-    const isThis = (path) => path.startsWith(`${driver}/`) && path.endsWith(`/${name}`);
-    const own = claims.filter((claim) => claim.devices.some(isThis));
-    const how = own.map((claim) => `claim ${claim.name}`).join(", ");
-    return { source: driver, id: name, isHealthy: healthy, holders: own.flatMap((claim) => claim.pods), how };
-  });
-  return [...ofPlugins, ...ofDrivers].sort((a, b) => byName(a.id, b.id));
-}
-
-/** @param {NodeDetail} detail */
-function devicesCard(detail) {
-  const devices = devicesOf(detail);
-  const groups = [...Map.groupBy(devices, (device) => device.source)].map(([source, own]) => {
-    const tiles = own.map(({ id, isHealthy, holders, how }) =>
-      h(
-        "li",
-        { class: isHealthy ? how && "held use" : "held bad" },
-        h("code", {}, id),
-        !isHealthy && verdict(false, "", "Unhealthy"),
-        how ? [h("b", {}, holders.join(", ")), h("small", {}, how)] : h("small", {}, "free"),
-      ),
-    );
-    return [h("h3", {}, source), h("ul", { class: "devices" }, tiles)];
-  });
-  if (devices.length === 0) return card("Devices", "", empty("No devices."));
-  const held = devices.filter((device) => device.how).length;
-  return card("Devices", `${held} of ${devices.length} in use`, groups);
-}
 
 /** @param {Call} call */
 function callItem(call) {
@@ -83,9 +43,16 @@ function callItem(call) {
   );
 }
 
-/** @param {NodeDetail} detail */
-function holdings(detail) {
-  const pods = detail.pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.phase, pod.ip ?? "–"]);
+/**
+ * @param {NodeSummary} node
+ * @param {NodeDetail} detail
+ */
+function holdings(node, detail) {
+  const whose =
+    node.kubeletRunning || !node.bootId
+      ? "the node's own view"
+      : "the node's own view when its kubelet stopped";
+  const resources = detail.resources.map((it) => [it.name, it.capacity, it.allocatable, it.requested]);
   const claims = detail.claims.map((claim) => [
     `${claim.namespace}/${claim.name}`,
     verdict(claim.prepared, "Prepared", "Not prepared"),
@@ -106,15 +73,24 @@ function holdings(detail) {
   ]);
   const callCount = Object.values(detail.callCounts).reduce((sum, count) => sum + count, 0);
   return [
-    devicesCard(detail),
+    card("Pods", `${number(detail.boundPods.length)} in the cluster`, podTable(detail.boundPods, "IP")),
+    devicesCard(detail, whose),
     h(
       "div",
       { class: "columns" },
-      card("Pods", number(pods.length), table(["Pod", "Phase", "IP"], pods, "No pods.")),
-      card("Plugins", "", table(["Plugin", "Type", "State", "Restarts"], plugins, "No plugins.")),
+      card(
+        "Resources",
+        "in the cluster",
+        table(["Resource", "Capacity", "Allocatable", "Requested"], resources, "It has no Node."),
+      ),
+      card(
+        "Plugins",
+        "the node's own view",
+        table(["Plugin", "Type", "State", "Restarts"], plugins, "No plugins."),
+      ),
     ),
-    claims.length > 0 && card("Claims", "", table(["Claim", "State", "Pods", "Devices"], claims, "")),
-    volumes.length > 0 && card("Volumes", "", table(["Volume", "Driver", "State", "Pods"], volumes, "")),
+    claims.length > 0 && card("Claims", whose, table(["Claim", "State", "Pods", "Devices"], claims, "")),
+    volumes.length > 0 && card("Volumes", whose, table(["Volume", "Driver", "State", "Pods"], volumes, "")),
     card(
       "gRPC calls",
       callCount > 0 && `the latest of ${counted(callCount, "call")}, newest first`,
@@ -127,7 +103,9 @@ function holdings(detail) {
 
 /** @param {NodeSummary} node */
 function summary(node) {
-  const faults = node.faults.flatMap((id) => fleet.faults[id] ?? []);
+  /** @type {(title: string, ids: number[]) => false | HTMLElement} */
+  const faults = (title, ids) =>
+    ids.length > 0 && card(title, "", faultList(ids.flatMap((id) => fleet.faults[id] ?? [])));
   return [
     heading(
       [node.name, badge(NODE_STATES[stateOf(node)])],
@@ -135,6 +113,8 @@ function summary(node) {
       injectButton("Reboot…", { kind: "reboot", nodes: node.name, for: "10s" }, "primary"),
     ),
     facts([
+      ["In the cluster", h("span", { id: "cluster-status" }, clusterStatus(node))],
+      ["Taints", h("span", { id: "taints" }, node.cluster.taints.join(", ") || "–")],
       ["Pool", node.adopted ? `${node.pool} (adopted)` : node.pool],
       ["Zone", zoneOf(node) || "–"],
       ["Power", node.power],
@@ -142,7 +122,8 @@ function summary(node) {
       ["Boot ID", h("code", {}, node.bootId || "–")],
     ]),
     node.problem && warning(node.problem),
-    faults.length > 0 && card("Faults", "", faultList(faults)),
+    faults("Faults", node.faults),
+    faults("Faults to come", node.upcoming),
   ];
 }
 
@@ -157,7 +138,12 @@ function labelsCard(node) {
  * @returns {View}
  */
 export function nodeView(name) {
-  const element = h("div", { class: "stack" });
+  const body = h("div", { class: "stack" });
+  let listed = LISTED_ENTRIES;
+  const older = moreButton("Show older entries", () => {
+    listed *= 4;
+    draw();
+  });
   /** @type {NodeDetail | undefined} */
   let detail;
   /** @type {Entry[]} */
@@ -166,17 +152,18 @@ export function nodeView(name) {
 
   function draw() {
     const node = fleet.nodes[name];
-    if (!node) return render(element, heading(name), empty("The fleet has no such node."));
+    if (!node) return render(body, heading(name), empty("The fleet has no such node."));
     const story =
       node.shard === fleet.shard
         ? h(
             "div",
             { class: "scroll" },
-            journal(entries.toReversed(), () => ""),
+            journal(entries.slice(-listed).reverse(), () => ""),
           )
         : empty(`Its journal is on shard ${node.shard}.`);
-    const rest = detail && [holdings(detail), card("Journal", "newest first", story), labelsCard(node)];
-    render(element, summary(node), rest);
+    const rest = detail && [holdings(node, detail), labelsCard(node), card("Journal", "newest first", story)];
+    render(body, summary(node), rest);
+    older.hidden = entries.length <= listed;
   }
 
   /** @param {boolean} anew */
@@ -186,11 +173,13 @@ export function nodeView(name) {
     if (!node) return;
     detail = await get(`v1/nodes/${word}`);
     if (node.shard !== fleet.shard) return;
-    /** @type {JournalPage} */
-    const page = await get(`v1/journal?node=${word}&after=${after}&limit=5000`);
-    entries = [...(after > 0 ? entries : []), ...page.items].slice(-KEPT_ENTRIES);
-    after = page.next;
+    for (let count = PAGE; count === PAGE; ) {
+      /** @type {JournalPage} */
+      const page = await get(`v1/journal?node=${word}&after=${after}&limit=${PAGE}`);
+      entries = [...(after > 0 ? entries : []), ...page.items].slice(-KEPT_ENTRIES);
+      [after, count] = [page.next, page.items.length];
+    }
   }
 
-  return { title: name, element, update: draw, load };
+  return { title: name, element: h("div", { class: "stack" }, body, older), update: draw, load };
 }

@@ -1,10 +1,11 @@
 // What several views are made of.
 
 /** @import { Child, Entry, FaultSummary } from "./types.js" */
+import { choose, chosen } from "./address.js";
 import { h } from "./dom.js";
-import { badge, empty } from "./layout.js";
+import { empty } from "./layout.js";
 import { fleet } from "./live.js";
-import { FAULT_STATES } from "./states.js";
+import { faultBadge } from "./states.js";
 import { clock, number } from "./text.js";
 
 /** @param {string} name */
@@ -52,10 +53,38 @@ export function healButton({ id, state }) {
   return (state === "pending" || state === "active") && h("button", attributes, "Heal…");
 }
 
+/**
+ * Its text is part of the address.
+ * @param {string} placeholder
+ * @param {string} label
+ */
+export function searchBox(placeholder, label) {
+  const keys = { "aria-label": label, "aria-keyshortcuts": "/" };
+  const box = h("input", {
+    id: "search",
+    type: "search",
+    placeholder,
+    value: chosen().get("q") ?? "",
+    ...keys,
+  });
+  box.addEventListener("input", () => choose("q", box.value));
+  return box;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} act
+ */
+export function moreButton(label, act) {
+  const button = h("button", { type: "button", class: "more", hidden: true }, label);
+  button.addEventListener("click", act);
+  return button;
+}
+
 /** @param {FaultSummary[]} faults */
 export function faultList(faults) {
   const items = faults.map((fault) => {
-    const parts = [faultLink(fault), badge(FAULT_STATES[fault.state]), targets(fault), healButton(fault)];
+    const parts = [faultLink(fault), faultBadge(fault), targets(fault), healButton(fault)];
     return h("li", { "data-key": fault.id }, parts);
   });
   return h("ul", { class: "fault-list" }, items);

@@ -34,6 +34,35 @@ export function stateOf(node) {
   return node.settled ? "ready" : "settling";
 }
 
+/** @type {Record<string, {label: string, test: (node: NodeSummary) => boolean}>} */
+export const CLUSTER_STATES = {
+  ready: { label: "Ready", test: (node) => node.cluster.status === "Ready" },
+  "not-ready": { label: "NotReady", test: (node) => node.cluster.status !== "Ready" },
+};
+
+/** @type {typeof CLUSTER_STATES} */
+export const MARKS = {
+  cordoned: { label: "Cordoned", test: (node) => node.cluster.cordoned },
+  tainted: { label: "Tainted", test: (node) => node.cluster.taints.length > 0 },
+  upcoming: { label: "Fault to come", test: (node) => node.upcoming.length > 0 },
+};
+
+/**
+ * kubectl's column.
+ * @param {NodeSummary} node
+ */
+export function clusterStatus({ cluster }) {
+  return cluster.status + (cluster.cordoned ? ",SchedulingDisabled" : "");
+}
+
+/**
+ * The API has the state of the node whose turn comes last.
+ * @param {FaultSummary} fault
+ */
+export function faultBadge(fault) {
+  return badge(FAULT_STATES[fault.state === "pending" && fault.firstActiveAt ? "active" : fault.state]);
+}
+
 /** @param {FaultSummary} fault */
 export function isUnderWay(fault) {
   return fault.state !== "recovered";

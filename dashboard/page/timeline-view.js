@@ -2,10 +2,10 @@
 
 /** @import { FaultSummary, View } from "./types.js" */
 import { h, render } from "./dom.js";
-import { badge, card, empty, heading } from "./layout.js";
+import { card, empty, heading } from "./layout.js";
 import { fleet } from "./live.js";
 import { faultLink, healButton, injectButton, targets } from "./parts.js";
-import { FAULT_STATES, faultsUnderWay, isUnderWay } from "./states.js";
+import { faultBadge, faultsUnderWay, isUnderWay } from "./states.js";
 import { clock, counted, duration } from "./text.js";
 
 /** How many of the faults that are over are shown. */
@@ -50,7 +50,7 @@ export function timeline(faults) {
     return h(
       "li",
       { "data-key": fault.id },
-      h("div", {}, faultLink(fault), badge(FAULT_STATES[fault.state]), h("small", {}, targets(fault))),
+      h("div", {}, faultLink(fault), faultBadge(fault), h("small", {}, targets(fault))),
       h(
         "div",
         {},

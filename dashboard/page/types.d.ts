@@ -19,26 +19,55 @@ export interface NodeSummary {
   shard?: string;
   adopted: boolean;
   faults: number[];
+  upcoming: number[];
+  cluster: { status: string; cordoned: boolean; taints: string[]; pods: number };
   power: "on" | "off" | "booting" | "shutting-down";
   kubeletRunning: boolean;
   ready: boolean;
   settled: boolean;
   bootId: string;
-  podCount: number;
   problem?: string;
   labels: Record<string, string>;
   deviceUse?: { total: number; used: number; unhealthy: number };
 }
 
 export interface NodeDetail {
-  pods: { namespace: string; name: string; phase: string; ip: string | null }[];
-  devices: { resource: string; id: string; healthy: boolean; pod: string | null; containers: string[] }[];
-  draDevices: { driver: string; name: string; healthy: boolean }[];
+  boundPods: PodRow[];
+  resources: Record<"name" | "capacity" | "allocatable" | "requested", string>[];
+  devices: {
+    resource: string;
+    id: string;
+    healthy: boolean;
+    removed: boolean;
+    pod: string | null;
+    containers: string[];
+  }[];
+  draDevices: { driver: string; name: string; healthy: boolean; awaitedBy: string[] }[];
   claims: { namespace: string; name: string; prepared: boolean; pods: string[]; devices: string[] }[];
   volumes: { name: string; driver: string; state: string; pods: string[]; problem: string | null }[];
   plugins: Plugin[];
   calls: Call[];
   callCounts: Record<string, number>;
+}
+
+export type PodRow = Record<
+  "namespace" | "name" | "node" | "ready" | "status" | "restarts" | "age" | "ip" | "reason" | "message",
+  string
+>;
+
+export interface PodPage {
+  items: PodRow[];
+  total: number;
+  next?: string;
+  problem: string | null;
+}
+
+export interface Findings {
+  items: { rule: string; says: string; message: string; objects: string[]; time: number }[];
+  total: number;
+  unjudged: string[];
+  isCurrent: boolean;
+  problem: string | null;
 }
 
 export interface Plugin {
@@ -85,7 +114,7 @@ export interface FaultSummary extends Times {
 
 export interface FaultDetail {
   nodes: string[];
-  seed?: number;
+  seed?: string;
   progress: ({ target: string; state: FaultState; error?: string } & Times)[];
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Creates the kind cluster NAME unless it exists, and prepares it for fake nodes.
+# Creates the kind cluster NAME unless it exists.
 set -eu
 name=${1:?usage: create.sh NAME}
 here=$(dirname "$0")
@@ -7,4 +7,3 @@ here=$(dirname "$0")
 clusters=$(kind get clusters)
 echo "$clusters" | grep -qxF "$name" ||
   kind create cluster --name "$name" --config "$here/../kind.yaml" --wait 5m
-"$here/prepare.sh" --context "kind-$name"

@@ -130,6 +130,36 @@ impl Browser {
         self.post("/actions", body).await.expect("pressing keys");
     }
 
+    /// Opens another window, which is used from now on.
+    pub async fn open_window(&self, url: &str) {
+        let window = self.post("/window/new", json!({"type": "window"})).await;
+        let chosen = self
+            .post(
+                "/window",
+                json!({"handle": window.expect("a window")["handle"]}),
+            )
+            .await;
+        chosen.expect("choosing a window");
+        self.open(url).await;
+    }
+
+    /// Runs the body of a function in the page, and gives what it returns or resolves to.
+    pub async fn run(&self, script: &str) -> Value {
+        let answer = self
+            .post("/execute/sync", json!({"script": script, "args": []}))
+            .await;
+        answer.expect("running a script")
+    }
+
+    /// Waits until an expression is true in the page.
+    pub async fn until(&self, expression: &str) {
+        eventually(expression, || async {
+            ensure!(self.run(&format!("return {expression}")).await == true);
+            Ok(())
+        })
+        .await;
+    }
+
     /// The text of each element that matches, now.
     pub async fn texts(&self, selector: &str) -> Vec<String> {
         let script = "return [...document.querySelectorAll(arguments[0])].map(it => it.innerText)";

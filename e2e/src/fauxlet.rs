@@ -73,6 +73,7 @@ pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(binary("fauxlet"));
     command.args(args).stdin(Stdio::null());
     command.env("KUBECONFIG", "/dev/null");
+    command.env("XDG_STATE_HOME", binary("fauxlet").with_file_name("state"));
     for name in ["FAUXLET_SERVER", "FAUXLET_TOKEN", "KUBERNETES_SERVICE_HOST"] {
         command.env_remove(name);
     }

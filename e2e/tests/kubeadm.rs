@@ -4,13 +4,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use fauxlet_e2e::real_kubelet::{Cluster, IMAGE, Kubeadm, NodeSettings, Side, isolate};
-use fauxlet_e2e::{
-    Fauxlet, Objects, Output, Signal, binary, eventually, pod, render_chart, repository_file,
-};
+use fauxlet_e2e::{Fauxlet, Objects, Output, Signal, binary, eventually, pod, render_chart};
 use serde_json::{Value, json};
 
 /// The name that a pool `real` would give its first node.
@@ -95,7 +93,7 @@ async fn prepare_as_kind(objects: &Objects, kubeconfig: &Path) {
         });
         objects.apply(daemons).await;
     }
-    let mut prepare = Command::new(repository_file("deploy/kind/prepare.sh"));
+    let mut prepare = fauxlet_e2e::command(&["prepare"]);
     prepare.arg("--kubeconfig").arg(kubeconfig);
     Output::of(prepare).await.success();
     let system = objects.namespace("kube-system").await;

@@ -68,14 +68,19 @@ impl Chaos {
         let object = field.object::<Self>()?;
         let chaos: Self = object.decode()?;
         if chaos.every.min < crate::SHORTEST_ROUND {
-            object.report("every", format!("must be at least {:?}", crate::SHORTEST_ROUND));
+            object.report(
+                "every",
+                format!("must be at least {:?}", crate::SHORTEST_ROUND),
+            );
         }
         object.one_of(&["for", "until"]).and(Some(chaos))
     }
 
     /// Every kind that can be healed or repaired.
     pub fn every_wish() -> impl Iterator<Item = Wish> {
-        let kinds = FaultKind::all().iter().filter(|it| !BEYOND_REPAIR.contains(&it.name));
+        let kinds = FaultKind::all()
+            .iter()
+            .filter(|it| !BEYOND_REPAIR.contains(&it.name));
         kinds.map(|kind| Wish::of(json!({"kind": kind.name}), 1))
     }
 
@@ -125,7 +130,13 @@ impl Wish {
     /// Draws one of `wishes` by their weights: a fault, and what repairs it if healing does not.
     /// It is empty if the drawn fields do not go together.
     pub fn draw_among(wishes: &[Self], rng: &mut fastrand::Rng, bounds: &Bounds) -> Vec<Fault> {
-        let mut lot = rng.u64(..wishes.iter().map(|it| u64::from(it.weight)).sum::<u64>().max(1));
+        let mut lot = rng.u64(
+            ..wishes
+                .iter()
+                .map(|it| u64::from(it.weight))
+                .sum::<u64>()
+                .max(1),
+        );
         let wish = wishes.iter().find(|it| {
             let rest = lot.checked_sub(it.weight.into());
             rest.map(|rest| lot = rest).is_none()
@@ -156,7 +167,10 @@ impl Wish {
         set("program", json!(rng.choice(bounds.programs)));
         set("seed", json!(rng.u32(..)));
         if !bounds.may_stop_api {
-            set("component", json!(rng.choice(["scheduler", "controllerManager"])));
+            set(
+                "component",
+                json!(rng.choice(["scheduler", "controllerManager"])),
+            );
         }
         if !CHOOSERS.iter().any(|it| self.fields.contains_key(*it)) {
             match rng.u8(..10) {

@@ -12,6 +12,20 @@ use crate::{Version, shapes, suggestion};
 /// The oldest minor version that is modelled. Older kubelets behave like it.
 const OLDEST: u32 = 27;
 
+impl Version {
+    /// What a node takes for its own version on a cluster of this one.
+    pub fn modelled(self) -> Self {
+        const NEWEST: u32 = 37;
+        match self.minor {
+            ..=NEWEST => self,
+            _ => Self {
+                minor: NEWEST,
+                patch: None,
+            },
+        }
+    }
+}
+
 /// When a quirk is on.
 #[derive(Clone, Copy, Debug)]
 enum When {
@@ -150,6 +164,40 @@ quirks! {
         "Even so, an extended resource that is 0 in allocatable is rejected, and device plugins are still asked for it.";
     DraExtendedZeroAdmitted "draExtendedZeroAdmitted" Bug((35, 0), (35, u32::MAX)), "PR 135725",
         "An extended resource that is 0 in allocatable is admitted whether or not a claim backs it.";
+    DraHealthV1 "draHealthV1" From(37), "PR 139477",
+        "DRA health is asked for as v1 if the driver lists that, and not at all if it lists neither version.";
+    DraHealthByRequest "draHealthByRequest" From(37), "",
+        "A container that names a request shows the health of only that request's devices.";
+    DeclaredFeatures "declaredFeatures" Gate("NodeDeclaredFeatures", 35, 36), "KEP-5328",
+        "A Node has `status.declaredFeatures`, and rejects a pod that needs another.";
+    DeclaresCpuResize "declaresCPUResize" Before(36), "KEP-5328",
+        "Those include `GuaranteedQoSPodCPUResize`, unless the CPU manager is static.";
+    ChecksHostUsers "checksHostUsers" From(36), "KEP-5607",
+        "`hostNetwork` with `hostUsers: false` needs a feature, which the node lacks.";
+    ChecksBindOptions "checksBindOptions" From(37), "",
+        "So does `bindMountOptions`.";
+    WebSockets "webSockets" Gate("ExtendWebSocketsToKubelet", 36, 36), "KEP-4006",
+        "The node declares this feature. It still refuses exec, attach and port-forward.";
+    RestartAllContainers "restartAllContainers" Gate("RestartAllContainersOnContainerExits", 35, 36), "KEP-5532",
+        "A container's exit may start its whole pod anew.";
+    PodLevelResize "podLevelResize" Gate("InPlacePodLevelResourcesVerticalScaling", 35, 36), "KEP-5419",
+        "Pods have `status.resources` and `status.allocatedResources`.";
+    InitContainerResize "initContainerResize" Gate("InPlacePodVerticalScalingInitContainers", 36, 36), "KEP-1287",
+        "An init container is resized while it runs.";
+    ResizeStartedEvent "resizeStartedEvent" From(35), "PR 134825",
+        "A resize that is granted posts ResizeStarted, and each resize event has the pod's generation.";
+    ResizeDeferredReason "resizeDeferredReason" From(37), "",
+        "ResizeDeferred names what is short, as `OutOfcpu`.";
+    SandboxShowsAtOnce "sandboxShowsAtOnce" From(36), "PR 134660",
+        "PodReadyToStartContainers turns True before any pull.";
+    PulledAccessible "pulledAccessible" Gate("KubeletEnsureSecretPulledImages", 33, 35), "KEP-2535",
+        "The Pulled event of an image that is there adds that the pod can access it.";
+    NodeEventVersion "nodeEventVersion" From(35), "PR 134545",
+        "Events name their Node with its `apiVersion`.";
+    NodeEventUid "nodeEventUID" From(37), "PR 139921",
+        "They have its real UID, once it is registered.";
+    TcpSysctls "tcpSysctls" From(37), "PR 138389",
+        "`net.ipv4.tcp_slow_start_after_idle` and `net.ipv4.tcp_notsent_lowat` are safe sysctls.";
     RemovedCeph "removedCeph" From(31), "",
         "No plugin mounts `cephfs` and `rbd` volumes.";
     ShutdownAwaitsUnmount "shutdownAwaitsUnmount" From(32), "PR 125070",
@@ -287,6 +335,8 @@ mod tests {
         assert!(!select(Some("1.28.5"), &[], &[]).has(bug));
         assert!(!select(Some("1.28"), &[], &[]).has(bug));
         assert!(!select(Some("1.28.4"), &[], &[(bug, false)]).has(bug));
+        let modelled = |text: &str| text.parse::<Version>().unwrap().modelled().to_string();
+        assert_eq!(["1.37.2", "1.40.1"].map(modelled), ["1.37.2", "1.37"]);
         let gate = [("SidecarContainers", true)];
         assert!(!select(None, &[], &[]).has(Quirk::Sidecars));
         assert!(select(None, &gate, &[]).has(Quirk::Sidecars));

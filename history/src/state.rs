@@ -235,7 +235,9 @@ impl State {
                 self.nodes.take_run(now, &run);
                 return Vec::from_iter(run.exit_code.is_none().then_some(Change::Start(run)));
             }
-            What::Step(step) if !["wait", "hold", "sleep", "chaos", "recover"].contains(&step.verb.as_str()) => {
+            What::Step(step)
+                if !["wait", "hold", "sleep", "chaos", "recover"].contains(&step.verb.as_str()) =>
+            {
                 self.has_program |= step.verb == "start";
                 (self.last_input, self.is_in_step) = (now, !step.is_done);
             }

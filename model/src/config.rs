@@ -1,6 +1,5 @@
 //! What a node is given when it is made.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use fauxlet_formats::{BehaviorRule, Identity, Pool, Quirks, Version};
@@ -31,8 +30,8 @@ pub struct Config {
     pub provider_prefix: Option<&'static str>,
     /// Whether the Node has an InternalIP.
     pub internal_ip: bool,
-    /// Where it sends the callers of its API, if not to its own address. Nodes share it.
-    pub endpoint: Option<Arc<SocketAddr>>,
+    /// The host and the port to which it sends the callers of its API, if not to its own address. Nodes share it.
+    pub endpoint: Option<Arc<(String, u16)>>,
     pub origin: Origin,
     /// How many machines have had this name before.
     pub generation: u32,

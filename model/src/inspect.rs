@@ -1,9 +1,10 @@
 //! What the host may ask of a model.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::world::World;
-use super::{ClaimReport, DeviceReport, DeviceUse, Holdings, Model, PodReport};
+use super::{ClaimReport, DeviceReport, DeviceUse, Holdings, Model, PodReport, Warning};
 use crate::api::{Pod, Uid};
 use crate::kubelet::Kubelet;
 use crate::kubelet::claims::Entry;
@@ -71,16 +72,25 @@ impl Model {
     }
 
     pub fn pod_count(&self) -> usize {
-        self.kubelet
-            .as_ref()
-            .map_or(0, |kubelet| kubelet.active().count())
+        let sandboxes = self.world.machine.pods.values();
+        match &self.kubelet {
+            Some(kubelet) => kubelet.active().count(),
+            None => sandboxes
+                .filter(|it| it.running(self.world.now).next().is_some())
+                .count(),
+        }
+    }
+
+    /// The latest about each pod that has not got on since.
+    pub fn warnings(&self) -> Arc<BTreeMap<Uid, Warning>> {
+        self.world.warnings.clone()
     }
 
     /// A kubelet does not know how many DRA devices there are, so `total` leaves them out.
     pub fn device_use(&self) -> DeviceUse {
         let mut counts = DeviceUse::default();
         let Some(kubelet) = &self.kubelet else {
-            return counts;
+            return self.bequest.as_ref().map_or(counts, |it| it.1);
         };
         let (devices, claims) = (&kubelet.managers.devices, &kubelet.managers.claims);
         for (.., is_healthy) in devices.all() {
@@ -98,10 +108,14 @@ impl Model {
         counts
     }
 
-    /// Empty while no kubelet runs.
+    /// With no kubelet, they are what the last one held since the boot.
     pub fn holdings(&self) -> Holdings {
         let Some(kubelet) = &self.kubelet else {
-            return Holdings::default();
+            return self
+                .bequest
+                .as_ref()
+                .map(|it| it.0.clone())
+                .unwrap_or_default();
         };
         let mut pods: Vec<PodReport> = kubelet
             .listed()
@@ -177,6 +191,7 @@ impl Kubelet {
             resource: resource.to_owned(),
             id: id.clone(),
             healthy,
+            removed: false,
             pod: None,
             containers: Vec::new(),
         };
@@ -196,7 +211,14 @@ impl Kubelet {
                         && row.pod.as_ref().is_none_or(|own| *own == pod)
                 };
                 let index = reports.iter().position(is_row).unwrap_or_else(|| {
-                    reports.push(report(&grant.resource, id, false));
+                    let listed = devices
+                        .all()
+                        .find(|it| (it.0, &it.1.id) == (&*grant.resource, id));
+                    let healthy = listed.is_some_and(|it| it.2);
+                    reports.push(DeviceReport {
+                        removed: listed.is_none(),
+                        ..report(&grant.resource, id, healthy)
+                    });
                     reports.len() - 1
                 });
                 reports[index].pod = Some(pod.clone());

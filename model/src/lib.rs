@@ -26,6 +26,7 @@ mod machine;
 mod mount;
 mod plugin_io;
 mod pod_resources;
+mod pod_row;
 mod power;
 mod report;
 mod resources;
@@ -52,8 +53,10 @@ pub use kubelet::node::{NO_LOAD_BALANCER_LABEL, provider_id, taints};
 pub use logs::{Log, LogName, NoLog, WhichRun};
 pub use mount::Mount;
 pub use plugin_io::*;
+pub use pod_row::{PodRow, Warning};
 pub use power::{Demands, KubeletStep, Life, Power};
 pub use report::*;
+pub use resources::requests as pod_requests;
 pub use runs::RunNews;
 pub use usage::{ContainerUsage, Usage};
 
@@ -109,6 +112,8 @@ pub struct Model {
     world: World,
     kubelet: Option<Box<Kubelet>>,
     lasting_strikes: Vec<Strike>,
+    /// What the last kubelet held, while the machine runs on without one.
+    bequest: Option<Box<(Holdings, DeviceUse)>>,
 }
 
 impl Model {
@@ -117,10 +122,20 @@ impl Model {
             world: World::new(config),
             kubelet: None,
             lasting_strikes: Vec::new(),
+            bequest: None,
         }
     }
 
     pub fn handle(&mut self, now: Time, input: Input) {
+        match input {
+            Input::StopKubelet => {
+                self.bequest = Some(Box::new((self.holdings(), self.device_use())))
+            }
+            Input::StartKubelet | Input::CutPower => {
+                (self.bequest, self.world.warnings) = Default::default()
+            }
+            _ => {}
+        }
         let world = &mut self.world;
         world.now = now;
         let moved = world.machine.advance(now);

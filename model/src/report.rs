@@ -46,6 +46,8 @@ pub struct DeviceReport {
     pub resource: String,
     pub id: String,
     pub healthy: bool,
+    /// Whether its plugin no longer lists it, though a pod holds it.
+    pub removed: bool,
     /// The pod that holds it, as `namespace/name`.
     pub pod: Option<String>,
     /// The containers of that pod which were given it.

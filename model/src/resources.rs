@@ -34,7 +34,8 @@ pub(crate) fn is_sidecar(init: &Container, quirks: Quirks) -> bool {
     quirks.has(Quirk::Sidecars) && init.restart_policy == Some(crate::api::RestartPolicy::Always)
 }
 
-pub(crate) fn requests(pod: &Pod, quirks: Quirks) -> Resources {
+/// What a pod asks of its node.
+pub fn requests(pod: &Pod, quirks: Quirks) -> Resources {
     requests_where(pod, quirks, |_, _| true)
 }
 
@@ -46,8 +47,52 @@ pub(crate) fn requests_where(
     quirks: Quirks,
     counts: impl Fn(&Container, &str) -> bool,
 ) -> Resources {
+    let mut all = total(pod, quirks, |it| &it.requests, counts);
+    for (name, &amount) in &pod.spec.overhead {
+        *all.entry(name.clone()).or_default() += amount;
+    }
+    all
+}
+
+/// A pod's `status.resources`: what it asks for, or what its cgroup has while it runs.
+pub(crate) fn size(pod: &Pod, quirks: Quirks, is_running: bool) -> Requirements {
+    let mut size = Requirements {
+        requests: requests(pod, quirks),
+        limits: total(pod, quirks, |it| &it.limits, |_, _| true),
+        claims: Box::default(),
+    };
+    for (name, &amount) in &pod.spec.overhead {
+        size.limits
+            .get_mut(name)
+            .into_iter()
+            .for_each(|it| *it += amount);
+    }
+    if is_running {
+        let (own, is_held) = (&pod.spec.resources, |name: &str| {
+            [CPU, MEMORY].contains(&name)
+        });
+        size.requests
+            .retain(|name, _| is_held(name) || own.requests.contains_key(name));
+        // One container with no limit leaves the cgroup with none.
+        let bounds_all = |name: &str| {
+            pod.init_and_ordinary()
+                .all(|it| it.resources.limits.contains_key(name))
+        };
+        size.limits
+            .retain(|name, _| is_held(name) && bounds_all(name) || own.limits.contains_key(name));
+    }
+    size
+}
+
+/// The most that the containers take of their requests or their limits at one time.
+fn total(
+    pod: &Pod,
+    quirks: Quirks,
+    side: fn(&Requirements) -> &Resources,
+    counts: impl Fn(&Container, &str) -> bool,
+) -> Resources {
     let add = |sum: &mut Resources, container: &Container| {
-        for (name, &amount) in &container.resources.requests {
+        for (name, &amount) in side(&container.resources) {
             if counts(container, name) {
                 *sum.entry(name.clone()).or_default() += amount;
             }
@@ -73,10 +118,7 @@ pub(crate) fn requests_where(
         *total = peak.max(*total);
     }
     if quirks.has(Quirk::PodLevelResources) {
-        running.extend(pod.spec.resources.requests.clone());
-    }
-    for (name, &amount) in &pod.spec.overhead {
-        *running.entry(name.clone()).or_default() += amount;
+        running.extend(side(&pod.spec.resources).clone());
     }
     running
 }

@@ -1,6 +1,7 @@
 //! Everything around a kubelet that outlives it, and its way of acting on the world.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_formats::{Checkpoint, Events, MAX_DURATION, Quirk};
@@ -19,6 +20,10 @@ pub(crate) struct World {
     pub faults: Faults,
     /// The pressures that the kubelet has measured, each with the time until which it reports it.
     pub shortages: BTreeMap<&'static str, Time>,
+    /// That of the Node which a kubelet has last registered.
+    pub node_uid: Option<crate::api::Uid>,
+    /// The latest about each pod, until the pod gets on.
+    pub warnings: Arc<BTreeMap<crate::api::Uid, crate::Warning>>,
     pub effects: Vec<Effect>,
     last_id: u64,
 }
@@ -49,6 +54,8 @@ impl World {
             machine: Machine::default(),
             faults: Faults::default(),
             shortages: BTreeMap::new(),
+            node_uid: None,
+            warnings: Arc::default(),
             effects: Vec::new(),
             last_id: 0,
         }
@@ -133,6 +140,12 @@ impl World {
         self.event(Some((pod, None)), severity, reason, message);
     }
 
+    pub fn forget_warning(&mut self, pod: &str) {
+        if self.warnings.contains_key(pod) {
+            Arc::make_mut(&mut self.warnings).remove(pod);
+        }
+    }
+
     /// Posts an event about the node, a pod, or one container of a pod.
     pub fn event(
         &mut self,
@@ -142,11 +155,28 @@ impl World {
         message: String,
     ) {
         let warning = severity == Severity::Warning;
+        match about {
+            Some((pod, _)) if warning => {
+                _ = Arc::make_mut(&mut self.warnings).insert(
+                    pod.metadata.uid.clone(),
+                    (reason.to_owned(), message.clone()),
+                )
+            }
+            Some((pod, _)) if reason != "Killing" => self.forget_warning(&pod.metadata.uid),
+            _ => {}
+        }
         match self.config.pool.kubelet.events {
             Events::None => {}
             Events::Warnings if !warning => {}
             _ => self.request(Request::Event(Event {
                 pod: about.map(|(pod, _)| pod.into()),
+                node_uid: (about.is_none() && self.has(Quirk::NodeEventVersion)).then(|| {
+                    let real = self
+                        .node_uid
+                        .clone()
+                        .filter(|_| self.has(Quirk::NodeEventUid));
+                    real.unwrap_or_else(|| self.config.name.as_str().into())
+                }),
                 field_path: about.and_then(|(pod, container)| pod.field_path(container?)),
                 warning,
                 reason: reason.to_owned(),

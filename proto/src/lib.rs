@@ -139,6 +139,22 @@ pub mod dra {
         /// How a driver lists this API among its supported versions.
         pub const VERSION: &str = "v1alpha1.DRAResourceHealth";
     }
+
+    /// The same in v1, for kubelets from 1.37 on. The messages are those of [`health`].
+    pub mod health_v1 {
+        #[cfg(feature = "grpc")]
+        use super::health as v1alpha1;
+
+        #[cfg(feature = "grpc")]
+        mod generated {
+            include!(concat!(env!("OUT_DIR"), "/dra_health/v1.rs"));
+        }
+        #[cfg(feature = "grpc")]
+        pub use generated::*;
+
+        /// How a driver lists this API among its supported versions.
+        pub const VERSION: &str = "v1.DRAResourceHealth";
+    }
 }
 
 /// The API that tells monitoring agents which container holds which device.

@@ -74,20 +74,30 @@ impl Prey for Remote {
 
     async fn inject(&self, fault: Fault) -> Result<Result<u64, String>, CommandError> {
         let body = json!(fault);
-        let view: Value = match self.client.call(Method::POST, "/v1/faults", Some(&body)).await {
+        let view: Value = match self
+            .client
+            .call(Method::POST, "/v1/faults", Some(&body))
+            .await
+        {
             Err(CommandError::Input(why)) => return Ok(Err(why)),
             answer => answer?,
         };
         let id = view["id"].as_u64().unwrap_or_default();
         self.faults.borrow_mut().push(id);
         // A reader that has gone must not leave the fleet broken.
-        let _ = print(format!("{}  {body}", summary(&view).trim_end_matches(": pending")));
+        let _ = print(format!(
+            "{}  {body}",
+            summary(&view).trim_end_matches(": pending")
+        ));
         Ok(Ok(id))
     }
 
     async fn heal(&self, id: u64) -> Result<(), CommandError> {
         let path = format!("/v1/faults/{id}");
-        self.client.call(Method::DELETE, &path, None).await.map(drop)
+        self.client
+            .call(Method::DELETE, &path, None)
+            .await
+            .map(drop)
     }
 
     fn nothing_fits(&self, message: String) -> CommandError {

@@ -10,7 +10,7 @@ use reqwest::Response;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::{CommandError, DEFAULT_ADDRESS};
+use super::{CommandError, DEFAULT_ADDRESS, registry};
 use crate::fleet::{URL_FILE, is_in_use};
 use crate::history::{ReadError, Reader};
 use crate::http::Token;
@@ -64,12 +64,21 @@ pub struct ServerArgs {
     server: Option<String>,
     /// The folder of the fleet, in place of --server
     #[arg(long, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
+    dir: Option<PathBuf>,
+    /// The name of a fleet that `fauxlet list` shows, in place of either
+    #[arg(id = "fleet", long = "name", value_name = "NAME", conflicts_with_all = ["server", "dir"])]
+    name: Option<String>,
     #[command(flatten)]
     token: TokenArgs,
 }
 
 impl ServerArgs {
+    /// The fleet's folder, if a flag tells it.
+    pub fn dir(&self) -> Result<Option<PathBuf>, CommandError> {
+        let named = self.name.as_deref().map(registry::find).transpose()?;
+        Ok(named.map(|it| it.dir).or(self.dir.clone()))
+    }
+
     /// The history of `--dir`, if no fleet runs there.
     pub fn history(&self) -> Result<Option<Reader>, CommandError> {
         let runs = |dir: &Path| is_in_use(dir).unwrap_or(true);
@@ -81,7 +90,7 @@ impl ServerArgs {
     }
 
     pub fn client(&self) -> Result<Client, CommandError> {
-        let url = match (&self.server, &self.dir) {
+        let url = match (&self.server, &self.dir()?) {
             (Some(url), _) => url.clone(),
             (None, Some(dir)) => url_in(dir)?,
             (None, None) => variable("FAUXLET_SERVER").unwrap_or(DEFAULT_ADDRESS.to_owned()),
@@ -182,7 +191,7 @@ impl Client {
             Ok(answer) => Err(self.refusal(answer.status(), &self.read(answer).await?)),
             Err(error) if error.is_connect() => Err(CommandError::Environment(format!(
                 "no fleet answers at http://{address}: {}\n\
-                 Start one with `fauxlet up`, or say where it is with --server or --dir.",
+                 Start one with `fauxlet up`, or say where it is with --name, --server or --dir.",
                 explain(error)
             ))),
             Err(error) => Err(self.lost(explain(error))),

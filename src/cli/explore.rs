@@ -30,7 +30,12 @@ pub struct ExploreArgs {
     /// A scenario [default: built-in workloads]
     file: Option<PathBuf>,
     /// The case to explore [default: the first with no failsAt]
-    #[arg(long, value_name = "NAME", requires = "file", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "file",
+        allow_hyphen_values = true
+    )]
     case: Option<String>,
     /// How long to search. What has been found by then is still shrunk
     #[arg(long = "for", value_name = "DURATION", default_value = "10m", value_parser = parse_duration)]
@@ -62,19 +67,28 @@ impl ExploreArgs {
     pub async fn run(self) -> Result<(), CommandError> {
         let scenario = self.file.as_deref().map(Scenario::load).transpose()?;
         let case = scenario.as_ref().map(|it| self.choose(it)).transpose()?;
-        let (seed, interrupt) = (self.seed.unwrap_or_else(|| fastrand::u32(..).into()), CancellationToken::new());
+        let (seed, interrupt) = (
+            self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+            CancellationToken::new(),
+        );
         write_junit(self.junit.as_deref(), &[], seed).map_err(CommandError::Input)?;
         std::fs::create_dir_all(&self.out).map_err(|error| {
-            CommandError::Input(format!("--out: cannot make {}: {error}", self.out.display()))
+            CommandError::Input(format!(
+                "--out: cannot make {}: {error}",
+                self.out.display()
+            ))
         })?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = self.jobs.map_or(cores * TRIALS_PER_CORE, |it| it.get().into());
+        let jobs = self
+            .jobs
+            .map_or(cores * TRIALS_PER_CORE, |it| it.get().into());
         let search = Search::new(Options {
             scenario: scenario.as_ref().zip(case),
             settings: Settings {
                 kubernetes: self.kubernetes,
                 bin_dir: self.bin_dir.clone(),
                 kubeconfig: None,
+                context: None,
                 seed,
                 keep: false,
                 history_size: HISTORY_BYTES,
@@ -87,7 +101,10 @@ impl ExploreArgs {
             ignored: self.ignore.clone(),
         });
         let search = search.await.map_err(refusal)?;
-        say(&format!("exploring for {} with seed {seed}, {jobs} trials at a time", format_duration(self.lasts)));
+        say(&format!(
+            "exploring for {} with seed {seed}, {jobs} trials at a time",
+            format_duration(self.lasts)
+        ));
         let tell = |it: &Found| say(&format!("FOUND after {}: {}", clock(it.after), it.message));
         let progress = async {
             loop {
@@ -102,34 +119,55 @@ impl ExploreArgs {
             () = progress => Ok(()),
         };
         let findings = search.findings();
-        findings.iter().for_each(|it| say(&format!("\n{}", summary(it))));
-        say(&format!("\n{}", describe(search.progress(), findings.len())));
+        findings
+            .iter()
+            .for_each(|it| say(&format!("\n{}", summary(it))));
+        say(&format!(
+            "\n{}",
+            describe(search.progress(), findings.len())
+        ));
         let outcomes = self.outcomes(&findings, search.progress(), &ended);
         write_junit(self.junit.as_deref(), &outcomes, seed).map_err(CommandError::Environment)?;
         match ended {
             Err(failure) if failure.cause != Cause::Interrupted => Err(refusal(failure)),
             _ if !findings.is_empty() => Err(CommandError::Reported(exit_code(Cause::Check))),
-            _ if interrupt.is_cancelled() => Err(CommandError::Reported(exit_code(Cause::Interrupted))),
+            _ if interrupt.is_cancelled() => {
+                Err(CommandError::Reported(exit_code(Cause::Interrupted)))
+            }
             _ => Ok(()),
         }
     }
 
     fn choose<'s>(&self, scenario: &'s Scenario) -> Result<&'s Case, CommandError> {
         if !scenario.missing.is_empty() {
-            return Err(CommandError::Input(format!("the environment lacks {}", scenario.missing.join(" and "))));
+            return Err(CommandError::Input(format!(
+                "the environment lacks {}",
+                scenario.missing.join(" and ")
+            )));
         }
         let mut cases = scenario.cases.iter();
         let Some(name) = &self.case else {
-            return Ok(cases.find(|it| it.fails_at.is_none()).unwrap_or(&scenario.cases[0]));
+            return Ok(cases
+                .find(|it| it.fails_at.is_none())
+                .unwrap_or(&scenario.cases[0]));
         };
         let names = Vec::from_iter(cases.clone().filter_map(|it| it.name.as_deref()));
         cases.find(|it| it.name == self.case).ok_or_else(|| {
-            CommandError::Input(format!("--case: no case has the name {}; {}", quoted(name), suggestion(name, &names)))
+            CommandError::Input(format!(
+                "--case: no case has the name {}; {}",
+                quoted(name),
+                suggestion(name, &names)
+            ))
         })
     }
 
     /// One for the search, and one for each finding.
-    fn outcomes(&self, findings: &[Found], progress: Progress, ended: &Result<(), Failure>) -> Vec<Outcome> {
+    fn outcomes(
+        &self,
+        findings: &[Found],
+        progress: Progress,
+        ended: &Result<(), Failure>,
+    ) -> Vec<Outcome> {
         let outcome = |title: &str, verdict, note, took| Outcome {
             file: self.file.clone().unwrap_or("built-in workloads".into()),
             title: title.to_owned(),
@@ -138,10 +176,27 @@ impl ExploreArgs {
             took,
             kept: None,
         };
-        let verdict = ended.clone().map_or_else(Verdict::Failed, |()| Verdict::Passed);
-        let search = outcome("the search", verdict, describe(progress, findings.len()), progress.elapsed);
-        let failed = |it: &Found| outcome(&it.key, Verdict::Failed(Cause::Check.because(&it.message)), summary(it), Duration::ZERO);
-        [search].into_iter().chain(findings.iter().map(failed)).collect()
+        let verdict = ended
+            .clone()
+            .map_or_else(Verdict::Failed, |()| Verdict::Passed);
+        let search = outcome(
+            "the search",
+            verdict,
+            describe(progress, findings.len()),
+            progress.elapsed,
+        );
+        let failed = |it: &Found| {
+            outcome(
+                &it.key,
+                Verdict::Failed(Cause::Check.because(&it.message)),
+                summary(it),
+                Duration::ZERO,
+            )
+        };
+        [search]
+            .into_iter()
+            .chain(findings.iter().map(failed))
+            .collect()
     }
 }
 
@@ -158,9 +213,16 @@ fn clock(time: Duration) -> String {
 
 fn summary(found: &Found) -> String {
     let title = found.message.lines().next().unwrap_or_default();
-    let (faults, file) = (counted(found.faults, "fault"), shell_word(&found.file.to_string_lossy()));
+    let (faults, file) = (
+        counted(found.faults, "fault"),
+        shell_word(&found.file.to_string_lossy()),
+    );
     let page = found.file.with_extension("html");
-    format!("{title}\n  with {faults}, it {}\n  fauxlet test {file}\n  its report is {}", found.rate(), page.display())
+    format!(
+        "{title}\n  with {faults}, it {}\n  fauxlet test {file}\n  its report is {}",
+        found.rate(),
+        page.display()
+    )
 }
 
 fn counted(count: usize, noun: &str) -> String {
@@ -168,9 +230,27 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 fn describe(progress: Progress, findings: usize) -> String {
-    let Progress { elapsed, trials, void, states, pursued, dismissed } = progress;
-    let others = [(pursued, "being replayed"), (dismissed, "not confirmed"), (void, "trials void")];
-    let others = others.iter().filter(|it| it.0 > 0).map(|(count, what)| format!(", {count} {what}"));
+    let Progress {
+        elapsed,
+        trials,
+        void,
+        states,
+        pursued,
+        dismissed,
+    } = progress;
+    let others = [
+        (pursued, "being replayed"),
+        (dismissed, "not confirmed"),
+        (void, "trials void"),
+    ];
+    let others = others
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, what)| format!(", {count} {what}"));
     let (trials, findings) = (counted(trials, "trial"), counted(findings, "finding"));
-    format!("{}: {trials}, {states} states, {findings}{}", clock(elapsed), String::from_iter(others))
+    format!(
+        "{}: {trials}, {states} states, {findings}{}",
+        clock(elapsed),
+        String::from_iter(others)
+    )
 }

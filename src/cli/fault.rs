@@ -75,9 +75,7 @@ impl FaultArgs {
         if let Some(goal) = self.options.wait {
             let goal = match goal {
                 Some(Goal::Recovered) => FaultState::Recovered,
-                None if fault.ends_by_itself() => {
-                    FaultState::Recovered
-                }
+                None if fault.ends_by_itself() => FaultState::Recovered,
                 None | Some(Goal::Active) => FaultState::Active,
             };
             view = self

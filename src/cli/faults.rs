@@ -146,7 +146,15 @@ fn targets(fault: &Value) -> String {
 
 fn list(faults: &[Value]) -> String {
     let row = |fault: &Value| {
-        let [id, kind, state] = ["id", "kind", "state"].map(|field| cell(&fault[field]));
+        let [id, kind, mut state] = ["id", "kind", "state"].map(|field| cell(&fault[field]));
+        // The API has the state of the node whose turn comes last.
+        if state == "pending"
+            && items(&fault["progress"])
+                .iter()
+                .any(|it| it["state"] != "pending")
+        {
+            state = "active".to_owned();
+        }
         vec![
             id,
             kind,

@@ -8,6 +8,7 @@ use fauxlet_history::{Judge, RULES};
 use serde_json::json;
 
 use super::CommandError;
+use super::fleets::Choice;
 use super::output::{Format, print, print_json, remark};
 use crate::history::{ReadError, Reader, clock, describe, describe_unjudged};
 use crate::report;
@@ -42,7 +43,10 @@ Examples:
   fauxlet check ./cluster -o json")]
 pub struct CheckArgs {
     /// A fleet's folder, or one that a case has kept
-    dir: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present_any = ["dir", "name"], conflicts_with_all = ["dir", "name"])]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    fleet: Choice,
     /// How to print
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
     output: Format,
@@ -50,7 +54,10 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     pub fn run(self) -> Result<(), CommandError> {
-        let (mut reader, mut judge) = (Reader::open(&self.dir)?, Judge::new(RULES.clone()));
+        let (mut reader, mut judge) = (
+            Reader::open(&self.folder.map_or_else(|| self.fleet.dir(), Ok)?)?,
+            Judge::new(RULES.clone()),
+        );
         reader.by_ref().for_each(|record| _ = judge.take(record));
         judge.look_over();
         let (findings, unjudged) = (&judge.findings, judge.unjudged());
@@ -99,15 +106,20 @@ Examples:
   fauxlet report ./cluster -o figures.json")]
 pub struct ReportArgs {
     /// Folders of fleets, or that cases have kept
-    #[arg(required = true, value_name = "DIR")]
+    #[arg(value_name = "DIR", required_unless_present_any = ["dir", "name"], conflicts_with_all = ["dir", "name"])]
     dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    fleet: Choice,
     /// The file to write: FILE.html for a page, or FILE.json for the figures
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 }
 
 impl ReportArgs {
-    pub fn run(self) -> Result<(), CommandError> {
+    pub fn run(mut self) -> Result<(), CommandError> {
+        if self.dirs.is_empty() {
+            self.dirs.push(self.fleet.dir()?);
+        }
         let damage = report::write(&self.dirs, &self.output)
             .map_err(|error| CommandError::Input(error.to_string()))?;
         damage

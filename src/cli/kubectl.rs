@@ -16,7 +16,7 @@ use crate::fleet::{KUBECONFIG_FILE, KUBECTL_FILE};
 #[command(after_help = "\
 Examples:
   fauxlet kubectl get nodes
-  fauxlet kubectl --dir ./cluster apply -f pod.yaml      fauxlet's own flags come first")]
+  fauxlet kubectl --name ci apply -f pod.yaml      a later --name is kubectl's")]
 pub struct KubectlArgs {
     /// Arguments for kubectl
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -28,8 +28,8 @@ pub struct KubectlArgs {
 impl KubectlArgs {
     /// Becomes kubectl, and so returns only if that fails.
     pub async fn run(self) -> Result<(), CommandError> {
-        let dir = match &self.server.dir {
-            Some(dir) => dir.clone(),
+        let dir = match self.server.dir()? {
+            Some(dir) => dir,
             None => {
                 let fleet = self.server.client()?.get("/v1/fleet").await?;
                 own_folder(Path::new(fleet["dir"].as_str().unwrap_or_default()))?

@@ -1,11 +1,14 @@
 //! The command line: arguments, printing and exit codes.
 
+mod arguments;
 mod chaos;
 mod clean;
 mod client;
+mod detach;
 mod explore;
 mod fault;
 mod faults;
+mod fleets;
 mod generate;
 mod history;
 mod journal;
@@ -13,7 +16,9 @@ mod kubectl;
 mod nodes;
 mod output;
 mod pool;
+mod prepare;
 mod progress;
+mod registry;
 mod runtime;
 mod serve;
 mod signals;
@@ -58,6 +63,14 @@ enum Command {
     Up(serve::UpArgs),
     /// Start a fleet on an existing cluster, such as kind
     Run(serve::RunArgs),
+    /// List the fleets of this machine
+    List(fleets::ListArgs),
+    /// Stop a fleet, or clear away a dead one
+    Down(fleets::DownArgs),
+    /// Print the kubeconfig of the cluster of `fauxlet up`
+    Kubeconfig(fleets::KubeconfigArgs),
+    /// Keep a kind cluster's daemons off fake nodes, and give them room
+    Prepare(prepare::PrepareArgs),
     /// Run scenario files
     Test(test::TestArgs),
     /// Search for faults under which a scenario, or Kubernetes itself, goes wrong
@@ -83,7 +96,7 @@ enum Command {
     Report(history::ReportArgs),
     /// Run the matching kubectl on the cluster of `fauxlet up`
     Kubectl(kubectl::KubectlArgs),
-    /// Check a file, and print it as JSON with its defaults filled in
+    /// Check fleet and scenario files with no cluster
     Validate(validate::ValidateArgs),
     /// Remove what a killed fleet left in a cluster
     Clean(clean::CleanArgs),
@@ -100,6 +113,10 @@ impl Command {
         match self {
             Self::Up(args) => args.run().await,
             Self::Run(args) => args.run().await,
+            Self::List(args) => args.run(),
+            Self::Down(args) => args.run().await,
+            Self::Kubeconfig(args) => args.run(),
+            Self::Prepare(args) => args.run().await,
             Self::Test(args) => args.run().await,
             Self::Explore(args) => args.run().await,
             Self::Fault(args) => args.run().await,
@@ -167,8 +184,12 @@ pub fn main() -> ExitCode {
 
 /// clap quotes a bad argument as it is, so the refusal that it prints is of a harmless copy.
 fn parse() -> Result<Cli, CommandError> {
-    Cli::try_parse().map_err(|error| {
-        Cli::parse_from(std::env::args_os().map(|arg| output::one_line(&arg.to_string_lossy())));
+    let args = arguments::reorder(std::env::args_os());
+    Cli::try_parse_from(&args).map_err(|error| {
+        Cli::parse_from(
+            args.iter()
+                .map(|arg| output::one_line(&arg.to_string_lossy())),
+        );
         CommandError::Input(error.to_string())
     })
 }
@@ -235,6 +256,7 @@ mod tests {
             commands,
             include_str!("../../docs/explore.md"),
             include_str!("../../docs/faults.md"),
+            include_str!("../../docs/kind.md"),
             include_str!("../../docs/scenarios.md"),
         ];
         let (table, _) = commands.split_once("| Exit code").unwrap();
@@ -245,7 +267,11 @@ mod tests {
         for command in Cli::command().get_subcommands() {
             let name = command.get_name();
             assert!(table.contains(&format!("`{name}")), "{name}");
-            for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
+            for flag in command
+                .get_arguments()
+                .filter(|it| !it.is_hide_set())
+                .filter_map(clap::Arg::get_long)
+            {
                 let flag = format!("--{flag}");
                 assert!(pages.iter().any(|page| is_in(page, &flag)), "{name} {flag}");
             }

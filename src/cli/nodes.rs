@@ -1,6 +1,9 @@
 //! `fauxlet nodes` and `fauxlet scale`.
 
-use clap::Args;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
 use http::Method;
 use serde_json::{Value, json};
 
@@ -20,17 +23,41 @@ const NODE: &[Column] = &[
     ("PODS", "podCount"),
     ("FAULTS", "faults"),
     ("BOOT ID", "bootId"),
+    ("IN THE CLUSTER", "cluster"),
 ];
 
+const WIDE: &[Column] = &[
+    ("TRANSPORT", "transport"),
+    ("ADOPTED", "adopted"),
+    ("TAINTS", "taints"),
+    ("PROBLEM", "problem"),
+];
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+
 /// The lists in a node's detail.
-const SECTIONS: [(&str, &[Column]); 5] = [
+const SECTIONS: [(&str, &[Column]); 7] = [
     (
-        "pods",
+        "resources",
+        &[
+            ("RESOURCE", "name"),
+            ("CAPACITY", "capacity"),
+            ("ALLOCATABLE", "allocatable"),
+            ("REQUESTED", "requested"),
+        ],
+    ),
+    (
+        "boundPods",
         &[
             ("POD", "name"),
             ("NAMESPACE", "namespace"),
-            ("PHASE", "phase"),
+            ("READY", "ready"),
+            ("STATUS", "status"),
+            ("RESTARTS", "restarts"),
+            ("AGE", "age"),
             ("IP", "ip"),
+            ("REASON", "reason"),
+            ("MESSAGE", "message"),
         ],
     ),
     (
@@ -40,6 +67,15 @@ const SECTIONS: [(&str, &[Column]); 5] = [
             ("RESOURCE", "resource"),
             ("HEALTHY", "healthy"),
             ("POD", "pod"),
+        ],
+    ),
+    (
+        "draDevices",
+        &[
+            ("DEVICE", "name"),
+            ("DRIVER", "driver"),
+            ("HEALTHY", "healthy"),
+            ("AWAITED BY", "awaitedBy"),
         ],
     ),
     (
@@ -78,6 +114,7 @@ const SECTIONS: [(&str, &[Column]); 5] = [
 #[command(after_help = "\
 Examples:
   fauxlet nodes
+  fauxlet nodes -l topology.kubernetes.io/zone=a -w
   fauxlet nodes node-0 -o json      with the node's latest gRPC calls")]
 pub struct NodesArgs {
     /// Show this node with its pods, devices, claims, volumes and plugins
@@ -85,36 +122,120 @@ pub struct NodesArgs {
     /// List only the nodes of this pool
     #[arg(long, conflicts_with = "name")]
     pool: Option<String>,
+    /// List only the nodes with these labels, as a=b,c!=d
+    #[arg(short = 'l', long, conflicts_with = "name")]
+    selector: Option<String>,
+    /// Go on, and print each node again when it changes
+    #[arg(short, long)]
+    watch: bool,
     /// How to print
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Format,
+    output: NodeFormat,
     #[command(flatten)]
     server: ServerArgs,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+enum NodeFormat {
+    #[default]
+    Text,
+    /// With more columns
+    Wide,
+    /// As node/NAME
+    Name,
+    /// The HTTP API's own answer
+    Json,
+    Yaml,
 }
 
 impl NodesArgs {
     pub async fn run(self) -> Result<(), CommandError> {
         let client = self.server.client()?;
-        let answer = match &self.name {
-            Some(name) => client.get(&format!("/v1/nodes/{}", encode(name))).await?,
-            None => all_pages(&client, self.pool.as_deref()).await?,
+        let filters = [
+            ("pool", self.pool.as_deref()),
+            ("selector", self.selector.as_deref()),
+        ];
+        let fetch = async || match &self.name {
+            Some(name) => client.get(&format!("/v1/nodes/{}", encode(name))).await,
+            None => all_pages(&client, &filters).await,
         };
-        match (self.output, self.name) {
-            (Format::Json, _) => print_json(&answer),
-            (Format::Text, Some(_)) => print(detail(&answer)),
-            (Format::Text, None) => print(columns(NODE, items(&answer["items"]))),
+        if !self.watch {
+            return self.show(&fetch().await?, true);
         }
+        let mut known: Option<BTreeMap<String, Value>> = None;
+        loop {
+            let answer = fetch().await?;
+            let nodes = if self.name.is_some() {
+                std::slice::from_ref(&answer)
+            } else {
+                items(&answer["items"])
+            };
+            let now = BTreeMap::from_iter(nodes.iter().map(|it| (cell(&it["name"]), it.clone())));
+            let changed = nodes.iter().filter(|it| {
+                known.as_ref().and_then(|all| all.get(&cell(&it["name"]))) != Some(it)
+            });
+            let gone = known.iter().flatten().filter(|it| !now.contains_key(it.0));
+            let gone = gone
+                .map(|(name, it)| json!({"name": name, "pool": it["pool"], "power": "removed"}));
+            let news = Vec::from_iter(changed.cloned().chain(gone));
+            match self.output {
+                NodeFormat::Json | NodeFormat::Yaml => {
+                    news.iter().try_for_each(|it| self.show(it, false))?
+                }
+                _ if news.is_empty() && known.is_some() => {}
+                _ => self.show(&json!({"items": news}), known.is_none())?,
+            }
+            known = Some(now);
+            tokio::time::sleep(WATCH_INTERVAL).await;
+        }
+    }
+
+    /// `answer` is a node or a list of them.
+    fn show(&self, answer: &Value, has_heading: bool) -> Result<(), CommandError> {
+        let nodes = answer["items"]
+            .as_array()
+            .map_or(std::slice::from_ref(answer), Vec::as_slice);
+        let shown = match self.output {
+            NodeFormat::Json => return print_json(answer),
+            NodeFormat::Yaml => {
+                let yaml = serde_saphyr::to_string(answer)
+                    .map_err(|it| CommandError::Environment(it.to_string()))?;
+                return print(format!(
+                    "{}{}",
+                    if self.watch { "---\n" } else { "" },
+                    yaml.trim_end()
+                ));
+            }
+            NodeFormat::Name => {
+                return nodes
+                    .iter()
+                    .try_for_each(|it| print(format!("node/{}", cell(&it["name"]))));
+            }
+            _ if answer["items"].is_null() => return print(detail(answer)),
+            NodeFormat::Text => NODE.to_vec(),
+            NodeFormat::Wide => [NODE, WIDE].concat(),
+        };
+        let table = columns(&shown, nodes);
+        print(
+            table
+                .split_once('\n')
+                .filter(|_| !has_heading)
+                .map_or(&*table, |it| it.1),
+        )
     }
 }
 
-async fn all_pages(client: &Client, pool: Option<&str>) -> Result<Value, CommandError> {
-    let pool = pool
-        .map(|pool| format!("&pool={}", encode(pool)))
-        .unwrap_or_default();
-    let (mut nodes, mut after) = (Vec::new(), String::new());
+async fn all_pages(
+    client: &Client,
+    filters: &[(&str, Option<&str>)],
+) -> Result<Value, CommandError> {
+    let filters = filters
+        .iter()
+        .filter_map(|(name, it)| Some(format!("&{name}={}", encode((*it)?))));
+    let (filters, mut nodes, mut after) = (String::from_iter(filters), Vec::new(), String::new());
     loop {
         let page = client
-            .get(&format!("/v1/nodes?limit=5000{pool}{after}"))
+            .get(&format!("/v1/nodes?limit=5000{filters}{after}"))
             .await?;
         nodes.extend_from_slice(items(&page["items"]));
         match page["next"].as_str() {
@@ -127,6 +248,12 @@ async fn all_pages(client: &Client, pool: Option<&str>) -> Result<Value, Command
 fn columns(columns: &[Column], objects: &[Value]) -> String {
     let value = |object: &Value, field| match field {
         "summary" => state(object),
+        "cluster" if object["cluster"]["cordoned"] == true => {
+            cell(&object["cluster"]["status"]) + ",SchedulingDisabled"
+        }
+        "cluster" => cell(&object["cluster"]["status"]),
+        "taints" => cell(&object["cluster"]["taints"]),
+        "healthy" if object["removed"] == true => "removed".to_owned(),
         _ => cell(&object[field]),
     };
     let row = |object| {
@@ -209,7 +336,7 @@ impl ScaleArgs {
             .await?;
         if self.wait {
             let unsettled = async || {
-                let nodes = all_pages(&client, Some(&self.pool)).await?;
+                let nodes = all_pages(&client, &[("pool", Some(&self.pool))]).await?;
                 let node = items(&nodes["items"])
                     .iter()
                     .find(|node| node["settled"] != true);

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::DEFAULT_ADDRESS;
 use super::output::{one_line, print, remark, shell_word};
+use super::registry::DEFAULT_NAME;
 use crate::fleet::{KUBECONFIG_FILE, Running};
 
 const NAMED_POOLS: usize = 10;
@@ -63,7 +64,13 @@ fn obstacle(fleet: &Running) -> String {
 }
 
 /// Says that the fleet is ready, and what to try next.
-pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Duration) {
+pub fn welcome(
+    fleet: &Running,
+    address: SocketAddr,
+    tainted: bool,
+    took: Duration,
+    is_detached: bool,
+) {
     let (nodes, version) = (fleet.nodes(), fleet.kubernetes());
     let count = match nodes.len() {
         1 => "1 node is".to_owned(),
@@ -93,11 +100,20 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
     if tainted && nodes.iter().any(|node| !node.adopted) {
         lines.push("Pods need a toleration for fauxlet.dev/node=fake:NoSchedule.".to_owned());
     }
-    lines.push("\nTry, in another terminal:".to_owned());
-    if address.to_string() != DEFAULT_ADDRESS {
+    let (mut program, is_named) = (program(), is_detached && fleet.name() != DEFAULT_NAME);
+    lines.push(
+        if is_detached {
+            "\nTry:"
+        } else {
+            "\nTry, in another terminal:"
+        }
+        .to_owned(),
+    );
+    if is_named {
+        program += &format!(" --name {}", fleet.name());
+    } else if address.to_string() != DEFAULT_ADDRESS {
         lines.push(format!("  export FAUXLET_SERVER=http://{address}"));
     }
-    let program = program();
     if fleet.kubectl().is_some() {
         // An older kubectl has no such flag.
         let replicas = if version.minor < 19 {
@@ -130,7 +146,12 @@ pub fn welcome(fleet: &Running, address: SocketAddr, tainted: bool, took: Durati
             "  export KUBECONFIG={kubeconfig}   # for your own tools"
         ));
     }
-    lines.push("\nCtrl-C stops it.".to_owned());
+    let means = if is_detached {
+        &format!("`{program} down`")
+    } else {
+        "Ctrl-C"
+    };
+    lines.push(format!("\n{means} stops it."));
     // The fleet is of use even if no one reads this.
     let _ = print(lines.join("\n"));
 }

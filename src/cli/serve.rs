@@ -1,4 +1,4 @@
-//! `fauxlet up` and `fauxlet run`: a fleet and its API, in the foreground until a signal.
+//! `fauxlet up` and `fauxlet run`: a fleet and its API, until a signal.
 
 use std::fs;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -13,6 +13,7 @@ use fauxlet_formats::{
     ADOPTED_POOL, AdoptRule, AdoptSelector, Fleet, GpuApi, GpuModel, Gpus, Shard, Version, names,
 };
 use fauxlet_model::KUBELET_PORT;
+use http::uri::Authority;
 use strum::VariantNames;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
@@ -20,9 +21,10 @@ use tokio_util::task::AbortOnDropHandle;
 use super::client::TokenArgs;
 use super::history::HistoryArgs;
 use super::output::remark;
+use super::registry::{DEFAULT_NAME, Listing};
 use super::signals::Signals;
-use super::{CommandError, DEFAULT_ADDRESS, progress};
-use crate::fleet::{self, Membership, Options, Running, Target, URL_FILE};
+use super::{CommandError, DEFAULT_ADDRESS, detach, progress};
+use crate::fleet::{self, KubeletApi, Membership, Options, Running, Target, URL_FILE};
 use crate::history;
 use crate::http::{Api, Token};
 
@@ -72,9 +74,12 @@ pub struct RunArgs {
     /// Where other shards reach this one, as IP or IP:PORT [default: from --listen and the route to the cluster]
     #[arg(long, value_name = "ADDR", requires = "shard", value_parser = advertised)]
     advertise: Option<SocketAddr>,
-    /// Serve logs and metrics at this IP or IP:PORT, which the API server must be able to reach [default port: 10250]
+    /// Serve logs and metrics at this IP or IP:PORT [default port: 10250]
     #[arg(long, value_name = "ADDR", value_parser = kubelet_address)]
     kubelet_api: Option<SocketAddr>,
+    /// Where the API server reaches that, as HOST or HOST:PORT, if not at the address that is bound
+    #[arg(long, value_name = "ADDR", requires = "kubelet_api")]
+    kubelet_api_advertise: Option<Authority>,
 }
 
 /// An existing cluster.
@@ -114,9 +119,15 @@ struct FleetArgs {
     /// A folder to keep state in and to resume from [default: a temporary one]
     #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
-    /// The API's address. Port 0 takes a free one, and any address but loopback needs a token
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
-    listen: SocketAddr,
+    /// The API's address. Port 0 takes a free one, and any address but loopback needs a token [default: 127.0.0.1:10280]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    listen: Option<SocketAddr>,
+    /// Return once the fleet is ready, and leave it running until `fauxlet down`
+    #[arg(short, long)]
+    detach: bool,
+    /// Marks the process that `--detach` leaves.
+    #[arg(long, hide = true)]
+    serve_detached: bool,
     #[command(flatten)]
     token: TokenArgs,
     /// Makes random times and choices repeatable [default: a random one]
@@ -144,14 +155,7 @@ fn advertised(text: &str) -> Result<SocketAddr, String> {
 }
 
 fn kubelet_address(text: &str) -> Result<SocketAddr, String> {
-    let address = ip_and_port(text, KUBELET_PORT)?;
-    if address.ip().is_unspecified() {
-        return Err(
-            "the nodes announce it, so give the IP at which the cluster reaches this machine"
-                .to_owned(),
-        );
-    }
-    Ok(address)
+    ip_and_port(text, KUBELET_PORT)
 }
 
 fn ip_and_port(text: &str, default_port: u16) -> Result<SocketAddr, String> {
@@ -179,6 +183,17 @@ impl RunArgs {
     pub async fn run(self) -> Result<(), CommandError> {
         let signals = Signals::catch()?;
         let fleet = self.fleet.fleet()?;
+        let advertised = self.kubelet_api_advertise.as_ref();
+        if advertised.is_none() && self.kubelet_api.is_some_and(|it| it.ip().is_unspecified()) {
+            return Err(CommandError::Input(
+                "--kubelet-api: the nodes announce it, so give the IP at which the cluster reaches this machine, or add --kubelet-api-advertise".to_owned(),
+            ));
+        }
+        let kubelet_api = self.kubelet_api.map(|bound| KubeletApi {
+            bound,
+            host: advertised.map(|it| it.host().trim_matches(['[', ']']).to_owned()),
+            port: advertised.and_then(Authority::port_u16),
+        });
         let ClusterArgs {
             kubeconfig,
             context,
@@ -186,7 +201,7 @@ impl RunArgs {
         let target = |bound: SocketAddr, token: Option<Token>| Target::Existing {
             kubeconfig,
             context,
-            kubelet_api: self.kubelet_api,
+            kubelet_api,
             membership: self.shard.map(|shard| Membership {
                 shard,
                 address: match self.advertise {
@@ -260,11 +275,18 @@ impl FleetArgs {
         target: impl FnOnce(SocketAddr, Option<Token>) -> Target,
         taint: bool,
     ) -> Result<(), CommandError> {
+        if self.detach && !self.serve_detached {
+            return detach::start(&fleet.name, signals).await;
+        }
+        let log = self
+            .serve_detached
+            .then(|| detach::log_of(&fleet.name))
+            .transpose()?;
         let began = Instant::now();
         let token = self.token.read()?;
-        let (listener, bound) = self.listen(token.is_some()).await?;
+        let (listener, bound) = self.listen(&fleet.name, token.is_some()).await?;
         let (target, address) = (target(bound, token.clone()), on_this_machine(bound));
-        let api = Api::new(token);
+        let (api, is_up) = (Api::new(token), matches!(target, Target::Up { .. }));
         let _server = AbortOnDropHandle::new(tokio::spawn(api.clone().serve(listener)));
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         let start = Running::start(Options {
@@ -285,10 +307,18 @@ impl FleetArgs {
             started = start => Arc::new(started?),
         };
         api.attach(fleet.clone());
+        let registration = listing(&fleet, is_up, address, log.clone()).register();
         let live = async {
+            // In the foreground a fleet can do without, as in a pod with no home.
+            if let (Err(error), true) = (&registration, self.detach) {
+                return Err(CommandError::Environment(format!(
+                    "--detach: cannot list the fleet: {error}"
+                )));
+            }
             publish(fleet.dir(), address)?;
             progress::until_ready(&fleet).await;
-            progress::welcome(&fleet, address, taint, began.elapsed());
+            progress::welcome(&fleet, address, taint, began.elapsed(), self.detach);
+            log.as_deref().map(detach::let_go).transpose()?;
             std::future::pending().await
         };
         let outcome = tokio::select! {
@@ -297,12 +327,35 @@ impl FleetArgs {
             error = fleet.failed() => Err(error.into()),
             outcome = live => outcome,
         };
-        outcome.and(stop(&fleet, &mut signals).await)
+        let stopped = stop(&fleet, &mut signals).await;
+        // A detached fleet that has failed stays listed, so that `down` can tell why.
+        let has_failed =
+            stopped.is_err() || outcome.is_err() && log.as_deref().is_some_and(Path::exists);
+        match registration {
+            Ok(registration) if !has_failed => {
+                log.inspect(|it| _ = fs::remove_file(it));
+                registration.end();
+            }
+            // Its lock must last until the error is in the log.
+            failed => std::mem::forget(failed),
+        }
+        outcome.and(stopped)
     }
 
     /// Binds the API's port.
-    async fn listen(&self, has_token: bool) -> Result<(TcpListener, SocketAddr), CommandError> {
-        let wanted = self.listen;
+    async fn listen(
+        &self,
+        name: &str,
+        has_token: bool,
+    ) -> Result<(TcpListener, SocketAddr), CommandError> {
+        let usual = address(DEFAULT_ADDRESS).map_err(CommandError::Input)?;
+        // One with a name is found by that, and leaves the usual port to the one that has none.
+        let takes_any =
+            name != DEFAULT_NAME && (self.detach || std::net::TcpListener::bind(usual).is_err());
+        let wanted = self.listen.unwrap_or(SocketAddr::new(
+            usual.ip(),
+            if takes_any { 0 } else { usual.port() },
+        ));
         if !has_token && !wanted.ip().is_loopback() {
             return Err(CommandError::Input(format!(
                 "--listen {wanted} lets other machines break the fleet, so it needs a token; \
@@ -323,6 +376,23 @@ impl FleetArgs {
         let listener = TcpListener::bind(wanted).await.map_err(failed)?;
         let bound = listener.local_addr().map_err(failed)?;
         Ok((listener, bound))
+    }
+}
+
+fn listing(fleet: &Running, is_up: bool, address: SocketAddr, log: Option<PathBuf>) -> Listing {
+    Listing {
+        name: fleet.name().to_owned(),
+        command: if is_up { "up" } else { "run" }.to_owned(),
+        pid: std::process::id(),
+        url: format!("http://{address}"),
+        dir: fleet.dir().to_owned(),
+        is_temporary: fleet.is_temporary(),
+        kubeconfig: fleet
+            .kubeconfig()
+            .and_then(|it| std::path::absolute(it).ok()),
+        context: fleet.context().to_owned(),
+        owner: fleet.owner().to_owned(),
+        log,
     }
 }
 

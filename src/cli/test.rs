@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use fauxlet_formats::{Version, quoted, suggestion};
 use futures::{StreamExt, stream};
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::CommandError;
 use super::history::HistoryArgs;
-use super::output::{self, one_line, shell_word};
+use super::output::{self, Format, one_line, shell_word};
 use super::signals::Signals;
 use crate::scenario::{self, Case, Cause, Narration, Outcome, Scenario, Settings, Verdict};
 
@@ -38,6 +39,12 @@ pub struct TestArgs {
     /// Use this cluster instead of a control plane for each case
     #[arg(long, value_name = "FILE", conflicts_with_all = ["kubernetes", "bin_dir"])]
     kubeconfig: Option<PathBuf>,
+    /// The same with this context, of --kubeconfig or else of your usual kubeconfig
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["kubernetes", "bin_dir"])]
+    context: Option<String>,
+    /// How to print. With json, what is for people goes to standard error
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Format,
     /// How many cases run at once
     #[arg(short, long, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
@@ -68,6 +75,7 @@ impl TestArgs {
             kubernetes: self.kubernetes,
             bin_dir: self.bin_dir.clone(),
             kubeconfig: self.kubeconfig.clone(),
+            context: self.context.clone(),
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             keep: self.keep,
             history_size: self.history.history_size,
@@ -85,7 +93,13 @@ impl TestArgs {
             () = self.run_cases(&cases, &settings, &mut ended) => {}
         }
         let outcomes: Vec<_> = ended.into_values().collect();
-        say(&tally(&outcomes));
+        self.say(&tally(&outcomes));
+        if self.output == Format::Json {
+            say(&format!(
+                "{:#}",
+                json!({"seed": settings.seed, "cases": Vec::from_iter(outcomes.iter().map(as_json))})
+            ));
+        }
         self.write_junit(&outcomes, settings.seed)
             .map_err(CommandError::Environment)?;
         let causes = outcomes
@@ -101,6 +115,13 @@ impl TestArgs {
         causes.chain(interrupted).max().map_or(Ok(()), |cause| {
             Err(CommandError::Reported(exit_code(cause)))
         })
+    }
+
+    fn say(&self, text: &str) {
+        match self.output {
+            Format::Text => say(text),
+            Format::Json => output::remark(text),
+        }
     }
 
     fn check_history_needs(&self, scenarios: &[Scenario]) -> Result<(), CommandError> {
@@ -125,7 +146,7 @@ impl TestArgs {
     fn load(&self) -> Result<Vec<Scenario>, CommandError> {
         let (mut scenarios, mut is_sound) = (Vec::new(), true);
         for path in &self.paths {
-            for file in scenario::find(path)? {
+            for file in scenario::find(path, &[])? {
                 let loaded = Scenario::load(&file).map_err(output::remark);
                 is_sound &= loaded.is_ok();
                 scenarios.extend(loaded);
@@ -176,7 +197,7 @@ impl TestArgs {
         ended: &mut BTreeMap<usize, Outcome>,
     ) {
         let plural = if cases.len() == 1 { "" } else { "s" };
-        say(&format!(
+        self.say(&format!(
             "running {} case{plural} with seed {}",
             cases.len(),
             settings.seed
@@ -187,7 +208,7 @@ impl TestArgs {
             })
             .buffer_unordered(self.jobs.get());
         while let Some((index, outcome)) = outcomes.next().await {
-            say(&describe(&outcome));
+            self.say(&describe(&outcome));
             ended.insert(index, outcome);
         }
     }
@@ -204,8 +225,8 @@ impl TestArgs {
             _ => format!("{}: ", one_line(&scenario.title(case))),
         };
         let narrate = |narration: Narration| match narration {
-            Narration::Done(step) => say(&format!("  ok  {whose}{}", one_line(step))),
-            Narration::Output(line) => say(&format!("   |  {whose}{line}")),
+            Narration::Done(step) => self.say(&format!("  ok  {whose}{}", one_line(step))),
+            Narration::Output(line) => self.say(&format!("   |  {whose}{line}")),
         };
         let narrate = self.verbose.then_some(&narrate as &dyn Fn(Narration));
         let page = self
@@ -235,6 +256,7 @@ impl TestArgs {
             ),
             ("--bin-dir", self.bin_dir.as_deref().map(word)),
             ("--kubeconfig", self.kubeconfig.as_deref().map(word)),
+            ("--context", self.context.as_deref().map(shell_word)),
         ];
         let flags = flags
             .into_iter()
@@ -251,8 +273,14 @@ impl TestArgs {
             word(&folder.join("fleet.json")),
             word(&folder.join("fleet")),
         );
+        let context = self
+            .context
+            .iter()
+            .map(|it| format!(" --context {}", shell_word(it)));
+        let context = String::from_iter(context);
         let command = match (&self.kubeconfig, &self.bin_dir) {
-            (Some(kubeconfig), _) => format!("run --kubeconfig {}", word(kubeconfig)),
+            (Some(kubeconfig), _) => format!("run --kubeconfig {}{context}", word(kubeconfig)),
+            (None, _) if !context.is_empty() => format!("run{context}"),
             (None, Some(bin_dir)) => format!("up --bin-dir {}", word(bin_dir)),
             (None, None) => "up".to_owned(),
         };
@@ -317,6 +345,18 @@ fn describe(outcome: &Outcome) -> String {
         one_line(&outcome.title),
         outcome.took.as_secs_f32()
     )
+}
+
+fn as_json(outcome: &Outcome) -> Value {
+    let (verdict, message) = outcome.verdict.in_words();
+    json!({
+        "file": outcome.file.to_string_lossy(),
+        "title": outcome.title,
+        "verdict": verdict,
+        "message": message,
+        "notes": outcome.notes,
+        "seconds": outcome.took.as_secs_f64(),
+    })
 }
 
 fn tally(outcomes: &[Outcome]) -> String {

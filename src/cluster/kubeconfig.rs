@@ -1,7 +1,6 @@
 //! Finds the kubeconfig and cuts it down to the context in use.
 
 use std::env;
-use std::net::IpAddr;
 use std::path::Path;
 
 use http::HeaderValue;
@@ -11,6 +10,7 @@ use kube::config::Kubeconfig;
 use serde_json::json;
 
 use super::Error;
+use crate::client_config;
 
 const AGENT: &str = concat!("fauxlet/", env!("CARGO_PKG_VERSION"));
 
@@ -20,7 +20,18 @@ pub fn resolve(path: Option<&Path>, context: Option<&str>) -> Result<Kubeconfig,
         None if has_default() => Kubeconfig::read(),
         None => Ok(in_cluster().ok_or(Error::NoKubeconfig)?),
     };
-    keep_context(whole.map_err(invalid)?, context)
+    let mut kept = keep_context(whole.map_err(invalid)?, context)?;
+    // Written in, so that the gate of a plugin, whose server is on loopback, takes it too.
+    for cluster in kept.clusters.iter_mut().flat_map(|it| &mut it.cluster) {
+        let of_environment =
+            || client_config::proxy_for(cluster.server.as_ref()?, |it| env::var(it).ok());
+        cluster.proxy_url = cluster
+            .proxy_url
+            .clone()
+            .filter(|it| !it.is_empty())
+            .or_else(of_environment);
+    }
+    Ok(kept)
 }
 
 fn has_default() -> bool {
@@ -71,24 +82,10 @@ fn keep_context(mut config: Kubeconfig, wanted: Option<&str>) -> Result<Kubeconf
 }
 
 pub fn client_config(kubeconfig: &Kubeconfig) -> Result<Config, Error> {
-    let mut config = Config::try_from(kubeconfig.clone()).map_err(invalid)?;
-    // As in kubectl, the environment's proxy is not for loopback, while a cluster's own always holds.
-    let mut clusters = kubeconfig.clusters.iter().flat_map(|named| &named.cluster);
-    let has_own_proxy = clusters.any(|cluster| cluster.proxy_url.iter().any(|url| !url.is_empty()));
-    if !has_own_proxy && config.cluster_url.host().is_some_and(is_loopback) {
-        config.proxy_url = None;
-    }
-    // The writer decides what is tried again.
-    config.default_retry = false;
+    let mut config = client_config::of(kubeconfig).map_err(invalid)?;
     let agent = HeaderValue::from_static(AGENT);
     config.headers.push((USER_AGENT, agent));
     Ok(config)
-}
-
-fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost")
-        || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
 fn invalid(cause: impl ToString) -> Error {
@@ -126,12 +123,5 @@ users: [{name: a, user: {token: token-a}}, {name: b, user: {token: token-b}}]
             error.to_string(),
             r#"cannot use the kubeconfig: it has no context "c"; choose one of ["a", "b"] with --context"#
         );
-    }
-
-    #[test]
-    fn loopback_has_many_names() {
-        let hosts = ["localhost", "127.0.0.2", "[::1]", "0.0.0.0"];
-        assert!(hosts.into_iter().all(is_loopback));
-        assert!(!is_loopback("10.0.0.1") && !is_loopback("localhost.example"));
     }
 }

@@ -246,6 +246,10 @@ impl Cluster {
         self.shared.cache.all()
     }
 
+    pub fn pods_of(&self, node: &str) -> Vec<Arc<Pod>> {
+        self.shared.cache.of_node(node).unwrap_or_default()
+    }
+
     /// A pod that is bound to a node. It is found by a scan.
     pub fn pod(&self, namespace: &str, name: &str) -> Option<Arc<Pod>> {
         let is_it = |it: &Pod| it.metadata.name == name && it.metadata.namespace == namespace;

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fauxlet_model::api::{ApiError, Datum, Object, ObjectKind, ObjectRef};
+use fauxlet_model::api::{AllocatedDevice, ApiError, Datum, Object, ObjectKind, ObjectRef, Pod};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::call::{self, parse};
-use super::{Class, Connection};
+use super::watch::Page;
+use super::{Class, Cluster, Connection};
 
 const FRESH: Duration = Duration::from_secs(1);
 /// For what every pod mounts and nobody edits.
@@ -44,6 +45,29 @@ impl Reads {
             *cell = Arc::default();
         }
         cell.clone()
+    }
+}
+
+impl Cluster {
+    /// The pods that have no node, from the server's cache.
+    pub async fn unbound_pods(&self) -> Result<Vec<Arc<Pod>>, ApiError> {
+        let list = call::PODS
+            .all()
+            .with("fieldSelector", "spec.nodeName=")
+            .with("resourceVersion", "0");
+        let body = self.shared.writer.send(Class::Watch, list.get()).await?;
+        Ok(parse::<Page>(&body)?.objects().map(Arc::new).collect())
+    }
+
+    /// The devices of a ResourceClaim.
+    pub async fn allocation(
+        &self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Vec<AllocatedDevice>, ApiError> {
+        let get = call::CLAIMS.within(namespace).named(name).get();
+        let claim: Object = parse(&self.shared.writer.send(Class::Watch, get).await?)?;
+        Ok(claim.status.allocation.unwrap_or_default().devices.results)
     }
 }
 

@@ -111,7 +111,7 @@ impl Plan {
         ] {
             if settings(options, component).gate {
                 let direct = pki.kubeconfig(identity, addresses.api_server.number)?;
-                let gate = async { Gate::open(probe::connect(&direct).await?).await }.await;
+                let gate = async { Gate::open(probe::connect(&direct)?).await }.await;
                 let gate = gate.map_err(|error| Error::NoPort(std::io::Error::other(error)))?;
                 addresses.gates.insert(component, gate);
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::TryFutureExt;
 use http_body_util::BodyExt;
 use kube::client::Body;
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::Kubeconfig;
 
 use super::pki::{self, Pki};
 use super::{Error, etcd};
@@ -40,7 +40,7 @@ pub struct Probe {
 
 impl Probe {
     pub async fn new(pki: &Pki, port: u16) -> Result<Self, Error> {
-        let client = connect(&pki.kubeconfig(pki::ADMIN, port)?).await;
+        let client = connect(&pki.kubeconfig(pki::ADMIN, port)?);
         let client = client.map_err(|error| Error::Credentials {
             dir: pki.dir.clone(),
             reason: error.to_string(),
@@ -80,14 +80,6 @@ async fn ask<T>(
     answer.map_err(|error| format!("GET {path}: {error}"))
 }
 
-pub async fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
-    let (kubeconfig, options) = (
-        Kubeconfig::from_yaml(kubeconfig)?,
-        KubeConfigOptions::default(),
-    );
-    let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &options).await?;
-    // kube would send even loopback traffic to `HTTPS_PROXY`.
-    config.proxy_url = None;
-    config.default_retry = false;
-    Ok(config.try_into()?)
+pub fn connect(kubeconfig: &str) -> Result<kube::Client, tower::BoxError> {
+    Ok(crate::client_config::of(&Kubeconfig::from_yaml(kubeconfig)?)?.try_into()?)
 }

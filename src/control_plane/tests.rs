@@ -92,7 +92,7 @@ async fn check_tokens(plane: &ControlPlane) {
 
 /// Whether etcd syncs its writes, of which a start makes hundreds. It always syncs its first two.
 async fn has_synced(plane: &ControlPlane) -> bool {
-    let metrics = etcd::get(&plane._addresses.etcd.path, "/metrics").await;
+    let metrics = etcd::get(&plane.addresses.etcd.path, "/metrics").await;
     let metrics = metrics.unwrap();
     let count = |line: &str| {
         let count = line.strip_prefix("etcd_disk_wal_fsync_duration_seconds_count ")?;
@@ -199,7 +199,7 @@ async fn a_component_that_is_healthy_and_does_nothing_is_not_ready() {
 }
 
 fn api_port(plane: &ControlPlane) -> u16 {
-    plane._addresses.api_server.number
+    plane.addresses.api_server.number
 }
 
 fn is_open(port: u16) -> bool {
@@ -208,7 +208,7 @@ fn is_open(port: u16) -> bool {
 
 /// For each of the components.
 fn listening(plane: &ControlPlane) -> [bool; 4] {
-    let addresses = &plane._addresses;
+    let addresses = &plane.addresses;
     [
         std::os::unix::net::UnixStream::connect(&addresses.etcd.path).is_ok(),
         is_open(addresses.api_server.number),
@@ -299,7 +299,7 @@ async fn only_the_owner_reaches_the_credentials_and_etcd() {
     let plane = TestPlane::api_only().await;
     let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!(mode(plane.kubeconfig()), 0o600);
-    let socket = fs::canonicalize(&plane._addresses.etcd.path).unwrap();
+    let socket = fs::canonicalize(&plane.addresses.etcd.path).unwrap();
     assert_eq!(mode(socket.parent().unwrap()), 0o700);
     assert_eq!(mode(&plane.folder.join("pki/ca.key")), 0o600);
 }

@@ -45,9 +45,16 @@ impl Library {
         let mut library = Self::deserialize(json.expect("valid YAML")).expect("a valid library");
         library.workloads.retain(|_, it| it.since <= minor);
         for (name, workload) in &mut library.workloads {
-            workload.objects.iter_mut().for_each(|it| complete(it, name, minor));
+            workload
+                .objects
+                .iter_mut()
+                .for_each(|it| complete(it, name, minor));
         }
-        for (key, value) in library.with_claims.iter().filter(|_| minor >= STABLE_CLAIMS) {
+        for (key, value) in library
+            .with_claims
+            .iter()
+            .filter(|_| minor >= STABLE_CLAIMS)
+        {
             library.scenario["fleet"]["pools"][0][key] = value.clone();
         }
         library
@@ -67,12 +74,18 @@ impl Library {
             sort: name.clone(),
             workload: Some(name.clone()),
         };
-        rng.choose_multiple(&self.workloads, count).into_iter().map(unit).collect()
+        rng.choose_multiple(&self.workloads, count)
+            .into_iter()
+            .map(unit)
+            .collect()
     }
 
     /// On one of these workloads, or on the cluster.
     pub fn draw_operation(&self, rng: &mut fastrand::Rng, among: &[&String], place: usize) -> Unit {
-        let workload = rng.choice(among).filter(|_| rng.u8(..5) < 3).map(|it| (*it).clone());
+        let workload = rng
+            .choice(among)
+            .filter(|_| rng.u8(..5) < 3)
+            .map(|it| (*it).clone());
         let (sort, mut steps) = match workload.as_ref().and_then(|it| self.workloads.get(it)) {
             Some(own) => own.draw_operation(rng),
             None => {
@@ -110,9 +123,12 @@ impl Workload {
         let delete = tree(&json!({"delete": target}));
         match (rng.u8(..8), rng.choice(&self.scales)) {
             (0..3, Some(count)) => ("scale", vec![patch(json!({"replicas": count}))]),
-            (0..4, _) if kind == "job" => ("edit", vec![patch(json!({"parallelism": rng.u8(1..5)}))]),
+            (0..4, _) if kind == "job" => {
+                ("edit", vec![patch(json!({"parallelism": rng.u8(1..5)}))])
+            }
             (0..4, _) => {
-                let template = json!({"metadata": {"annotations": {"revision": rng.u8(..).to_string()}}});
+                let template =
+                    json!({"metadata": {"annotations": {"revision": rng.u8(..).to_string()}}});
                 ("edit", vec![patch(json!({"template": template}))])
             }
             (4, _) => ("delete pods of", vec![tree(&json!({"delete": pods}))]),
@@ -123,7 +139,13 @@ impl Workload {
                     "path": ".spec.nodeName", "exists": true, "save": "host", "within": "3s",
                 }});
                 let evict = json!({"evict": {"target": "pods", "fields": "spec.nodeName=${host}", "within": "3s"}});
-                ("drain a node of", [find, cordon(true), evict, cordon(false)].iter().map(tree).collect())
+                (
+                    "drain a node of",
+                    [find, cordon(true), evict, cordon(false)]
+                        .iter()
+                        .map(tree)
+                        .collect(),
+                )
             }
             (5, _) => ("delete", vec![delete]),
             _ => ("make again", vec![delete, self.apply()]),

@@ -49,18 +49,27 @@ impl Drawer {
 
     /// Takes in what a trial has shown.
     pub fn learn(&mut self, plan: &Plan, trace: &Trace) {
-        let new = trace.states.iter().filter(|it| self.states.insert(**it)).count();
+        let new = trace
+            .states
+            .iter()
+            .filter(|it| self.states.insert(**it))
+            .count();
         if self.library.is_some() {
             self.aims.extend(trace.aims.iter().cloned());
         }
         if new > 0 && plan.faults() > 0 {
-            self.promising.push((plan.clone(), new.isqrt().min(3), trace.aims.clone()));
+            self.promising
+                .push((plan.clone(), new.isqrt().min(3), trace.aims.clone()));
         }
     }
 
     /// One with no faults.
     pub fn clean(&mut self) -> Plan {
-        Plan(self.library.as_ref().map_or(Vec::new(), |it| it.draw_workloads(&mut self.rng)))
+        Plan(
+            self.library
+                .as_ref()
+                .map_or(Vec::new(), |it| it.draw_workloads(&mut self.rng)),
+        )
     }
 
     pub fn next(&mut self, subject: &Subject) -> Plan {
@@ -82,11 +91,22 @@ impl Drawer {
 
     fn fresh(&mut self, subject: &Subject) -> Plan {
         let (mut plan, aims) = (self.clean(), self.aims.clone());
-        let place = self.library.as_ref().map(|_| if self.rng.u8(..3) == 0 { LASTING } else { HEALED });
-        for _ in 0..self.rng.usize(2..=MOST_FAULTS + usize::from(place.is_some())) {
+        let place = self.library.as_ref().map(|_| {
+            if self.rng.u8(..3) == 0 {
+                LASTING
+            } else {
+                HEALED
+            }
+        });
+        for _ in 0..self
+            .rng
+            .usize(2..=MOST_FAULTS + usize::from(place.is_some()))
+        {
             self.add_fault(&mut plan, subject, &aims, place);
         }
-        place.inspect(|place| (0..self.rng.u8(2..=5)).for_each(|_| self.add_operation(&mut plan, *place)));
+        place.inspect(|place| {
+            (0..self.rng.u8(2..=5)).for_each(|_| self.add_operation(&mut plan, *place))
+        });
         plan
     }
 
@@ -94,14 +114,20 @@ impl Drawer {
     fn child(&mut self, subject: &Subject) -> Plan {
         let index = self.rng.usize(..self.promising.len());
         let (parent, children, aims) = self.promising.swap_remove(index);
-        let faults = parent.0.iter().enumerate().filter(|it| matches!(it.1.role, Role::Fault(_)));
+        let faults = parent
+            .0
+            .iter()
+            .enumerate()
+            .filter(|it| matches!(it.1.role, Role::Fault(_)));
         let dropped = self.rng.choice(Vec::from_iter(faults.map(|it| it.0)));
-        let mut plan = parent.without(|index, _| parent.faults() >= MOST_FAULTS && Some(index) == dropped);
+        let mut plan =
+            parent.without(|index, _| parent.faults() >= MOST_FAULTS && Some(index) == dropped);
         let place = plan.0.iter().map(|it| it.place).fold(HEALED, usize::max);
         let place = self.library.as_ref().map(|_| place);
         self.add_fault(&mut plan, subject, &aims, place);
         place.inspect(|place| self.add_operation(&mut plan, *place));
-        self.promising.extend((children > 1).then_some((parent, children - 1, aims)));
+        self.promising
+            .extend((children > 1).then_some((parent, children - 1, aims)));
         plan
     }
 
@@ -118,20 +144,41 @@ impl Drawer {
     }
 
     /// At the `given` place, or else at that of its aim.
-    fn add_fault(&mut self, plan: &mut Plan, subject: &Subject, aims: &BTreeSet<Aim>, given: Option<usize>) {
-        let Some(faults) = self.rng.choice(&self.fitting).cloned() else { return };
+    fn add_fault(
+        &mut self,
+        plan: &mut Plan,
+        subject: &Subject,
+        aims: &BTreeSet<Aim>,
+        given: Option<usize>,
+    ) {
+        let Some(faults) = self.rng.choice(&self.fitting).cloned() else {
+            return;
+        };
         if plan.faults() + faults.len() > MOST_FAULTS + usize::from(given.is_some()) {
             return;
         }
         let (action, own) = (&faults[0].action, workloads(plan));
         let workload_of = |moment: &Moment| match moment {
-            Moment::Pod { selector, .. } => own.iter().find(|it| selector.split(',').any(|label| label == format!("app={it}"))).map(|it| (*it).clone()),
+            Moment::Pod { selector, .. } => own
+                .iter()
+                .find(|it| {
+                    selector
+                        .split(',')
+                        .any(|label| label == format!("app={it}"))
+                })
+                .map(|it| (*it).clone()),
             _ => None,
         };
         let (lot, is_built_in) = (self.rng.u8(..10), given.is_some());
         let suits = |(_, moment): &&Aim| match (action, moment) {
-            (Action::Program(ProgramFault::ProgramKill(_) | ProgramFault::WriteError { .. }), Moment::Write { nth, .. }) => !is_built_in || *nth <= 3,
-            (Action::Program(ProgramFault::ProgramKill(_) | ProgramFault::WriteError { .. }), _) => false,
+            (
+                Action::Program(ProgramFault::ProgramKill(_) | ProgramFault::WriteError { .. }),
+                Moment::Write { nth, .. },
+            ) => !is_built_in || *nth <= 3,
+            (
+                Action::Program(ProgramFault::ProgramKill(_) | ProgramFault::WriteError { .. }),
+                _,
+            ) => false,
             (Action::Program(_), moment) => matches!(moment, Moment::Watch { .. }) && lot < 8,
             (_, Moment::Pod { phase, .. }) => {
                 let is_there = !is_built_in || workload_of(moment).is_some() && phase == "Running";
@@ -140,11 +187,17 @@ impl Drawer {
             (_, Moment::Change { .. }) => lot == 7 || !action.has_nodes() && lot < 7,
             _ => false,
         };
-        let mut suitable = Vec::from_iter(aims.iter().filter(suits).filter(|it| is_allowed(subject, action, &it.1)));
+        let mut suitable = Vec::from_iter(
+            aims.iter()
+                .filter(suits)
+                .filter(|it| is_allowed(subject, action, &it.1)),
+        );
         self.rng.shuffle(&mut suitable);
         let sort = sort_of(&json!(faults[0]));
         let key = |aim: &Aim| (sort.clone(), aim.clone());
-        let aim = suitable.into_iter().min_by_key(|it| self.tried.get(&key(it)).copied());
+        let aim = suitable
+            .into_iter()
+            .min_by_key(|it| self.tried.get(&key(it)).copied());
         aim.inspect(|it| *self.tried.entry(key(it)).or_default() += 1);
         let windows = subject.windows.iter().flat_map(Clone::clone);
         let anywhere = self.rng.choice(Vec::from_iter(windows)).unwrap_or(0);
@@ -152,10 +205,17 @@ impl Drawer {
             (Some(HEALED), _) if self.rng.u8(..10) == 0 => SET_UP,
             (Some(place), _) => place,
             // A watch can lag, and a pod's node can fail, at any later time too.
-            (None, Some((place, Moment::Watch { .. } | Moment::Pod { .. }))) if self.rng.bool() => anywhere.max(*place),
+            (None, Some((place, Moment::Watch { .. } | Moment::Pod { .. }))) if self.rng.bool() => {
+                anywhere.max(*place)
+            }
             (None, aim) => aim.map_or(anywhere, |it| it.0),
         };
-        let (steps, time) = self.write(&faults, aim.map(|it| &it.1), subject, given == Some(LASTING));
+        let (steps, time) = self.write(
+            &faults,
+            aim.map(|it| &it.1),
+            subject,
+            given == Some(LASTING),
+        );
         let unit = Unit {
             place,
             steps,
@@ -167,23 +227,39 @@ impl Drawer {
     }
 
     /// Gives its steps, and the time that they take. Of faults that `last`, none is repaired.
-    fn write(&mut self, faults: &[Fault], moment: Option<&Moment>, subject: &Subject, last: bool) -> (Vec<fauxlet_formats::Tree>, Duration) {
+    fn write(
+        &mut self,
+        faults: &[Fault],
+        moment: Option<&Moment>,
+        subject: &Subject,
+        last: bool,
+    ) -> (Vec<fauxlet_formats::Tree>, Duration) {
         let (mut steps, mut longest) = (Vec::new(), Duration::ZERO);
         for fault in faults.iter().take(if last { 1 } else { 2 }) {
             let mut written = json!(fault);
-            let is_given = subject.wishes.iter().any(|it| it.fields["kind"] == fault.action.kind() && it.fields.contains_key("for"));
+            let is_given = subject.wishes.iter().any(|it| {
+                it.fields["kind"] == fault.action.kind() && it.fields.contains_key("for")
+            });
             let lasts = fault.lasts.map(|drawn| match self.rng.u8(..20) {
-                _ if is_given || fault.action.ends_by_itself() && self.rng.bool() => drawn.sample(&mut self.rng),
+                _ if is_given || fault.action.ends_by_itself() && self.rng.bool() => {
+                    drawn.sample(&mut self.rng)
+                }
                 0 if self.library.is_none() && fault.action.has_nodes() => VERY_LONG,
                 0..8 if fault.action.has_nodes() => LONG,
                 _ => drawn.min,
             });
-            let lasts = lasts.filter(|_| !last || fault.action.ends_by_itself() || !fault.action.has_nodes());
+            let lasts = lasts
+                .filter(|_| !last || fault.action.ends_by_itself() || !fault.action.has_nodes());
             written["for"] = json!(lasts.map(format_duration));
             longest = longest.max(lasts.unwrap_or_default() + fault.after.max);
             moment.inspect(|it| aim(&mut written, it));
             if let Value::Object(fields) = &mut written {
-                let is_noise = |key: &str, it: &Value| *it == false || key == "skip" && *it == 0 || key == "message" && it.as_str().is_some_and(|it| it.ends_with("injected fault"));
+                let is_noise = |key: &str, it: &Value| {
+                    *it == false
+                        || key == "skip" && *it == 0
+                        || key == "message"
+                            && it.as_str().is_some_and(|it| it.ends_with("injected fault"))
+                };
                 fields.retain(|key, it| !is_noise(key, it));
             }
             steps.push(tree(&json!({"fault": written})));
@@ -207,11 +283,16 @@ fn sort_of(fault: &Value) -> String {
 
 /// Whether the scenario's `faults` leave a fault of this kind free to have this aim.
 fn is_allowed(subject: &Subject, action: &Action, moment: &Moment) -> bool {
-    let mut wishes = subject.wishes.iter().filter(|it| it.fields["kind"] == action.kind());
+    let mut wishes = subject
+        .wishes
+        .iter()
+        .filter(|it| it.fields["kind"] == action.kind());
     wishes.any(|wish| {
         let mut aimed = json!({"kind": action.kind()});
         aim(&mut aimed, moment);
-        let fixes_nodes = fauxlet_formats::CHOOSERS.iter().any(|it| wish.fields.contains_key(*it));
+        let fixes_nodes = fauxlet_formats::CHOOSERS
+            .iter()
+            .any(|it| wish.fields.contains_key(*it));
         let agrees = |(key, given): (&String, &Value)| aimed.get(key).is_none_or(|it| it == given);
         wish.fields.iter().all(agrees) && !(fixes_nodes && aimed.get("nodes").is_some())
     })
@@ -220,11 +301,25 @@ fn is_allowed(subject: &Subject, action: &Action, moment: &Moment) -> bool {
 /// Makes a fault wait for a moment.
 fn aim(fault: &mut Value, moment: &Moment) {
     let some = |text: &String| json!(Some(text).filter(|it| !it.is_empty()));
-    let own = |namespace: &String| some(namespace).as_str().filter(|it| *it != "default").map(str::to_owned);
+    let own = |namespace: &String| {
+        some(namespace)
+            .as_str()
+            .filter(|it| *it != "default")
+            .map(str::to_owned)
+    };
     let fields = match moment {
-        Moment::Write { program, objects, verb, nth } => json!({"program": program, "objects": objects, "verb": verb, "write": nth}),
+        Moment::Write {
+            program,
+            objects,
+            verb,
+            nth,
+        } => json!({"program": program, "objects": objects, "verb": verb, "write": nth}),
         Moment::Watch { program, objects } => json!({"program": program, "objects": objects}),
-        Moment::Pod { namespace, selector, phase } => {
+        Moment::Pod {
+            namespace,
+            selector,
+            phase,
+        } => {
             if fault["kind"] == "container-exit" {
                 fault["labels"] = some(selector);
             }
@@ -233,7 +328,12 @@ fn aim(fault: &mut Value, moment: &Moment) {
                 "path": ".spec.nodeName", "exists": true, "save": "node",
             }})
         }
-        Moment::Change { kind, namespace, path, value } => json!({"when": {
+        Moment::Change {
+            kind,
+            namespace,
+            path,
+            value,
+        } => json!({"when": {
             "get": kind, "namespace": own(namespace), "path": path, "equals": some(&value.replace("${", "$${")), "exists": true,
         }}),
     };

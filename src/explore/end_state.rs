@@ -60,21 +60,30 @@ pub struct Difference {
 
 impl EndState {
     pub fn of(state: &State, requests: &[Sent]) -> Self {
-        let writes = requests.iter().filter(|it| !it.is_component && it.request.verb.is_some());
+        let writes = requests
+            .iter()
+            .filter(|it| !it.is_component && it.request.verb.is_some());
         let (mut end, mut managers) = (Self::default(), BTreeSet::new());
         for Sent { kind, request, .. } in writes.filter(|it| !it.kind.is_empty()) {
             let names = end.written.entry((kind.clone(), request.namespace.clone()));
-            names.or_default().extend(Some(request.name.clone()).filter(|it| !it.is_empty()));
+            names
+                .or_default()
+                .extend(Some(request.name.clone()).filter(|it| !it.is_empty()));
             managers.insert(&*request.manager);
         }
         let nodes = BTreeSet::from_iter(state.nodes.all.keys().map(String::as_str));
         // Faults leave failed pods behind, which nobody has to remove.
-        let is_live = |it: &&Object| !managers.is_empty() && (it.kind != "Pod" || it.phase() != "Failed");
+        let is_live =
+            |it: &&Object| !managers.is_empty() && (it.kind != "Pod" || it.phase() != "Failed");
         for object in state.everything().filter(is_live) {
             let collection = (object.kind.clone(), object.namespace().to_owned());
-            let mut entries = object.list("metadata.managedFields").iter();
+            // One that is nothing but a name has no manager.
+            let entries = object.list("metadata.managedFields");
             if let Some(names) = end.written.get_mut(&collection)
-                && entries.any(|it| managers.contains(it.text("manager")))
+                && (entries.is_empty()
+                    || entries
+                        .iter()
+                        .any(|it| managers.contains(it.text("manager"))))
             {
                 names.insert(object.name().to_owned());
             }
@@ -86,13 +95,20 @@ impl EndState {
             }
             fields.retain(|path, _| ![".kind", ".apiVersion"].contains(&&**path));
             fields.values_mut().for_each(|it| it.sort());
-            end.objects.entry(collection).or_default().insert(object.name().to_owned(), fields);
+            end.objects
+                .entry(collection)
+                .or_default()
+                .insert(object.name().to_owned(), fields);
         }
         end
     }
 
     fn names(&self, collection: &Collection) -> BTreeSet<&String> {
-        self.objects.get(collection).into_iter().flat_map(BTreeMap::keys).collect()
+        self.objects
+            .get(collection)
+            .into_iter()
+            .flat_map(BTreeMap::keys)
+            .collect()
     }
 
     fn fields(&self, collection: &Collection, name: &str) -> Option<&Fields> {
@@ -105,24 +121,43 @@ impl EndState {
         for (collection, names) in clean.iter().chain([self]).flat_map(|it| &it.written) {
             written.entry(collection).or_default().extend(names);
         }
-        let presence = written.iter().find_map(|(all, names)| self.presence(clean, all, names));
-        let mut objects = written.iter().flat_map(|(all, names)| names.iter().map(move |it| (all, it)));
+        let presence = written
+            .iter()
+            .find_map(|(all, names)| self.presence(clean, all, names));
+        let mut objects = written
+            .iter()
+            .flat_map(|(all, names)| names.iter().map(move |it| (all, it)));
         presence.or_else(|| objects.find_map(|(all, name)| self.field(clean, all, name)))
     }
 
-    fn presence(&self, clean: &[Self], all: &Collection, written: &BTreeSet<&String>) -> Option<Difference> {
+    fn presence(
+        &self,
+        clean: &[Self],
+        all: &Collection,
+        written: &BTreeSet<&String>,
+    ) -> Option<Difference> {
         let (kind, own) = (&all.0, self.names(all));
         let Some(usual) = agreed(clean.iter().map(|it| it.names(all))) else {
             // Names that are drawn anew in each run can only be counted.
-            let count = agreed(clean.iter().map(|it| it.names(all).len())).filter(|it| *it != own.len())?;
+            let count =
+                agreed(clean.iter().map(|it| it.names(all).len())).filter(|it| *it != own.len())?;
             return Some(Difference {
                 key: format!("{kind} count"),
-                message: format!("there are {} of the kind {kind}, and clean runs end with {count}", own.len()),
+                message: format!(
+                    "there are {} of the kind {kind}, and clean runs end with {count}",
+                    own.len()
+                ),
                 check: check(all, None, json!({"count": count})),
             });
         };
-        let name = *own.symmetric_difference(&usual).find(|it| written.contains(*it))?;
-        let (exists, word) = if usual.contains(name) { (true, "missing") } else { (false, "left over") };
+        let name = *own
+            .symmetric_difference(&usual)
+            .find(|it| written.contains(*it))?;
+        let (exists, word) = if usual.contains(name) {
+            (true, "missing")
+        } else {
+            (false, "left over")
+        };
         Some(Difference {
             key: format!("{kind} {word}"),
             message: format!("{kind} {name} is {word}, unlike in clean runs"),
@@ -138,22 +173,38 @@ impl EndState {
         let runs = Option::<Vec<_>>::from_iter(clean.iter().map(|it| it.fields(all, name)))?;
         let paths = BTreeSet::from_iter(runs.iter().flat_map(|it| it.keys()));
         // A map whose keys differ between clean runs may have any.
-        let erratic = paths.iter().filter(|path| runs.iter().any(|it| !it.contains_key(**path)));
+        let erratic = paths
+            .iter()
+            .filter(|path| runs.iter().any(|it| !it.contains_key(**path)));
         let erratic = Vec::from_iter(erratic.filter_map(|it| Some(it.rsplit_once(['.', '['])?.0)));
         paths.iter().copied().chain(own.keys()).find_map(|path| {
             let at = |it: &Fields| it.get(path).cloned().unwrap_or_default();
             let (usual, seen) = (agreed(runs.iter().map(|it| at(it)))?, at(own));
             let is_masked = usual.iter().chain(&seen).any(String::is_empty)
                 || usual.is_empty() && erratic.iter().any(|it| path.starts_with(it));
-            let count = |values: &[String], value: &String| values.iter().filter(|it| *it == value).count();
+            let count =
+                |values: &[String], value: &String| values.iter().filter(|it| *it == value).count();
             let mut values = usual.iter().chain(&seen).filter(|_| !is_masked);
             let value = values.find(|it| count(&usual, it) != count(&seen, it))?;
             let equals = serde_json::from_str::<Value>(&value.replace("${", "$${")).ok()?;
-            let [seen_text, usual_text] = [&seen, &usual].map(|it| if it.is_empty() { "nothing".to_owned() } else { it.join(", ") });
+            let [seen_text, usual_text] = [&seen, &usual].map(|it| {
+                if it.is_empty() {
+                    "nothing".to_owned()
+                } else {
+                    it.join(", ")
+                }
+            });
             Some(Difference {
                 key: format!("{} {path}", all.0),
-                message: format!("{} {name} has {seen_text} at {path}, and clean runs end with {usual_text}", all.0),
-                check: check(all, Some(name), json!({"path": path, "equals": equals, "count": count(&usual, value)})),
+                message: format!(
+                    "{} {name} has {seen_text} at {path}, and clean runs end with {usual_text}",
+                    all.0
+                ),
+                check: check(
+                    all,
+                    Some(name),
+                    json!({"path": path, "equals": equals, "count": count(&usual, value)}),
+                ),
             })
         })
     }
@@ -164,7 +215,11 @@ fn agreed<T: PartialEq>(mut runs: impl Iterator<Item = T>) -> Option<T> {
 }
 
 fn check((kind, namespace): &Collection, name: Option<&str>, mut wait: Value) -> Value {
-    let get = [Some(&*kind_for_checks(kind)), name].into_iter().flatten().collect::<Vec<_>>().join("/");
+    let get = [Some(&*kind_for_checks(kind)), name]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("/");
     wait["get"] = json!(get);
     wait["namespace"] = json!(Some(namespace).filter(|it| !["", "default"].contains(&it.as_str())));
     wait["fields"] = json!((kind == "Pod" && name.is_none()).then_some("status.phase!=Failed"));
@@ -174,7 +229,10 @@ fn check((kind, namespace): &Collection, name: Option<&str>, mut wait: Value) ->
 }
 
 fn step(path: &str, key: &str) -> String {
-    match key.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it)) {
+    match key
+        .bytes()
+        .all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+    {
         true => format!("{path}.{key}"),
         false => format!("{path}['{key}']"),
     }
@@ -191,7 +249,10 @@ fn flatten(value: &Value, path: String, nodes: &BTreeSet<&str>, fields: &mut Fie
         }
         Value::Array(items) => {
             for item in items {
-                let path = match item["type"].as_str().filter(|_| path.ends_with(".conditions")) {
+                let path = match item["type"]
+                    .as_str()
+                    .filter(|_| path.ends_with(".conditions"))
+                {
                     Some(kind) => format!("{path}[?(@.type=={})]", json!(kind)),
                     None => format!("{path}[*]"),
                 };
@@ -199,9 +260,18 @@ fn flatten(value: &Value, path: String, nodes: &BTreeSet<&str>, fields: &mut Fie
             }
         }
         scalar => {
-            let names_node = |text: &str| text.split([' ', ',', '/', '"']).any(|it| nodes.contains(it));
-            let is_masked = scalar.as_str().is_some_and(|it| is_volatile(it) || names_node(it));
-            fields.entry(path).or_default().push(if is_masked { String::new() } else { scalar.to_string() });
+            let names_node = |text: &str| {
+                text.split([' ', ',', '/', '"'])
+                    .any(|it| nodes.contains(it))
+            };
+            let is_masked = scalar
+                .as_str()
+                .is_some_and(|it| is_volatile(it) || names_node(it));
+            fields.entry(path).or_default().push(if is_masked {
+                String::new()
+            } else {
+                scalar.to_string()
+            });
         }
     }
 }

@@ -95,12 +95,20 @@ impl<'a> Search<'a> {
     pub async fn new(options: Options<'a>) -> Result<Self, Failure> {
         let (settings, out) = (options.settings.clone(), options.out.clone());
         let (subject, library) = match options.scenario {
-            Some((scenario, case)) => (Subject::of(scenario, case, settings.kubernetes, &out)?, None),
+            Some((scenario, case)) => (
+                Subject::of(scenario, case, settings.kubernetes, &out)?,
+                None,
+            ),
             None => {
-                let binaries = Binaries::find(settings.kubernetes, settings.bin_dir.as_deref()).await;
-                let version = binaries.map_err(|it| Cause::Environment.because(it))?.version();
+                let binaries =
+                    Binaries::find(settings.kubernetes, settings.bin_dir.as_deref()).await;
+                let version = binaries
+                    .map_err(|it| Cause::Environment.because(it))?
+                    .version();
                 let library = Library::for_release(version);
-                let scenario = library.scenario(&out).map_err(|it| Cause::File.because(it))?;
+                let scenario = library
+                    .scenario(&out)
+                    .map_err(|it| Cause::File.because(it))?;
                 let mut subject = Subject::of(&scenario, &scenario.cases[0], Some(version), &out)?;
                 subject.windows.push(HEALED..=HEALED);
                 (subject, Some(library))
@@ -164,9 +172,15 @@ impl<'a> Search<'a> {
         let (mut searchers, mut is_first) = (self.options.jobs, true);
         loop {
             for (plan, symptom) in suspects.drain(..).filter(|it| self.is_worth_replays(&it.1)) {
-                work.push(self.pursue(plan, symptom, tell).map(|it| it.map(|()| Next::Nothing)).boxed_local());
+                work.push(
+                    self.pursue(plan, symptom, tell)
+                        .map(|it| it.map(|()| Next::Nothing))
+                        .boxed_local(),
+                );
             }
-            let goes_on = (std::mem::take(&mut is_first) || self.began.elapsed() < self.options.lasts) && !self.bench.settings.interrupt.is_cancelled();
+            let goes_on = (std::mem::take(&mut is_first)
+                || self.began.elapsed() < self.options.lasts)
+                && !self.bench.settings.interrupt.is_cancelled();
             for _ in (0..std::mem::take(&mut searchers)).filter(|_| goes_on) {
                 work.push(self.search().map(|it| it.map(Next::Search)).boxed_local());
             }
@@ -189,7 +203,9 @@ impl<'a> Search<'a> {
             longest: LONG,
             may_stop_api: false,
         };
-        let draws = Vec::from_iter((0..DRAWS).map(|_| Wish::draw_among(&subject.wishes, &mut rng, &bounds)));
+        let draws = Vec::from_iter(
+            (0..DRAWS).map(|_| Wish::draw_among(&subject.wishes, &mut rng, &bounds)),
+        );
         let mut tried = loop {
             match self.bench.run(&plan, Purpose::Clean(draws.clone())).await {
                 Err(failure) if failure.cause == Cause::Step => self.count_void(failure)?,
@@ -197,7 +213,9 @@ impl<'a> Search<'a> {
             }
         };
         if let Some(failure) = &tried.failure {
-            return Err(Cause::File.because(format!("the scenario must pass with no faults, and fails: {failure}")));
+            return Err(Cause::File.because(format!(
+                "the scenario must pass with no faults, and fails: {failure}"
+            )));
         }
         let trace = tried.trace().await;
         let (mut drawer, mut clean) = (self.drawer.borrow_mut(), self.clean.borrow_mut());
@@ -210,7 +228,11 @@ impl<'a> Search<'a> {
         drawer.learn(&plan, &trace);
         clean.push(trace.end);
         self.latest_write.update(|it| it.max(trace.latest_write));
-        Ok(tried.symptoms.into_iter().map(|it| (tried.plan.clone(), it)).collect())
+        Ok(tried
+            .symptoms
+            .into_iter()
+            .map(|it| (tried.plan.clone(), it))
+            .collect())
     }
 
     async fn search(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
@@ -226,7 +248,11 @@ impl<'a> Search<'a> {
             tried.symptoms.extend(difference.map(Symptom::from));
         }
         self.drawer.borrow_mut().learn(&tried.plan, &trace);
-        Ok(tried.symptoms.into_iter().map(|it| (tried.plan.clone(), it)).collect())
+        Ok(tried
+            .symptoms
+            .into_iter()
+            .map(|it| (tried.plan.clone(), it))
+            .collect())
     }
 
     fn count_void(&self, failure: Failure) -> Result<(), Failure> {
@@ -250,18 +276,29 @@ impl<'a> Search<'a> {
             return false;
         }
         let mut sightings = self.sightings.borrow_mut();
-        let count = sightings.entry(key.clone()).and_modify(|it| *it += 1).or_insert(1);
+        let count = sightings
+            .entry(key.clone())
+            .and_modify(|it| *it += 1)
+            .or_insert(1);
         count.is_power_of_two() && self.pursued.borrow_mut().insert(key.clone())
     }
 
-    async fn pursue(&self, plan: Plan, symptom: Symptom, tell: &dyn Fn(&Found)) -> Result<(), Failure> {
+    async fn pursue(
+        &self,
+        plan: Plan,
+        symptom: Symptom,
+        tell: &dyn Fn(&Found),
+    ) -> Result<(), Failure> {
         tracing::debug!("a suspect: {}", symptom.message);
         if let Some(first) = self.bench.confirm(&plan, &symptom).await {
             self.keep(&first, tell).await?;
             let best = self.bench.shrink(first).await;
             self.keep(&best, tell).await?;
             let sorts = best.plan.0.iter().map(|it| it.sort.clone());
-            self.drawer.borrow_mut().known.extend(best.is_sound().then(|| sorts.collect()));
+            self.drawer
+                .borrow_mut()
+                .known
+                .extend(best.is_sound().then(|| sorts.collect()));
         }
         self.pursued.borrow_mut().remove(&symptom.key);
         Ok(())
@@ -271,11 +308,16 @@ impl<'a> Search<'a> {
     async fn keep(&self, evidence: &Evidence, tell: &dyn Fn(&Found)) -> Result<(), Failure> {
         let Symptom { key, message, .. } = evidence.symptom.clone();
         let earlier = self.found.borrow().get(&key).cloned();
-        if earlier.as_ref().is_some_and(|it| (it.replays, it.failed) >= (evidence.replays, evidence.failed)) {
+        if earlier
+            .as_ref()
+            .is_some_and(|it| (it.replays, it.failed) >= (evidence.replays, evidence.failed))
+        {
             return Ok(());
         }
         let found = Found {
-            file: earlier.as_ref().map_or_else(|| self.bench.file_for(&key), |it| it.file.clone()),
+            file: earlier
+                .as_ref()
+                .map_or_else(|| self.bench.file_for(&key), |it| it.file.clone()),
             after: earlier.as_ref().map_or(self.began.elapsed(), |it| it.after),
             faults: evidence.plan.faults(),
             failed: evidence.failed,

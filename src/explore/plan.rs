@@ -97,10 +97,18 @@ impl Plan {
     pub fn write(&self, subject: &Subject, proof: Option<&Proof>) -> Written {
         let recover = |time: Duration| tree(&json!({"recover": format_duration(time + REST)}));
         let (mut steps, mut longest) = (Vec::new(), Duration::ZERO);
-        let last = self.0.iter().map(|it| it.place).fold(subject.steps.len(), usize::max);
+        let last = self
+            .0
+            .iter()
+            .map(|it| it.place)
+            .fold(subject.steps.len(), usize::max);
         for place in 0..=last {
             for (index, unit) in self.0.iter().enumerate().filter(|it| it.1.place == place) {
-                steps.extend(unit.steps.iter().map(|it| (it.clone(), Source::Unit(index))));
+                steps.extend(
+                    unit.steps
+                        .iter()
+                        .map(|it| (it.clone(), Source::Unit(index))),
+                );
                 if let Role::Fault(time) = unit.role {
                     longest = longest.max(time);
                 }
@@ -110,9 +118,17 @@ impl Plan {
                 let linger = Some(subject.linger.get()).filter(|it| !it.is_zero());
                 let sleep = linger.map(|it| tree(&json!({"sleep": format_duration(it)})));
                 steps.extend(sleep.map(|it| (it, Source::Linger(place))));
-                steps.push((recover(std::mem::take(&mut longest)), Source::Recovery(place)));
+                steps.push((
+                    recover(std::mem::take(&mut longest)),
+                    Source::Recovery(place),
+                ));
             }
-            steps.extend(subject.steps.get(place).map(|it| (it.clone(), Source::Subject(place))));
+            steps.extend(
+                subject
+                    .steps
+                    .get(place)
+                    .map(|it| (it.clone(), Source::Subject(place))),
+            );
         }
         let mut file = subject.head.clone();
         let settle = format_duration(subject.settle);

@@ -30,9 +30,19 @@ impl Bench {
     async fn replay(&self, plan: &Plan, sought: &Symptom) -> Option<Evidence> {
         for _ in 0..ATTEMPTS {
             if let Ok(tried) = self.run(plan, Purpose::Replay(sought)).await {
-                let symptom = tried.symptoms.iter().find(|it| it.key == sought.key)?.clone();
+                let symptom = tried
+                    .symptoms
+                    .iter()
+                    .find(|it| it.key == sought.key)?
+                    .clone();
                 let (plan, failed, replays) = (plan.clone(), 1, 1);
-                return Some(Evidence { tried, plan, symptom, failed, replays });
+                return Some(Evidence {
+                    tried,
+                    plan,
+                    symptom,
+                    failed,
+                    replays,
+                });
             }
         }
         None
@@ -42,7 +52,10 @@ impl Bench {
     pub async fn confirm(&self, plan: &Plan, sought: &Symptom) -> Option<Evidence> {
         let is_named = |name: &String| sought.message.contains(&format!("/{name}"));
         let narrow = plan.without(|_, it| it.role == Role::Workload && !is_named(&it.sort));
-        for plan in [&narrow, plan, plan].into_iter().take(if narrow == *plan { 2 } else { 3 }) {
+        for plan in [&narrow, plan, plan]
+            .into_iter()
+            .take(if narrow == *plan { 2 } else { 3 })
+        {
             if let Some(evidence) = self.replay(plan, sought).await {
                 return Some(evidence);
             }
@@ -55,14 +68,17 @@ impl Bench {
         let (sought, whole) = (first.symptom.clone(), first.tried.plan.clone());
         let smaller = |out: &[usize]| whole.without(|index, _| out.contains(&index));
         let removable = (0..whole.0.len()).filter(|it| !smaller(&[*it]).0.is_empty());
-        let replays = removable.map(async |it| self.replay(&smaller(&[it]), &sought).await.map(|_| it));
+        let replays =
+            removable.map(async |it| self.replay(&smaller(&[it]), &sought).await.map(|_| it));
         let idle = Vec::from_iter(join_all(replays).await.into_iter().flatten());
         // Two units may each stand in for the other, so that they cannot both go.
         let (mut out, mut parts) = (Vec::new(), vec![&idle[..]]);
         while let Some(part) = parts.pop() {
             let fewer = [&out[..], part].concat();
             let is_something = !smaller(&fewer).0.is_empty();
-            if fewer.len() <= 1 || is_something && self.replay(&smaller(&fewer), &sought).await.is_some() {
+            if fewer.len() <= 1
+                || is_something && self.replay(&smaller(&fewer), &sought).await.is_some()
+            {
                 out = fewer;
             } else if part.len() > 1 {
                 parts.extend(<[_; 2]>::from(part.split_at(part.len() / 2)));
@@ -76,8 +92,15 @@ impl Bench {
             let mut failures = Vec::from_iter(replays.into_iter().flatten());
             let failed = failures.len();
             let is_better = best.replays < REPLAYS || failed + 1 >= REPLAYS;
-            if let Some(last) = failures.pop().filter(|_| is_better && !self.settings.interrupt.is_cancelled()) {
-                best = Evidence { failed, replays: REPLAYS, ..last };
+            if let Some(last) = failures
+                .pop()
+                .filter(|_| is_better && !self.settings.interrupt.is_cancelled())
+            {
+                best = Evidence {
+                    failed,
+                    replays: REPLAYS,
+                    ..last
+                };
             }
             if best.is_sound() {
                 break;

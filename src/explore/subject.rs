@@ -44,11 +44,15 @@ impl Subject {
         out: &Path,
     ) -> Result<Self, Failure> {
         let mut head = scenario.tree.clone();
-        let mut steps = head.take("steps").map_or(Vec::new(), |mut it| items(&mut it.value).to_vec());
+        let mut steps = head
+            .take("steps")
+            .map_or(Vec::new(), |mut it| items(&mut it.value).to_vec());
         let (mut windows, mut chaoses, mut kept) = (Vec::new(), Vec::new(), Vec::new());
         let place = |index: usize| {
             let earlier = scenario.steps.iter().take(index);
-            earlier.filter(|it| it.verb() != "chaos" || it.name.is_some()).count()
+            earlier
+                .filter(|it| it.verb() != "chaos" || it.name.is_some())
+                .count()
         };
         for (step, mut written) in scenario.steps.iter().zip(steps.drain(..)) {
             if step.verb() == "start" {
@@ -57,11 +61,14 @@ impl Subject {
             if written.take("chaos").is_some() {
                 let action = step.action(scenario.folder(), &case.values);
                 let Ok(Action::Chaos(chaos)) = action else {
-                    return Err(Cause::File.because(format!("{step} cannot use a saved value in a search")));
+                    return Err(
+                        Cause::File.because(format!("{step} cannot use a saved value in a search"))
+                    );
                 };
                 let mut later = scenario.steps.iter();
                 let until = later.find(|it| it.name.is_some() && it.name == chaos.until);
-                windows.push(place(step.index)..=place(until.map_or(step.index, |it| it.index + 1)));
+                windows
+                    .push(place(step.index)..=place(until.map_or(step.index, |it| it.index + 1)));
                 chaoses.push(chaos);
                 // Another step may name it.
                 reach(&mut written, &["sleep"], json!("0s"));
@@ -69,7 +76,12 @@ impl Subject {
             kept.extend((step.verb() != "chaos" || step.name.is_some()).then_some(written));
         }
         if windows.is_empty() {
-            let last = |verbs: &[&str]| scenario.steps.iter().rposition(|it| verbs.contains(&it.verb()));
+            let last = |verbs: &[&str]| {
+                scenario
+                    .steps
+                    .iter()
+                    .rposition(|it| verbs.contains(&it.verb()))
+            };
             let first = last(&["start"]).map_or(0, |it| it + 1);
             let inputs = ["apply", "patch", "delete", "evict", "scale", "repeat"];
             windows.push(first..=last(&inputs).map_or(0, |it| it + 1).max(first));
@@ -87,8 +99,17 @@ impl Subject {
         }
         hasten(fleet, case.kubernetes.or(kubernetes));
         if let Some(mut decoded) = case.fleet.clone() {
-            for (component, _) in decoded.control_plane.clients_mut().iter().filter(|it| it.1.gate) {
-                reach(fleet, &["controlPlane", component.name(), "gate"], json!(true));
+            for (component, _) in decoded
+                .control_plane
+                .clients_mut()
+                .iter()
+                .filter(|it| it.1.gate)
+            {
+                reach(
+                    fleet,
+                    &["controlPlane", component.name(), "gate"],
+                    json!(true),
+                );
             }
         }
         let invariants = scenario.invariants.as_ref();
@@ -99,9 +120,16 @@ impl Subject {
             steps: kept,
             windows,
             wishes: or_usual(wishes, if has_program { 4 } else { 1 }),
-            rules: invariants.map_or(RULES.iter().map(|it| it.name).collect(), |it| it.rules.clone()),
+            rules: invariants.map_or(RULES.iter().map(|it| it.name).collect(), |it| {
+                it.rules.clone()
+            }),
             settle: invariants.map_or(SETTLE, |it| it.settle),
-            linger: if has_program { FIRST_LINGER } else { Duration::ZERO }.into(),
+            linger: if has_program {
+                FIRST_LINGER
+            } else {
+                Duration::ZERO
+            }
+            .into(),
         })
     }
 }
@@ -143,7 +171,8 @@ fn hasten(fleet: &mut Tree, kubernetes: Option<Version>) {
         reach(pool, &["kubelet", "timeScale"], json!(10));
     }
     if let Some(version) = kubernetes {
-        *reach(fleet, &["controlPlane", "kubernetes"], json!(null)) = Tree::text(&version.to_string());
+        *reach(fleet, &["controlPlane", "kubernetes"], json!(null)) =
+            Tree::text(&version.to_string());
     }
     for (component, flags) in TIMERS {
         let args = reach(fleet, &["controlPlane", component, "args"], json!([]));

@@ -71,8 +71,14 @@ impl Trace {
             }
             for change in state.apply(record) {
                 match change {
-                    Change::Event(event) => trace.reach((event.text("reason"), event.text("involvedObject.kind"))),
-                    Change::Object { old, new: Some(new), .. } => {
+                    Change::Event(event) => {
+                        trace.reach((event.text("reason"), event.text("involvedObject.kind")))
+                    }
+                    Change::Object {
+                        old,
+                        new: Some(new),
+                        ..
+                    } => {
                         let place = parts.last().and_then(|it| it.1);
                         trace.take_change(old.as_deref(), &new, place, first);
                     }
@@ -89,14 +95,26 @@ impl Trace {
         (self.states).insert(BuildHasherDefault::<DefaultHasher>::default().hash_one(state));
     }
 
-    fn take_change(&mut self, old: Option<&Object>, new: &Object, place: Option<usize>, first: usize) {
+    fn take_change(
+        &mut self,
+        old: Option<&Object>,
+        new: &Object,
+        place: Option<usize>,
+        first: usize,
+    ) {
         let (before, after) = (old.map(facts).unwrap_or_default(), facts(new));
         self.reach((&new.kind, new.owner().text("kind"), &before, &after));
         self.changed.extend(old.map(|it| kind_for_checks(&it.kind)));
         let namespace = new.namespace().to_owned();
         if new.kind == "Pod" && !new.node().is_empty() && !new.is_terminal() {
-            let labels = new.entries("metadata.labels").filter_map(|(key, it)| Some((key, it.as_str()?)));
-            let is_steady = |key: &str| !["hash", "generation", "index", "pod-name"].iter().any(|it| key.ends_with(it));
+            let labels = new
+                .entries("metadata.labels")
+                .filter_map(|(key, it)| Some((key, it.as_str()?)));
+            let is_steady = |key: &str| {
+                !["hash", "generation", "index", "pod-name"]
+                    .iter()
+                    .any(|it| key.ends_with(it))
+            };
             let steady = labels.filter(|(key, it)| is_steady(key) && !is_volatile(it));
             let moment = Moment::Pod {
                 namespace: namespace.clone(),
@@ -105,22 +123,40 @@ impl Trace {
             };
             self.aims.insert((place.unwrap_or(first), moment));
         }
-        let Some(place) = place.filter(|_| old.is_some()) else { return };
+        let Some(place) = place.filter(|_| old.is_some()) else {
+            return;
+        };
         for (path, value) in after.difference(&before).cloned() {
             let (kind, namespace) = (kind_for_checks(&new.kind), namespace.clone());
-            self.aims.insert((place, Moment::Change { kind, namespace, path, value }));
+            self.aims.insert((
+                place,
+                Moment::Change {
+                    kind,
+                    namespace,
+                    path,
+                    value,
+                },
+            ));
         }
     }
 
     fn take_requests(&mut self, requests: &[Sent], parts: &[(Time, Option<usize>)], first: usize) {
         let (mut counts, mut last) = (BTreeMap::new(), None);
-        for Sent { program, time, request, is_component, .. } in requests {
+        for Sent {
+            program,
+            time,
+            request,
+            is_component,
+            ..
+        } in requests
+        {
             let (program, objects) = (program.to_string(), request.objects.clone());
             let Some(verb) = request.verb else {
                 // A component watches dozens of kinds, of which few ever change.
                 let is_lively = self.changed.iter().any(|it| objects.starts_with(it));
                 let moment = Moment::Watch { program, objects };
-                self.aims.extend((is_lively || !is_component).then_some((first, moment)));
+                self.aims
+                    .extend((is_lively || !is_component).then_some((first, moment)));
                 continue;
             };
             let write = (objects.clone(), verb as u8);
@@ -130,8 +166,19 @@ impl Trace {
             let part = parts[..parts.partition_point(|it| it.0 <= *time)].last();
             if let Some(&(began, Some(place))) = part {
                 self.latest_write = self.latest_write.max(time - began);
-                let nth = *counts.entry((place, program.clone(), write)).and_modify(|it| *it += 1).or_insert(1);
-                self.aims.insert((place, Moment::Write { program, objects, verb, nth }));
+                let nth = *counts
+                    .entry((place, program.clone(), write))
+                    .and_modify(|it| *it += 1)
+                    .or_insert(1);
+                self.aims.insert((
+                    place,
+                    Moment::Write {
+                        program,
+                        objects,
+                        verb,
+                        nth,
+                    },
+                ));
             }
         }
     }
@@ -140,16 +187,36 @@ impl Trace {
 /// What tells an object's states apart, each as a JSONPath and a value.
 fn facts(object: &Object) -> BTreeSet<(String, String)> {
     let mut facts = BTreeSet::new();
-    for path in ["status.phase", "status.state", "status.reason", "status.attached"] {
+    for path in [
+        "status.phase",
+        "status.state",
+        "status.reason",
+        "status.attached",
+    ] {
         let value = object.at(path);
-        let text = value.as_str().map(str::to_owned).or(value.as_bool().map(|it| it.to_string()));
+        let text = value
+            .as_str()
+            .map(str::to_owned)
+            .or(value.as_bool().map(|it| it.to_string()));
         facts.extend(text.map(|it| (format!(".{path}"), it)));
     }
-    for path in ["metadata.deletionTimestamp", "spec.nodeName", "status.nominatedNodeName", "status.allocation"] {
-        facts.extend(object.has(path).then(|| (format!(".{path}"), String::new())));
+    for path in [
+        "metadata.deletionTimestamp",
+        "spec.nodeName",
+        "status.nominatedNodeName",
+        "status.allocation",
+    ] {
+        facts.extend(
+            object
+                .has(path)
+                .then(|| (format!(".{path}"), String::new())),
+        );
     }
     for condition in object.list("status.conditions") {
-        let path = format!(".status.conditions[?(@.type=={})].status", condition["type"]);
+        let path = format!(
+            ".status.conditions[?(@.type=={})].status",
+            condition["type"]
+        );
         facts.insert((path, condition.text("status").to_owned()));
     }
     let taints = object.list("spec.taints").iter();
@@ -158,15 +225,24 @@ fn facts(object: &Object) -> BTreeSet<(String, String)> {
 }
 
 /// For each step, the place that a fault must have to come before it and after the input before it.
-pub fn places(subject: &Subject, sources: &[Source], unit_place: impl Fn(usize) -> usize) -> Vec<Option<usize>> {
+pub fn places(
+    subject: &Subject,
+    sources: &[Source],
+    unit_place: impl Fn(usize) -> usize,
+) -> Vec<Option<usize>> {
     let mut current = None;
     let place = |source: &Source| {
         let (place, is_input) = match *source {
             Source::Unit(unit) => (Some(unit_place(unit)), true),
             Source::Linger(place) | Source::Recovery(place) => (Some(place), false),
             Source::Subject(index) => {
-                let is_within = subject.windows.iter().any(|it| (*it.start()..*it.end()).contains(&index));
-                let waits = ["wait", "hold", "sleep"].iter().any(|it| subject.steps[index].get(it).is_some());
+                let is_within = subject
+                    .windows
+                    .iter()
+                    .any(|it| (*it.start()..*it.end()).contains(&index));
+                let waits = ["wait", "hold", "sleep"]
+                    .iter()
+                    .any(|it| subject.steps[index].get(it).is_some());
                 (is_within.then_some(index), !waits)
             }
             Source::Proof => (None, false),

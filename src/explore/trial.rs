@@ -25,7 +25,13 @@ pub struct Symptom {
 }
 
 impl From<Difference> for Symptom {
-    fn from(Difference { key, message, check }: Difference) -> Self {
+    fn from(
+        Difference {
+            key,
+            message,
+            check,
+        }: Difference,
+    ) -> Self {
         Self {
             key: format!("end state: {key}"),
             message: format!("end state: {message}"),
@@ -98,14 +104,18 @@ impl Bench {
         };
         let written = plan.write(&self.subject, sought.map(|it| &it.proof));
         let path = self.out.join("trial.yaml");
-        let scenario = Tree::parse(written.text.as_bytes()).and_then(|it| Scenario::of_file(it, &path));
+        let scenario =
+            Tree::parse(written.text.as_bytes()).and_then(|it| Scenario::of_file(it, &path));
         let mut scenario = scenario.map_err(|it| Cause::File.because(it))?;
         let mut case = scenario.cases.swap_remove(0);
         // A replay has the gates that `fauxlet test` gives it.
         case.has_gates |= sought.is_none();
         // With built-in workloads, the programs under test are Kubernetes' own.
         if matches!(purpose, Purpose::Clean(_)) && !plan.0.is_empty() {
-            let clients = case.fleet.iter_mut().flat_map(|it| it.control_plane.clients_mut());
+            let clients = case
+                .fleet
+                .iter_mut()
+                .flat_map(|it| it.control_plane.clients_mut());
             clients.for_each(|it| it.1.gate = true);
         }
         let units = written.sources.iter().enumerate();
@@ -114,19 +124,33 @@ impl Bench {
             probe: Some(Probe {
                 starts: self.starts.clone(),
                 optional: units.map(|it| it.0).collect(),
-                draws: if let Purpose::Clean(draws) = purpose { draws } else { Vec::new() },
+                draws: if let Purpose::Clean(draws) = purpose {
+                    draws
+                } else {
+                    Vec::new()
+                },
             }),
             ..self.settings.clone()
         };
         let (outcome, observed) = probe_case(&scenario, &case, &settings, None, None).await;
-        tracing::debug!("{}{:?} in {:?}", written.text, outcome.verdict, outcome.took);
+        tracing::debug!(
+            "{}{:?} in {:?}",
+            written.text,
+            outcome.verdict,
+            outcome.took
+        );
         match outcome.verdict {
             Verdict::Skipped(why) => return Err(Cause::Interrupted.because(why)),
             Verdict::Failed(failure) if failure.cause >= Cause::Environment => return Err(failure),
-            _ if observed.was_slow => return Err(Cause::Step.because("the machine was too slow for it")),
+            _ if observed.was_slow => {
+                return Err(Cause::Step.because("the machine was too slow for it"));
+            }
             _ => {}
         }
-        let counted = observed.findings.iter().filter(|it| self.subject.rules.contains(&it.rule));
+        let counted = observed
+            .findings
+            .iter()
+            .filter(|it| self.subject.rules.contains(&it.rule));
         let mut symptoms = Vec::from_iter(counted.map(Symptom::from));
         if let Some((index, failure)) = &observed.failure {
             // `fauxlet test` would tell only of the step.
@@ -146,19 +170,32 @@ impl Bench {
         })
     }
 
-    fn of_step(&self, source: Option<&Source>, failure: &Failure, sought: Option<&Symptom>) -> Option<Symptom> {
+    fn of_step(
+        &self,
+        source: Option<&Source>,
+        failure: &Failure,
+        sought: Option<&Symptom>,
+    ) -> Option<Symptom> {
         let index = match source? {
             Source::Subject(index) => *index,
             Source::Proof if failure.cause == Cause::Check => return sought.cloned(),
             _ => return None,
         };
         let step = &self.subject.steps[index];
-        let name = step.get("name").map_or(format!("step {}", index + 1), super::yaml::flow);
-        let is_within = self.subject.windows.iter().any(|it| (*it.start()..*it.end()).contains(&index));
+        let name = step
+            .get("name")
+            .map_or(format!("step {}", index + 1), super::yaml::flow);
+        let is_within = self
+            .subject
+            .windows
+            .iter()
+            .any(|it| (*it.start()..*it.end()).contains(&index));
         let what = match failure.cause {
             Cause::Step if step.get("start").is_some() => "ends by itself",
             // A fault that is under way may well keep a command or an eviction from working.
-            Cause::Check if !is_within || step.get("wait").or(step.get("hold")).is_some() => "fails",
+            Cause::Check if !is_within || step.get("wait").or(step.get("hold")).is_some() => {
+                "fails"
+            }
             _ => return None,
         };
         let key = format!("{} {what}", name.trim_matches('"'));
@@ -176,6 +213,10 @@ impl Tried {
         let (history, places) = (self.observed.history.take(), self.places.clone());
         let requests = std::mem::take(&mut self.observed.requests);
         let read = move || Trace::read(history?.path(), &places, &requests);
-        tokio::task::spawn_blocking(read).await.ok().flatten().unwrap_or_default()
+        tokio::task::spawn_blocking(read)
+            .await
+            .ok()
+            .flatten()
+            .unwrap_or_default()
     }
 }

@@ -6,7 +6,15 @@ use serde_json::{Value, json};
 /// A value that would pass this column is spread over lines.
 const WIDTH: usize = 140;
 /// What a reader looks for first.
-const LEADING: [&str; 7] = ["apiVersion", "kind", "get", "target", "metadata", "name", "program"];
+const LEADING: [&str; 7] = [
+    "apiVersion",
+    "kind",
+    "get",
+    "target",
+    "metadata",
+    "name",
+    "program",
+];
 
 /// With the telling keys first, and no nulls.
 pub fn tree(value: &Value) -> Tree {
@@ -75,7 +83,11 @@ fn block(whole: &Tree, indent: usize) -> String {
         Content::List(items) => items.iter().map(|it| line("-".to_owned(), it, 2)).collect(),
         Content::Map(entries) => (entries.iter())
             .map(|it| {
-                let deeper = if matches!(it.value.content, Content::List(_)) { 0 } else { 2 };
+                let deeper = if matches!(it.value.content, Content::List(_)) {
+                    0
+                } else {
+                    2
+                };
                 line(format!("{}:", text(&it.key)), &it.value, deeper)
             })
             .collect(),
@@ -86,12 +98,18 @@ fn block(whole: &Tree, indent: usize) -> String {
 pub fn flow(whole: &Tree) -> String {
     match &whole.content {
         Content::Null => "null".to_owned(),
-        Content::Scalar(Scalar { text, quoted: false }) if is_bare(text) => text.clone(),
+        Content::Scalar(Scalar {
+            text,
+            quoted: false,
+        }) if is_bare(text) => text.clone(),
         Content::Scalar(scalar) => text(&scalar.text),
         Content::List(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(", ")),
         Content::Map(entries) => {
             let pair = |it: &Entry| format!("{}: {}", text(&it.key), flow(&it.value));
-            format!("{{{}}}", Vec::from_iter(entries.iter().map(pair)).join(", "))
+            format!(
+                "{{{}}}",
+                Vec::from_iter(entries.iter().map(pair)).join(", ")
+            )
         }
     }
 }
@@ -134,6 +152,9 @@ mod tests {
         let second = Tree::parse(written.as_bytes()).unwrap();
         let json = |it: &Tree| it.decode(|field| field.json()).unwrap();
         assert_eq!(json(&first), json(&second), "{written}");
-        assert!(written.starts_with("a:\n- 1.30\n- \"1.30\"\n- no\n- \"no\"\n- 010\n"), "{written}");
+        assert!(
+            written.starts_with("a:\n- 1.30\n- \"1.30\"\n- no\n- \"no\"\n- 010\n"),
+            "{written}"
+        );
     }
 }

@@ -189,7 +189,9 @@ impl Record {
     pub fn count_hits(&self, turn: usize, hits: Option<usize>) {
         if let Some(progress) = self.progress.lock().get_mut(turn) {
             progress.hits = hits.map(|it| it + progress.hits.unwrap_or(0));
-            progress.containers = progress.hits.filter(|_| self.fault.action.ends_containers());
+            progress.containers = progress
+                .hits
+                .filter(|_| self.fault.action.ends_containers());
         }
     }
 

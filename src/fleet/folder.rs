@@ -30,6 +30,9 @@ const STATE_FILE: &str = "fauxlet.json";
 const ID_FILE: &str = "id";
 const DRAFT_FILE: &str = "fauxlet.json.new";
 
+/// With more bytes than this, a driver's registration socket may not fit an address. A Mac has 49.
+const SHORT_TMPDIR: usize = 20;
+
 /// Why a folder cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -88,6 +91,18 @@ pub struct Folder {
 impl Folder {
     /// Opens or makes `dir`. Without one, makes a folder that [`Self::release`] removes.
     pub fn open(dir: Option<&Path>) -> Result<Self, Error> {
+        Self::open_or_make_in(dir, &std::env::temp_dir())
+    }
+
+    /// The same for a fleet whose plugins are other programs, which bind sockets by their whole paths.
+    pub fn open_short(dir: Option<&Path>) -> Result<Self, Error> {
+        match std::env::temp_dir().as_os_str().len() {
+            ..=SHORT_TMPDIR => Self::open(dir),
+            _ => Self::open_or_make_in(dir, Path::new("/tmp")),
+        }
+    }
+
+    fn open_or_make_in(dir: Option<&Path>, parent: &Path) -> Result<Self, Error> {
         let mut temporary = None;
         let path = match dir {
             Some(dir) if dir.exists() && !dir.is_dir() => {
@@ -102,7 +117,7 @@ impl Folder {
                 dir.canonicalize().map_err(at(dir))?
             }
             None => {
-                let folder = TemporaryFolder::new().map_err(at(&std::env::temp_dir()))?;
+                let folder = TemporaryFolder::within(parent).map_err(at(parent))?;
                 temporary.insert(folder).path().to_owned()
             }
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Fault};
+use fauxlet_formats::{Action, Fault, Selector};
 use fauxlet_history::{What, some_of};
 
 use super::RefusalKind::{Conflict, Unfit};
@@ -83,7 +83,9 @@ impl Running {
         } else if fault.by.is_some() {
             let group = |node: &str| self.core.group_of(fault, node);
             let named = BTreeSet::from_iter(fault.nodes.iter().map(|it| group(it)));
-            let alike = roster.members().filter(|it| named.contains(&group(&it.name)));
+            let alike = roster
+                .members()
+                .filter(|it| named.contains(&group(&it.name)));
             members = alike.cloned().collect();
         }
         if let Some(pool) = &fault.pool {
@@ -93,12 +95,15 @@ impl Running {
             members.retain(|member| member.pool.name == *pool);
         }
         if let Some(selector) = &fault.selector {
-            members.retain(|member| {
-                let node = self.core.cluster.node(&member.name);
-                node.is_some_and(|node| selector.matches(&node.metadata.labels))
-            });
+            members.retain(|member| self.has_labels(&member.name, selector));
         }
         Ok(members)
+    }
+
+    /// Whether a node has a Node that a selector takes.
+    pub fn has_labels(&self, node: &str, selector: &Selector) -> bool {
+        let node = self.core.cluster.node(node);
+        node.is_some_and(|node| selector.matches(&node.metadata.labels))
     }
 
     /// Whether a fault can begin, and can work on each of this shard's among `nodes`.
@@ -121,9 +126,9 @@ impl Running {
         )
         .await;
         for (member, why) in members.iter().zip(refusals) {
-            if let Err(why) = why {
+            if let Err((field, why)) = why {
                 let message = format!("{} cannot work on {}: {why}", action.kind(), member.name);
-                return Err(Refusal::new(Unfit, field_at_fault(&action), message));
+                return Err(Refusal::new(Unfit, field, message));
             }
         }
         Ok(())
@@ -221,13 +226,5 @@ impl Running {
     fn record(&self, id: u64) -> Result<Arc<Record>, Refusal> {
         let record = self.core.faults.lock().get(id);
         record.ok_or_else(|| Refusal::no_fault(id))
-    }
-}
-
-/// The field to look at when a node refuses an action.
-fn field_at_fault(action: &Action) -> &'static str {
-    match action {
-        Action::Plugin(fault) => fault.plugin().only().map_or("kind", |(field, _)| field),
-        _ => "kind",
     }
 }

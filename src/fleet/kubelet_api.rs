@@ -12,7 +12,7 @@ use crate::kubelet_api::Server;
 /// The kubelet API's port, bound before the nodes that announce it start.
 pub struct Port {
     listener: TcpListener,
-    pub address: SocketAddr,
+    address: SocketAddr,
 }
 
 impl Port {
@@ -20,7 +20,7 @@ impl Port {
     pub async fn bind(target: &Target) -> Result<Option<Self>, Error> {
         let wanted = match target {
             Target::Up { .. } => Some((Ipv4Addr::LOCALHOST, 0).into()),
-            Target::Existing { kubelet_api, .. } => *kubelet_api,
+            Target::Existing { kubelet_api, .. } => kubelet_api.as_ref().map(|it| it.bound),
         };
         let Some(wanted) = wanted else {
             return Ok(None);
@@ -31,6 +31,22 @@ impl Port {
         let listener = TcpListener::bind(wanted).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         Ok(Some(Self { listener, address }))
+    }
+
+    /// The host and the port that nodes announce. A control plane of the fleet's own reaches them at their own addresses.
+    pub fn endpoint(&self, target: &Target) -> Option<(String, u16)> {
+        let Target::Existing {
+            kubelet_api: Some(api),
+            ..
+        } = target
+        else {
+            return None;
+        };
+        let host = api
+            .host
+            .clone()
+            .unwrap_or_else(|| self.address.ip().to_string());
+        Some((host, api.port.unwrap_or(self.address.port())))
     }
 }
 

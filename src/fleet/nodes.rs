@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fauxlet_formats::Pool;
-use fauxlet_model::api::Uid;
+use fauxlet_model::PodRow;
+use fauxlet_model::api::{Pod, Uid};
 use futures::future::{JoinAll, join_all};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -13,6 +14,8 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::Refusal;
+use super::cluster_view::{ClusterView, ResourceRow};
+use crate::cluster::Cluster;
 use crate::host;
 
 pub fn node_name(pool: &str, index: u32) -> String {
@@ -59,6 +62,8 @@ pub struct NodeView {
     pub transport: &'static str,
     /// The IDs of the faults that have begun on it and from which it has not recovered.
     pub faults: Vec<u64>,
+    /// What the API server has of it. All else is the node's own view.
+    pub cluster: ClusterView,
     /// Its power, readiness and boot ID.
     #[serde(flatten)]
     pub state: host::NodeState,
@@ -76,6 +81,11 @@ pub struct NodeDetail {
     /// The devices in its ResourceSlices. Its claims tell which are in use.
     #[serde(rename = "draDevices")]
     pub dra_devices: Vec<DraDevice>,
+    /// What its Node has and its pods ask for, as the API server has it.
+    pub resources: Vec<ResourceRow>,
+    /// The pods that the API server has bound to it.
+    #[serde(rename = "boundPods")]
+    pub bound_pods: Vec<PodRow>,
 }
 
 /// A running node.
@@ -95,8 +105,9 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn view(&self) -> NodeView {
+    pub fn view(&self, cluster: &Cluster) -> NodeView {
         NodeView {
+            cluster: ClusterView::of(cluster, &self.name),
             name: self.name.clone(),
             pool: self.pool.name.clone(),
             adopted: self.adopted.is_some(),
@@ -158,6 +169,18 @@ impl Roster {
         own.or_else(|| self.adopted.get(name))
     }
 
+    /// With its node's latest warning about it, if that node is here.
+    pub fn pod_row(&self, pod: &Pod) -> PodRow {
+        let warnings = self
+            .find(&pod.spec.node_name)
+            .map(|it| it.handle.state().borrow().warnings.clone());
+        PodRow::of(
+            pod,
+            warnings.as_ref().and_then(|it| it.get(&pod.metadata.uid)),
+            host::time_of_day(),
+        )
+    }
+
     pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {
         let unknown = || Refusal::unknown("node", name, self.members().map(|member| &*member.name));
         self.find(name).cloned().ok_or_else(unknown)
@@ -210,6 +233,9 @@ pub struct DraDevice {
     pub name: String,
     /// False while its driver reports it as unhealthy.
     pub healthy: bool,
+    /// The pods to which it is allocated, and for which it has not been prepared.
+    #[serde(rename = "awaitedBy")]
+    pub awaited_by: Vec<String>,
 }
 
 #[cfg(test)]

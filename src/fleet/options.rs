@@ -49,9 +49,17 @@ pub enum Target {
         context: Option<String>,
         /// Without one, this process plays the whole fleet.
         membership: Option<Membership>,
-        /// Where to serve the kubelet API, if at all. The cluster must be able to reach it there.
-        kubelet_api: Option<SocketAddr>,
+        kubelet_api: Option<KubeletApi>,
     },
+}
+
+/// Where to serve the kubelet API.
+#[derive(Clone, Debug)]
+pub struct KubeletApi {
+    pub bound: SocketAddr,
+    /// The host at which the cluster reaches it, if that is not the one that is bound, and the port if that is not.
+    pub host: Option<String>,
+    pub port: Option<u16>,
 }
 
 impl Target {

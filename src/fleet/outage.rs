@@ -15,7 +15,7 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A node as it is, which is not ready during an outage.
 pub fn view(cluster: &Cluster, member: &Member) -> NodeView {
-    let mut view = member.view();
+    let mut view = member.view(cluster);
     if view.state.kubelet_running && cluster.silence() > SILENCE {
         (view.state.ready, view.state.settled) = (false, false);
         view.state.problem = Some("the API server does not answer".to_owned());

@@ -32,11 +32,13 @@ pub struct NodeSummary {
     /// Those of its Node, or its pool's while it has no Node.
     #[schema(value_type = BTreeMap<String, String>)]
     labels: Labels,
-    /// The devices of its device plugins and DRA drivers, of which it has none while no kubelet
-    /// runs. It is absent if the node is too busy to count them.
+    /// The devices of its device plugins and DRA drivers, of which it has none while it is
+    /// off. It is absent if the node is too busy to count them.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     device_use: Option<DeviceUse>,
+    /// The IDs of the faults whose turn on it is still to come.
+    upcoming: Vec<u64>,
     /// The shard that plays it, as `0/3`, if the fleet is split.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -124,11 +126,22 @@ impl Running {
         )
         .await;
         let shard = self.peers().map(|peers| peers.own().to_string());
+        let mut upcoming = BTreeMap::<_, Vec<_>>::new();
+        for fault in self.faults() {
+            for turn in fault
+                .progress
+                .into_iter()
+                .filter(|it| it.state == FaultState::Pending)
+            {
+                upcoming.entry(turn.target).or_default().push(fault.id);
+            }
+        }
         let counted = members.into_iter().zip(counts);
         counted.map(move |(member, counts)| NodeSummary {
             node: super::outage::view(&self.core.cluster, &member),
             labels: self.core.labels(&member),
             device_use: counts.ok().flatten(),
+            upcoming: upcoming.remove(&member.name).unwrap_or_default(),
             shard: shard.clone(),
         })
     }
@@ -144,7 +157,7 @@ impl Core {
 
     async fn device_use(&self, member: &Member) -> Option<DeviceUse> {
         let mut counts = member.handle.device_use().await?;
-        if member.handle.state().borrow().kubelet_running {
+        if !member.handle.state().borrow().boot_id.is_empty() {
             let slices = self.cluster.slices(&member.name);
             counts.total += slices.iter().map(|it| it.devices.len()).sum::<usize>();
         }
@@ -157,6 +170,7 @@ impl Core {
             slice.devices.iter().map(|name| DraDevice {
                 driver: slice.driver.clone(),
                 name: name.clone(),
+                awaited_by: Vec::new(),
                 healthy: !(holdings.unhealthy_dra_devices.iter())
                     .any(|(driver, device)| (driver, device) == (&slice.driver, name)),
             })

@@ -12,7 +12,7 @@ use super::nodes::{Member, join_nodes};
 use super::open_files;
 use super::running::Core;
 use super::saved::Saved;
-use super::{Error, Refusal, Running, removal};
+use super::{Error, Refusal, Running, kind, removal};
 use crate::host;
 
 /// The pause between attempts to remove nodes from a cluster that does not answer.
@@ -208,7 +208,20 @@ impl Core {
     /// A pool also grows while the API server is away. Each node then finds out whether its name is free.
     async fn take_names(&self, pool: &Pool, from: u32) -> Result<(), Refusal> {
         let spans = [(&*pool.name, from..pool.count)];
-        match tokio::time::timeout(CLAIM_TIME, self.ownership.claim(&spans)).await {
+        let others = self
+            .roster
+            .read()
+            .groups
+            .values()
+            .filter(|it| it.pool.name != pool.name)
+            .map(|it| it.pool.count)
+            .sum::<u32>();
+        let checked = async {
+            let room = kind::check_room(&self.cluster, others + pool.count).await;
+            room.map_err(|it| Refusal::new(Conflict, "count", it))?;
+            self.ownership.claim(&spans).await
+        };
+        match tokio::time::timeout(CLAIM_TIME, checked).await {
             Ok(Err(refusal)) if refusal.kind == Conflict => return Err(refusal),
             _ => {}
         }

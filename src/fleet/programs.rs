@@ -51,7 +51,9 @@ impl Running {
 
     pub(super) fn program(&self, name: Option<&str>) -> Result<Program, Refusal> {
         let all = self.programs();
-        let found = all.iter().find(|it| name.is_none_or(|name| *it.name == *name));
+        let found = all
+            .iter()
+            .find(|it| name.is_none_or(|name| *it.name == *name));
         found.cloned().ok_or_else(|| {
             let message = match name.filter(|_| !all.is_empty()) {
                 Some(name) => format!(

@@ -20,7 +20,7 @@ use super::journal::{Entry, Journal};
 use super::nodes::{Member, NodeDetail, NodeView, Roster, join_nodes, node_order, split_node_name};
 use super::ownership::Ownership;
 use super::saved::Saved;
-use super::{Error, Peers, Refusal, outage, removal};
+use super::{Error, Peers, Refusal, cluster_view, outage, removal};
 use crate::cluster::{self, Cluster, Followers};
 use crate::control_plane::ControlPlane;
 use crate::gate::Gate;
@@ -52,6 +52,7 @@ pub struct Core {
     /// Held while a fault is being accepted.
     pub admission: tokio::sync::Mutex<()>,
     pub holds: Holds,
+    pub unbound: super::cluster_view::Unbound,
     /// Those of a scenario.
     pub programs: Mutex<Vec<(Arc<str>, Arc<Gate>)>>,
     pub component_started: Notify,
@@ -276,6 +277,15 @@ impl Running {
         self.core.folder.path()
     }
 
+    pub fn is_temporary(&self) -> bool {
+        self.core.folder.is_temporary()
+    }
+
+    /// With one context, and absolute paths.
+    pub fn credentials(&self) -> &kube::config::Kubeconfig {
+        self.core.cluster.kubeconfig()
+    }
+
     pub fn history(&self) -> &History {
         &self.core.host.history
     }
@@ -336,7 +346,14 @@ impl Running {
         let member = self.core.roster.read().member(name)?;
         let report = member.handle.report().await;
         let report = report.ok_or_else(|| Refusal::unknown("node", name, []))?;
+        let (cluster, roster) = (&self.core.cluster, self.core.roster.read());
+        let rows = cluster
+            .pods_of(name)
+            .into_iter()
+            .map(|it| roster.pod_row(&it));
         Ok(NodeDetail {
+            bound_pods: cluster_view::sorted(rows.collect()),
+            resources: cluster_view::resources(cluster, name),
             dra_devices: self.core.dra_devices(name, &report.holdings),
             report,
             node: outage::view(&self.core.cluster, &member),

@@ -1,6 +1,5 @@
 //! Starts a fleet, on a control plane of its own or on an existing cluster.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,7 +23,7 @@ use super::options::{Options, Target};
 use super::ownership::Ownership;
 use super::running::{Core, Readiness, fail};
 use super::saved::Saved;
-use super::{Error, Peers, Running, open_files, outage, recording, volumes};
+use super::{Error, Peers, Running, kind, open_files, outage, recording, volumes};
 use crate::cluster::{Cluster, Followers, Needs, Presence};
 use crate::control_plane::{self, Binaries, ControlPlane};
 use crate::host;
@@ -38,7 +37,15 @@ impl Running {
             .check()
             .map_err(|problems| Error::Input(problems.to_string()))?;
         let open_files = open_files::for_nodes(open_files::raise_limit());
-        let folder = Folder::open(options.dir.as_deref())?;
+        let folder = match options
+            .fleet
+            .pools
+            .iter()
+            .any(|it| it.commands().next().is_some())
+        {
+            true => Folder::open_short(options.dir.as_deref())?,
+            false => Folder::open(options.dir.as_deref())?,
+        };
         let mut saved = claim(&folder, &options)?;
         folder.tidy()?;
         let last_pools = saved
@@ -76,9 +83,7 @@ impl Running {
             Arc::new(Journal::new(cluster.history())),
             watch::Sender::default(),
         );
-        // A control plane of the fleet's own reaches nodes at their own addresses.
-        let endpoint = port.as_ref().filter(|_| plane.is_none());
-        let endpoint = endpoint.map(|port| port.address);
+        let endpoint = port.as_ref().and_then(|it| it.endpoint(&options.target));
         let core = Arc::new(Core {
             host: shared(
                 &options,
@@ -103,6 +108,7 @@ impl Running {
             open_files,
             faults: Default::default(),
             admission: Default::default(),
+            unbound: Default::default(),
             holds: Default::default(),
             programs: Default::default(),
             component_started: Default::default(),
@@ -345,9 +351,19 @@ async fn reach_cluster(
                         || pools.iter().any(|pool| pool.count > 0),
                 })
                 .await?;
+            let nodes = pools.iter().map(|pool| pool.count).sum();
+            kind::check_room(&cluster, nodes)
+                .await
+                .map_err(Error::Environment)?;
             (None, cluster)
         }
     };
+    let (server, modelled) = (cluster.version(), cluster.version().modelled());
+    if server != modelled {
+        tracing::warn!(
+            "the cluster has Kubernetes {server}; nodes report and behave as {modelled}, the newest that this fauxlet knows"
+        );
+    }
     recording::begin(options, folder, &cluster, plane.as_ref())?;
     cluster.watch(true).await?;
     Ok((plane, cluster))
@@ -374,7 +390,7 @@ fn shared(
     folder: &Folder,
     cluster: &Cluster,
     player: &Arc<Player>,
-    endpoint: Option<SocketAddr>,
+    endpoint: Option<(String, u16)>,
     journal: Arc<Journal>,
     readiness: watch::Sender<Readiness>,
 ) -> Arc<host::HostContext> {

@@ -96,7 +96,11 @@ impl Turn<'_> {
         let seed = choose::mix(self.seed, self.core.bare_name(&member.name).as_bytes());
         let mut action = self.action.clone();
         if let Some(count) = action.device_count() {
-            let all = 0..member.handle.fitness(action.clone()).await?;
+            let all = 0..member
+                .handle
+                .fitness(action.clone())
+                .await
+                .map_err(|it| it.1)?;
             let drawn = fastrand::Rng::with_seed(seed).choose_multiple(all, count as usize);
             Arc::make_mut(&mut action).aim_at(drawn.into_iter().map(DeviceRef::Index).collect());
         }
@@ -161,14 +165,18 @@ impl Turn<'_> {
         tell().await;
         self.reach(FaultState::Active, None);
         if is_kill {
-            self.record.healed.run_until_cancelled(gate.sprung(id)).await;
+            self.record
+                .healed
+                .run_until_cancelled(gate.sprung(id))
+                .await;
             watched = gate.watched();
         } else {
             self.wait_from(self.start).await;
         }
         let hits = gate.disarm(id);
         let is_counted = !matches!(fault, ProgramFault::WatchBreak(_));
-        self.record.count_hits(self.index, is_counted.then_some(hits));
+        self.record
+            .count_hits(self.index, is_counted.then_some(hits));
         if is_kill && hits > 0 {
             return self.kill(program, &watched, FaultState::Pending).await;
         }
@@ -204,7 +212,8 @@ impl Turn<'_> {
 
     /// Waits for the end of a fault that began so long after its round did.
     async fn wait_from(&self, start: Duration) {
-        self.wait(self.lasts.map(|it| it.saturating_add(start))).await;
+        self.wait(self.lasts.map(|it| it.saturating_add(start)))
+            .await;
     }
 
     /// Waits until so long after the round's beginning, or for ever. False if it is healed first.
@@ -246,7 +255,11 @@ impl Turn<'_> {
     }
 
     fn advance(&self, state: FaultState, error: Option<String>) {
-        let state = if self.recurs() { FaultState::Active } else { state };
+        let state = if self.recurs() {
+            FaultState::Active
+        } else {
+            state
+        };
         self.core.advance(self.record, self.index, state, error);
     }
 }

@@ -208,7 +208,9 @@ async fn relay(
         _ = futures::future::join(read, write) => false,
     };
     quietly(&traffic, |it| {
-        it.watches.entry(watch.objects.clone()).and_modify(|it| *it -= 1);
+        it.watches
+            .entry(watch.objects.clone())
+            .and_modify(|it| *it -= 1);
         *it.expired.entry(watch.objects).or_default() += usize::from(is_broken);
     });
 }

@@ -109,7 +109,10 @@ mod tests {
                 "PUT /api/v1/namespaces/a/finalize",
                 "Some(Update) ,namespaces/finalize,,a,op",
             ),
-            ("GET /api/v1/namespaces/a/pods?watch=true", "None ,pods,a,,op"),
+            (
+                "GET /api/v1/namespaces/a/pods?watch=true",
+                "None ,pods,a,,op",
+            ),
         ] {
             assert_eq!(read(line).as_deref(), Some(wanted));
         }

@@ -123,4 +123,3 @@ impl Traffic {
         count.filter(|it| **it > 0).map(|it| *it -= 1).is_some()
     }
 }
-

@@ -1,6 +1,7 @@
 //! Writes a run's history to its folder, and reads it back. `fauxlet-history` says what is in it.
 
 mod findings;
+mod live;
 mod read;
 mod scope;
 mod scrub;
@@ -19,6 +20,7 @@ use k8s_openapi::jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
 pub use findings::{clock, describe, describe_unjudged};
+pub use live::{Findings, LiveJudge};
 pub use read::{ReadError, Reader};
 pub use scope::Scope;
 use scope::Sieve;
@@ -111,7 +113,10 @@ impl History {
 
     /// For how long nothing has happened. With no history, that is always long.
     pub fn stillness(&self) -> Duration {
-        let stirred = self.0.as_ref().map_or(0, |it| it.stirred.load(Ordering::Relaxed));
+        let stirred = self
+            .0
+            .as_ref()
+            .map_or(0, |it| it.stirred.load(Ordering::Relaxed));
         Duration::from_millis((now() - stirred).max(0) as u64)
     }
 

@@ -41,7 +41,7 @@ impl NodeHandle {
     }
 
     /// Among how many devices a fault chooses on this node, or why it cannot work here.
-    pub async fn fitness(&self, action: Arc<Action>) -> Result<usize, String> {
+    pub async fn fitness(&self, action: Arc<Action>) -> Result<usize, super::plugins::Misfit> {
         let answer = self.ask(|reply| Command::Fitness(action, reply));
         answer.await.unwrap_or(Ok(0))
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio::sync::{oneshot, watch};
 use utoipa::ToSchema;
 
-use super::plugins::{ActiveFault, PluginsReport};
+use super::plugins::{ActiveFault, Misfit, PluginsReport};
 
 /// A node at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
@@ -22,7 +22,7 @@ pub struct NodeState {
     pub settled: bool,
     /// Empty until it has booted.
     pub boot_id: String,
-    /// The pods that are admitted and have not ended.
+    /// The pods that are admitted and have not ended. With no kubelet, those whose containers run.
     pub pod_count: usize,
     /// What [`super::NodeHandle::device_use`] last counted, unless the node has woken since.
     #[serde(skip)]
@@ -33,6 +33,8 @@ pub struct NodeState {
     /// The plugins that it has waited for in vain, and still lacks.
     #[serde(skip)]
     pub missing_plugins: Option<Arc<str>>,
+    #[serde(skip)]
+    pub warnings: Arc<std::collections::BTreeMap<fauxlet_model::api::Uid, fauxlet_model::Warning>>,
     /// What keeps it from working.
     pub problem: Option<String>,
 }
@@ -47,7 +49,7 @@ pub struct NodeReport {
 }
 
 pub(super) enum Command {
-    Fitness(Arc<Action>, oneshot::Sender<Result<usize, String>>),
+    Fitness(Arc<Action>, oneshot::Sender<Result<usize, Misfit>>),
     CountHits(Arc<Strike>, oneshot::Sender<usize>),
     Strike(Arc<Strike>, oneshot::Sender<usize>),
     Apply(u64, ActiveFault, oneshot::Sender<()>),

@@ -8,7 +8,6 @@ pub mod plugins;
 mod task;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -45,7 +44,7 @@ pub struct Settings {
     /// Whether nodes publish an InternalIP, unless their pool says.
     pub internal_ip: bool,
     /// Where nodes send the callers of their API, if not to their own addresses.
-    pub endpoint: Option<Arc<SocketAddr>>,
+    pub endpoint: Option<Arc<(String, u16)>>,
     pub seed: u64,
     /// Whether every node has the default CSI driver on demand.
     pub has_default_class: bool,
@@ -127,7 +126,7 @@ impl HostContext {
         let (settings, kubelet) = (&self.settings, &spec.pool.kubelet);
         let mut gates = settings.feature_gates.clone();
         gates.extend(kubelet.feature_gates.clone());
-        let cluster_version = settings.cluster.version();
+        let cluster_version = settings.cluster.version().modelled();
         Config {
             name: spec.name.clone(),
             index: spec.index,

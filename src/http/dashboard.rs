@@ -39,8 +39,9 @@ const FILES: &[File] = files! {
     "image/svg+xml": ["icon.svg"],
     "text/css; charset=utf-8": ["base.css", "views.css"],
     "text/javascript; charset=utf-8": [
-        "api.js", "dialog.js", "dom.js", "fault-forms.js", "fault-view.js", "fleet-view.js",
-        "grid.js", "layout.js", "live.js", "main.js", "node-view.js", "parts.js", "states.js", "text.js",
+        "address.js", "api.js", "devices.js", "dialog.js", "dom.js", "fault-forms.js", "fault-view.js", "findings-view.js", "fleet-view.js",
+        "grid.js", "layout.js", "live.js", "main.js", "node-view.js", "parts.js", "pods-view.js",
+        "states.js", "text.js",
         "timeline-view.js", "token-form.js"
     ],
 };

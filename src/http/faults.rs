@@ -1,17 +1,19 @@
 //! `/v1/faults`.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::response::IntoResponse;
 use fauxlet_formats::Fault;
-use http::{StatusCode, header};
+use http::{StatusCode, Uri, header};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::extract::{Fleet, JsonBody, NoParams, Segment, number};
+use super::extract::{Fleet, JsonBody, NoParams, Params, Segment, number};
 use super::limits;
 use super::problem::Problem;
 use super::shards::Shards;
-use crate::fleet::FaultView;
+use crate::fleet::{FaultView, Refusal, Running};
 
 /// Faults.
 #[derive(Serialize, ToSchema)]
@@ -83,17 +85,24 @@ pub async fn get_fault(
     _: NoParams,
 ) -> Result<Json<FaultView>, Problem> {
     let id = number("id", &id, limits::SERIALS)?;
-    Ok(Json(match Shards::of(&fleet) {
-        Some(shards) => shards.fault(id).await?,
-        None => fleet.fault(id)?,
-    }))
+    Ok(Json(find(&fleet, id).await?))
+}
+
+async fn find(fleet: &Arc<Running>, id: u64) -> Result<FaultView, Refusal> {
+    match Shards::of(fleet) {
+        Some(shards) => shards.fault(id).await,
+        None => fleet.fault(id),
+    }
 }
 
 /// Ends a fault. It can still be read, to see its nodes recover.
 #[utoipa::path(
     delete,
     path = "/v1/faults/{id}",
-    params(("id" = u64, Path, example = 1)),
+    params(
+        ("id" = u64, Path, example = 1),
+        ("createdAt" = Option<String>, Query, nullable = false, description = "That of the fault which is meant, since IDs begin anew with each start."),
+    ),
     responses(
         (status = NO_CONTENT, description = "It is ending, or had ended."),
         (status = NOT_FOUND, description = "There is no such fault, or it has been forgotten."),
@@ -102,9 +111,21 @@ pub async fn get_fault(
 pub async fn end_fault(
     Fleet(fleet): Fleet,
     Segment(id): Segment,
-    _: NoParams,
+    uri: Uri,
 ) -> Result<StatusCode, Problem> {
     let id = number("id", &id, limits::SERIALS)?;
+    if let Some(meant) = Params::read(&uri, &["createdAt"])?.text("createdAt") {
+        let created = find(&fleet, id).await?.created_at;
+        if meant.parse().ok() != Some(created) {
+            let detail =
+                format!("that fault is gone; the ID {id} is now that of one from {created}");
+            return Err(Problem::in_field(
+                StatusCode::NOT_FOUND,
+                "createdAt",
+                detail,
+            ));
+        }
+    }
     match Shards::of(&fleet) {
         Some(shards) => shards.heal(Some(id)).await?,
         None => fleet.heal(id).await?,

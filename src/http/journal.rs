@@ -1,4 +1,4 @@
-//! `/v1/journal`.
+//! `/v1/journal` and `/v1/findings`: what has happened.
 
 use axum::Json;
 use axum::extract::State;
@@ -7,10 +7,11 @@ use http::Uri;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::extract::{Fleet, Params};
+use super::extract::{Fleet, NoParams, Params};
 use super::problem::Problem;
 use super::{Api, limits};
 use crate::fleet::{Entry, Filter};
+use crate::history::Findings;
 
 /// A page of the journal.
 #[derive(Serialize, ToSchema)]
@@ -62,4 +63,14 @@ pub async fn read_journal(
         return Ok(Json(JournalPage { items, next }).into_response());
     }
     api.follow(fleet.journal().follow(filter))
+}
+
+/// Tells what the invariants have found in the history. The first request sets a judge going.
+#[utoipa::path(get, path = "/v1/findings", responses((status = OK, description = "The findings so far.", body = Findings)))]
+pub async fn list_findings(
+    State(api): State<Api>,
+    Fleet(fleet): Fleet,
+    _: NoParams,
+) -> Json<Findings> {
+    Json(api.judge.findings(fleet.dir()))
 }

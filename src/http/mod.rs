@@ -14,6 +14,7 @@ mod metrics;
 mod nodes;
 mod openapi;
 mod overview;
+mod pods;
 mod pools;
 mod problem;
 mod schema;
@@ -45,6 +46,7 @@ pub struct Api {
     fleet: Arc<OnceLock<Arc<Running>>>,
     followers: Arc<Semaphore>,
     sampler: Arc<overview::Sampler>,
+    judge: Arc<crate::history::LiveJudge>,
     token: Option<Token>,
 }
 
@@ -55,6 +57,7 @@ impl Api {
             fleet: Arc::default(),
             followers: Arc::new(Semaphore::new(limits::FOLLOWERS)),
             sampler: Arc::default(),
+            judge: Arc::default(),
             token,
         }
     }
@@ -113,6 +116,7 @@ fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(overview::get_overview))
         .routes(routes!(nodes::list_nodes))
         .routes(routes!(nodes::get_node))
+        .routes(routes!(pods::list_pods))
         .routes(routes!(pools::list_pools))
         .routes(routes!(
             pools::get_pool,
@@ -126,6 +130,7 @@ fn routes() -> OpenApiRouter<Api> {
         ))
         .routes(routes!(faults::get_fault, faults::end_fault))
         .routes(routes!(journal::read_journal))
+        .routes(routes!(journal::list_findings))
         .routes(routes!(metrics::metrics))
         .routes(routes!(gpu_metrics::gpu_metrics))
         .routes(routes!(openapi::openapi))

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
-use fauxlet_formats::names;
+use fauxlet_formats::{Selector, names};
 use http::Uri;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -12,7 +12,7 @@ use super::problem::Problem;
 use super::shards::Shards;
 use crate::fleet::{NodeDetail, NodeView, Running, node_order};
 
-const PARAMS: [&str; 3] = ["pool", "after", "limit"];
+const PARAMS: [&str; 4] = ["pool", "selector", "after", "limit"];
 
 /// A page of nodes.
 #[derive(Serialize, ToSchema)]
@@ -33,6 +33,7 @@ pub struct NodePage {
     path = "/v1/nodes",
     params(
         ("pool" = Option<String>, Query, nullable = false, description = "Only the nodes of this pool."),
+        ("selector" = Option<String>, Query, nullable = false, example = "a=b", description = "Only the nodes whose Node has these labels, in kubectl's syntax."),
         ("after" = Option<String>, Query, nullable = false, max_length = 253, pattern = r"^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$", description = "Only nodes that come after this name."),
         ("limit" = Option<u32>, Query, nullable = false, minimum = 1, maximum = 5000, description = "The size of the page, by default 500."),
     ),
@@ -68,6 +69,10 @@ pub fn page(fleet: &Running, uri: &Uri) -> Result<NodePage, Problem> {
             .map_err(|refusal| refusal.in_field("pool"))?;
         items.retain(|node| node.pool == pool);
     }
+    if let Some(text) = params.text("selector") {
+        let selector: Selector = text.parse().map_err(|why| Problem::bad("selector", why))?;
+        items.retain(|node| fleet.has_labels(&node.name, &selector));
+    }
     let total = items.len();
     items.retain(|node| Some(node_order(&node.name)) > after);
     let more = items.len() > limit;
@@ -96,6 +101,6 @@ pub async fn get_node(
 ) -> Result<Response, Problem> {
     Ok(match Shards::of(&fleet) {
         Some(shards) => Json(shards.node(name).await?).into_response(),
-        None => Json(fleet.node(&name).await?).into_response(),
+        None => Json(fleet.node_with_allocations(&name).await?).into_response(),
     })
 }

@@ -41,6 +41,17 @@ pub enum Verdict {
     Skipped(String),
 }
 
+impl Verdict {
+    /// `passed`, `failed` or `skipped`, and why.
+    pub fn in_words(&self) -> (&'static str, &str) {
+        match self {
+            Self::Passed => ("passed", ""),
+            Self::Failed(failure) => ("failed", &failure.message),
+            Self::Skipped(why) => ("skipped", why),
+        }
+    }
+}
+
 /// The result of one case.
 #[derive(Debug)]
 pub struct Outcome {

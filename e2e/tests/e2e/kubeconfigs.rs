@@ -82,6 +82,10 @@ async fn a_fleet_outlives_its_first_credentials() {
         ("file", config(json!({"tokenFile": "token"}))),
     ] {
         let fleet = Fauxlet::with(&format!("{{name: {name}, pools: [{{name: {name}}}]}}"));
+        // Only a stricter reader than kubectl minds this, or holds it against a `proxy-url`.
+        let fleet = fleet
+            .env("HTTPS_PROXY", "127.0.0.1:1")
+            .env("NO_PROXY", ",127.0.0.1, a b,");
         let fleet = fleet.on(&write(name, config)).without_dir();
         fleets.push((name, fleet.start().await));
     }

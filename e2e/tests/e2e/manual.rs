@@ -51,7 +51,10 @@ async fn every_scenario_passes() {
         let examples = blocks(&page, "yaml");
         for (index, example) in examples.iter().enumerate() {
             // `explore::` runs that one, with its operator.
-            if !has_key(example, "steps") || !has_key(example, "fleet") || example.contains("operator") {
+            if !has_key(example, "steps")
+                || !has_key(example, "fleet")
+                || example.contains("operator")
+            {
                 continue;
             }
             let home = short_temp_dir();

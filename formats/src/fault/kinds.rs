@@ -114,7 +114,9 @@ impl FaultKind {
             schema["anyOf"] = json!(CHOOSERS.map(given));
             let clashes = [("count", "percent"), ("devices", "deviceCount")];
             let clashes = clashes.iter().filter(|it| self.takes(it.0));
-            schema["allOf"] = clashes.map(|it| json!({"not": both(it.0, it.1, &[])})).collect();
+            schema["allOf"] = clashes
+                .map(|it| json!({"not": both(it.0, it.1, &[])}))
+                .collect();
         }
         schema
     }
@@ -181,7 +183,10 @@ fn check_rounds(whole: &Fault, fault: &Object) {
     if whole.every.is_some_and(|it| it.min < SHORTEST_ROUND) {
         fault.report("every", format!("must be at least {SHORTEST_ROUND:?}"));
     } else if !fault.has("for") && !whole.action.ends_by_itself() {
-        fault.forbid(&["every"], "needs `for`, since its first round would never end");
+        fault.forbid(
+            &["every"],
+            "needs `for`, since its first round would never end",
+        );
     }
 }
 

@@ -91,8 +91,12 @@ impl Fault {
 
     /// Whether anything that it does is drawn from its seed.
     pub fn is_random(&self) -> bool {
-        let mut times = [Some(self.after), self.lasts, self.every].into_iter().flatten();
-        self.is_narrowed() || self.action.device_count().is_some() || times.any(|it| it.min < it.max)
+        let mut times = [Some(self.after), self.lasts, self.every]
+            .into_iter()
+            .flatten();
+        self.is_narrowed()
+            || self.action.device_count().is_some()
+            || times.any(|it| it.min < it.max)
     }
 
     /// Whether all of it begins as soon as it is accepted.

@@ -105,7 +105,10 @@ pub struct DeviceChoice {
 impl DeviceChoice {
     fn check(&mut self, fault: &Object) {
         if fault.has("devices") {
-            fault.forbid(&["deviceCount"], "cannot go with devices; give one of the two");
+            fault.forbid(
+                &["deviceCount"],
+                "cannot go with devices; give one of the two",
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::MAX_TEXT_BYTES;
 use crate::names::{self, LabelValue};
 use crate::schema::reader;
-use crate::{Field, misspelt};
+use crate::{Field, Version, misspelt};
 
 /// What a node says of its machine in `status.nodeInfo`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -20,8 +20,25 @@ pub struct NodeInfo {
     pub os_image: String,
     #[schemars(length(max = MAX_TEXT_BYTES))]
     pub kernel_version: String,
+    /// Unset, the containerd that kind has for the kubelet's version.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = MAX_TEXT_BYTES))]
-    pub container_runtime_version: String,
+    pub container_runtime_version: Option<String>,
+}
+
+impl NodeInfo {
+    pub fn runtime(&self, kubelet: Version) -> &str {
+        self.container_runtime_version
+            .as_deref()
+            .unwrap_or(match kubelet.minor {
+                ..32 => "containerd://1.7.24",
+                32 => "containerd://2.0.2",
+                33 => "containerd://2.1.1",
+                34 | 35 => "containerd://2.2.0",
+                36 => "containerd://2.3.1",
+                37.. => "containerd://2.3.4",
+            })
+    }
 }
 
 impl Default for NodeInfo {
@@ -31,7 +48,7 @@ impl Default for NodeInfo {
             operating_system: "linux".to_owned(),
             os_image: "fauxlet".to_owned(),
             kernel_version: "6.8.0".to_owned(),
-            container_runtime_version: "containerd://1.7.28".to_owned(),
+            container_runtime_version: None,
         }
     }
 }

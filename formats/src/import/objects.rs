@@ -86,8 +86,7 @@ pub fn node(field: &Field) -> Option<Imported> {
             operating_system: info("operatingSystem").unwrap_or(default.operating_system),
             os_image: info("osImage").unwrap_or(default.os_image),
             kernel_version: info("kernelVersion").unwrap_or(default.kernel_version),
-            container_runtime_version: info("containerRuntimeVersion")
-                .unwrap_or(default.container_runtime_version),
+            container_runtime_version: info("containerRuntimeVersion"),
         },
         annotations,
         ..Pool::named(name)

@@ -52,8 +52,10 @@ pub const RULES: &[Rule] = &[
 const IN_A_ROW: u32 = 20;
 
 /// What the scheduler says in the ordinary course of things.
-const ORDINARY: [&str; 15] = [
+const ORDINARY: [&str; 16] = [
     "injected fault",
+    // A request that got no answer.
+    " \"https://",
     "nodes are available",
     "no nodes available",
     "not found",
@@ -133,7 +135,11 @@ fn reported_error(state: &State, event: &Object) -> Option<Violation> {
         "FailedScheduling" if source == "default-scheduler" && !state.start.has_own_scheduler => {
             !has(&ORDINARY)
         }
-        _ => event.text("type") == "Warning" && has(&INTERNAL) && !has(&["webhook", "injected fault"]),
+        _ => {
+            event.text("type") == "Warning"
+                && has(&INTERNAL)
+                && !has(&["webhook", "injected fault"])
+        }
     };
     is_error.then(|| Violation {
         objects: vec![format!(

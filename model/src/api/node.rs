@@ -69,6 +69,8 @@ pub struct NodeStatus {
     pub conditions: Arc<[NodeCondition]>,
     pub addresses: Box<[Address]>,
     pub node_info: SystemInfo,
+    #[serde(deserialize_with = "shared")]
+    pub declared_features: Option<Arc<[String]>>,
     pub volumes_in_use: Vec<String>,
     pub volumes_attached: Vec<Named>,
 }

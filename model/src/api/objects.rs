@@ -173,6 +173,7 @@ pub struct AllocatedDevices {
 #[serde(default)]
 pub struct AllocatedDevice {
     pub driver: String,
+    pub device: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -37,6 +37,7 @@ pub struct PodSpec {
     pub active_deadline_seconds: Option<i64>,
     pub priority: i32,
     pub host_network: bool,
+    pub host_users: Option<bool>,
     #[serde(rename = "hostIPC")]
     pub host_ipc: bool,
     #[serde(deserialize_with = "shared")]
@@ -316,7 +317,27 @@ impl Toleration {
     }
 }
 
+/// The action of a rule that starts the whole pod anew.
+pub const RESTART_ALL: &str = "RestartAllContainers";
+
+impl Container {
+    /// That of the first of its rules which takes this exit code.
+    pub fn action_after(&self, code: i32) -> Option<&str> {
+        let mut rules = self.restart_policy_rules.iter();
+        let rule = rules
+            .find(|it| it.exit_codes.values.contains(&code) == (it.exit_codes.operator == "In"));
+        rule.map(|it| &*it.action)
+    }
+}
+
 impl Pod {
+    pub fn has_rule(&self, action: &str) -> bool {
+        let mut rules = self
+            .init_and_ordinary()
+            .flat_map(|it| &it.restart_policy_rules);
+        rules.any(|it| it.action == action)
+    }
+
     /// `namespace/name`.
     pub fn full_name(&self) -> String {
         format!("{}/{}", self.metadata.namespace, self.metadata.name)

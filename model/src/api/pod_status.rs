@@ -21,6 +21,9 @@ pub struct PodStatus {
     pub pod_ip: Option<Text>,
     pub start_time: Option<Time>,
     pub observed_generation: Option<i64>,
+    #[serde(deserialize_with = "shared")]
+    pub allocated_resources: Resources,
+    pub resources: Option<Box<Requirements>>,
     pub init_container_statuses: Box<[ContainerStatus]>,
     pub container_statuses: Box<[ContainerStatus]>,
     pub ephemeral_container_statuses: Box<[ContainerStatus]>,
@@ -216,7 +219,9 @@ pub struct VolumeMount {
     pub read_only: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recursive_read_only: Option<Text>,
-    /// Only a spec has this and the next.
+    /// Only a spec has this and the next two.
+    #[serde(skip_serializing)]
+    pub bind_mount_options: Option<serde::de::IgnoredAny>,
     #[serde(skip_serializing)]
     pub sub_path: Option<Box<str>>,
     #[serde(skip_serializing)]

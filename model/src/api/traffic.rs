@@ -135,6 +135,8 @@ impl From<&Pod> for PodRef {
 pub struct Event {
     /// Unset for an event about the node.
     pub pod: Option<PodRef>,
+    /// What an event about the node gives as its UID, if it also gives an `apiVersion`.
+    pub node_uid: Option<Uid>,
     /// The container, as `spec.containers{NAME}`.
     pub field_path: Option<String>,
     pub warning: bool,

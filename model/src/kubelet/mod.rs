@@ -8,6 +8,7 @@ mod csi;
 pub mod device_edits;
 pub mod devices;
 mod eviction;
+mod features;
 pub mod node;
 pub mod pod;
 mod rejection;
@@ -420,11 +421,14 @@ impl Kubelet {
 
     fn sync_pods(&mut self, world: &mut World) {
         let before = self.pods.len();
-        self.pods.retain(|_, worker| {
+        self.pods.retain(|uid, worker| {
             if worker.is_due(world) {
                 let was_active = worker.is_active();
                 worker.sync(world, &mut self.managers, self.node.node());
                 self.admission.has_room |= was_active && !worker.is_active();
+            }
+            if worker.is_done() {
+                world.forget_warning(uid);
             }
             !worker.is_done()
         });

@@ -76,6 +76,8 @@ pub(crate) struct Run {
     pub previous: Option<Box<crate::api::Terminated>>,
     pub trace: Option<Box<Trace>>,
     pub untold: Option<Untold>,
+    /// Whether the runtime has lost it to a restart of all containers.
+    pub is_removed: bool,
 }
 
 /// What has yet to be told of a run.

@@ -148,6 +148,7 @@ fn run(
         restart_count: status.restart_count,
         sandbox: 0,
         started,
+        is_removed: false,
         untold: exit.is_none().then(|| super::Untold {
             pod: pod.full_name().into(),
             has_start: true,

@@ -205,7 +205,7 @@ impl Server {
             return Err(error(409));
         }
         self.node_writes += 1;
-        node["metadata"]["uid"] = format!("node-{}", self.version).into();
+        node["metadata"]["uid"] = format!("uid-{}", self.version).into();
         self.node = Some(json!({}));
         self.edit_node(&node)
     }

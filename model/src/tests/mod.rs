@@ -7,6 +7,7 @@ mod logs;
 mod node;
 mod pressure;
 mod properties;
+mod releases;
 mod scripts;
 mod static_pods;
 mod volumes;

@@ -293,7 +293,9 @@ impl Run {
                 bench.show(Update::Node(None));
             }
             Action::Plugin(PluginFault::DeviceUnhealthy(it) | PluginFault::DeviceRemoved(it)) => {
-                let is_hit = |index| it.devices.ids.is_empty() || it.devices.ids.contains(&DeviceRef::Index(index));
+                let is_hit = |index| {
+                    it.devices.ids.is_empty() || it.devices.ids.contains(&DeviceRef::Index(index))
+                };
                 let mut healthy = Vec::from_iter((0..DEVICES).map(|index| !is_hit(index)));
                 healthy.retain(|healthy| *healthy || action.kind() == "device-unhealthy");
                 bench.plug(registration(&healthy));
@@ -304,7 +306,11 @@ impl Run {
                 },
                 driver(DriverState::Deregistered),
             ]),
-            Action::Network(_) | Action::Model(_) | Action::Plugin(_) | Action::Cluster(_) | Action::Program(_) => {}
+            Action::Network(_)
+            | Action::Model(_)
+            | Action::Plugin(_)
+            | Action::Cluster(_)
+            | Action::Program(_) => {}
         }
     }
 

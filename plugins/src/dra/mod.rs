@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fauxlet_proto::dra::health::dra_resource_health_server::DraResourceHealthServer;
-use fauxlet_proto::dra::{health, v1, v1beta1};
+use fauxlet_proto::dra::{health, health_v1, v1, v1beta1};
 use fauxlet_proto::paths::{PLUGINS, PLUGINS_REGISTRY};
 use fauxlet_proto::registration::DRA_PLUGIN;
 use fauxlet_proto::transport::{Routes, Sockets};
@@ -166,7 +166,7 @@ impl DraDriver {
             Version::V1beta1 => v1beta1::VERSION,
         });
         let (versions, own) = (
-            versions.chain([health::VERSION]),
+            versions.chain([health_v1::VERSION, health::VERSION]),
             [self.registration_socket(), self.socket()],
         );
         let registrar = Arc::new(Registrar::new(
@@ -187,7 +187,11 @@ impl DraDriver {
     }
 
     fn routes(&self, service: &Arc<Service>) -> Routes {
-        let mut routes = Routes::new(DraResourceHealthServer::from_arc(service.clone()));
+        let health = health_v1::dra_resource_health_server::DraResourceHealthServer::from_arc(
+            service.clone(),
+        );
+        let mut routes =
+            Routes::new(DraResourceHealthServer::from_arc(service.clone())).add_service(health);
         if self.config.versions.contains(&Version::V1) {
             let server = v1::dra_plugin_server::DraPluginServer::from_arc(service.clone());
             routes = routes.add_service(server);

@@ -73,6 +73,18 @@ impl DraResourceHealth for Service {
     }
 }
 
+#[tonic::async_trait]
+impl fauxlet_proto::dra::health_v1::dra_resource_health_server::DraResourceHealth for Service {
+    type NodeWatchResourcesStream = <Self as DraResourceHealth>::NodeWatchResourcesStream;
+
+    async fn node_watch_resources(
+        &self,
+        request: Request<NodeWatchResourcesRequest>,
+    ) -> Result<Response<Self::NodeWatchResourcesStream>, Status> {
+        DraResourceHealth::node_watch_resources(self, request).await
+    }
+}
+
 fn report(inventory: &Inventory, pool: &str) -> NodeWatchResourcesResponse {
     let now = SystemTime::now().duration_since(UNIX_EPOCH);
     let now = now.map_or(0, |now| now.as_secs().cast_signed());

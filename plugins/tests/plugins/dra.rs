@@ -266,7 +266,11 @@ async fn it_serves_only_the_chosen_versions(sockets: Sockets) {
         },
     )
     .await;
-    let expected = ["v1beta1.DRAPlugin", "v1alpha1.DRAResourceHealth"];
+    let expected = [
+        "v1beta1.DRAPlugin",
+        "v1.DRAResourceHealth",
+        "v1alpha1.DRAResourceHealth",
+    ];
     assert_eq!(node.info.supported_versions, expected);
     assert_eq!(node.unprepare("a").await, "");
     let mut client = v1::dra_plugin_client::DraPluginClient::new(node.connection);

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use tokio::io::DuplexStream;
 use tokio::sync::{mpsc, watch};
 
+use super::events::Nested;
 use super::server::{Incoming, Listener};
-use super::watch::Nested;
 use super::{Listing, SocketId};
 
 /// How much a pipe holds before its writer waits. Its buffer grows only as needed.

@@ -6,6 +6,7 @@
 
 mod authority;
 mod client;
+mod events;
 mod memory;
 mod server;
 mod tasks;

@@ -1,10 +1,11 @@
 //! Sockets that are files.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
 use tokio::net::{UnixListener, UnixStream};
 
 use super::server::{Incoming, Listener};
@@ -22,6 +23,7 @@ pub(super) fn listen(path: &Path) -> io::Result<Listener> {
     remove(path)?;
     let listener = UnixListener::bind(&Address::of(path)?.path)?;
     let id = find(path).ok_or(io::ErrorKind::NotFound)?;
+    super::events::changed(path);
     Ok(Listener::new(id, Incoming::Unix(listener)))
 }
 
@@ -47,7 +49,10 @@ pub(super) async fn connect(path: &Path) -> io::Result<UnixStream> {
 pub(super) fn remove(path: &Path) -> io::Result<()> {
     match find(path).map(|_| fs::remove_file(path)) {
         Some(Err(error)) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => Ok(()),
+        removed => {
+            removed.inspect(|_| super::events::changed(path));
+            Ok(())
+        }
     }
 }
 
@@ -88,25 +93,26 @@ pub(super) fn list(top: &Path) -> io::Result<Listing> {
 /// A name for a socket that is short enough for `bind` and `connect`.
 struct Address {
     path: PathBuf,
-    /// The open folder that `path` leads through.
-    _folder: Option<File>,
+    /// The link to its folder that `path` leads through.
+    _link: Option<NamedTempFile<()>>,
 }
 
 impl Address {
     fn of(path: &Path) -> io::Result<Self> {
         let mut address = Self {
             path: path.to_owned(),
-            _folder: None,
+            _link: None,
         };
-        #[cfg(target_os = "linux")]
-        if !address.fits()
-            && let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+        if let (false, Some(folder), Some(name)) = (address.fits(), path.parent(), path.file_name())
         {
-            use std::os::fd::AsRawFd;
-            let folder = File::open(folder)?;
+            let folder = std::path::absolute(folder)?;
+            // Not in `TMPDIR`, which may be the very reason that the path is long.
+            let link = tempfile::Builder::new()
+                .prefix(".s")
+                .make_in("/tmp", |link| symlink(&folder, link))?;
             address = Self {
-                path: Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd())).join(name),
-                _folder: Some(folder),
+                path: link.path().join(name),
+                _link: Some(link),
             };
         }
         if address.fits() {

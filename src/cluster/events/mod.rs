@@ -146,6 +146,7 @@ impl Recorder {
             wording: self.share(Wording {
                 warning: event.warning,
                 field_path: event.field_path,
+                node_uid: event.node_uid,
                 reason: event.reason,
                 message: event.message,
             }),

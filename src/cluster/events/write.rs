@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fauxlet_model::api::{ApiError, PodRef, Time};
+use fauxlet_model::api::{ApiError, PodRef, Time, Uid};
 use serde_json::{Value, json};
 
 use super::correlate::Series;
@@ -20,6 +20,7 @@ const LONGEST_PREFIX: usize = 253 - 17;
 pub struct Wording {
     pub warning: bool,
     pub field_path: Option<String>,
+    pub node_uid: Option<Uid>,
     pub reason: String,
     pub message: String,
 }
@@ -83,7 +84,10 @@ impl Unsent {
                 "uid": pod.uid,
                 "fieldPath": self.wording.field_path,
             }),
-            None => json!({"kind": "Node", "name": node, "uid": node}),
+            None => match &self.wording.node_uid {
+                Some(uid) => json!({"apiVersion": "v1", "kind": "Node", "name": node, "uid": uid}),
+                None => json!({"kind": "Node", "name": node, "uid": node}),
+            },
         }
     }
 }

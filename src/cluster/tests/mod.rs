@@ -76,6 +76,7 @@ pub(super) fn node_event(message: &str) -> Event {
     Event {
         pod: None,
         field_path: None,
+        node_uid: None,
         warning: false,
         reason: "Tested".into(),
         message: message.into(),

@@ -17,7 +17,9 @@ pub(super) const ETCD_VERSION: &str = "v3.5.21";
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
-    #[error("they have no Kubernetes servers for this system; install micromamba")]
+    #[error(
+        "they have no Kubernetes servers for this system; conda-forge has them for Apple silicon, through micromamba"
+    )]
     Platform,
     #[error(transparent)]
     Fetch(#[from] fetch::Error),
@@ -39,6 +41,8 @@ pub(super) struct Downloads {
     pub etcd: String,
     /// Go's name for this machine's architecture, if there are releases for it.
     pub arch: Option<&'static str>,
+    /// For macOS there is etcd, in a zip file, and no server of Kubernetes.
+    pub is_macos: bool,
 }
 
 impl Downloads {
@@ -47,10 +51,11 @@ impl Downloads {
             kubernetes: "https://dl.k8s.io/release".into(),
             etcd: "https://github.com/etcd-io/etcd/releases/download".into(),
             arch: match (std::env::consts::OS, std::env::consts::ARCH) {
-                ("linux", "x86_64") => Some("amd64"),
-                ("linux", "aarch64") => Some("arm64"),
+                ("linux" | "macos", "x86_64") => Some("amd64"),
+                ("linux" | "macos", "aarch64") => Some("arm64"),
                 _ => None,
             },
+            is_macos: cfg!(target_os = "macos"),
         }
     }
 
@@ -59,6 +64,7 @@ impl Downloads {
         let arch = self.arch.ok_or(Error::Platform)?;
         match package {
             Package::Etcd => self.etcd(arch, files).await,
+            Package::Kubernetes(_) if self.is_macos => Err(Error::Platform),
             Package::Kubernetes(version) => self.kubernetes(version, arch, files).await,
         }
     }
@@ -87,11 +93,17 @@ impl Downloads {
 
     async fn etcd(&self, arch: &str, files: &Path) -> Result<(), Error> {
         let release = format!("{}/{ETCD_VERSION}", self.etcd);
-        let name = format!("etcd-{ETCD_VERSION}-linux-{arch}.tar.gz");
+        let (name, unpack): (_, fn(&Path, &Path) -> _) = match self.is_macos {
+            true => (format!("etcd-{ETCD_VERSION}-darwin-{arch}.zip"), unzip_etcd),
+            false => (
+                format!("etcd-{ETCD_VERSION}-linux-{arch}.tar.gz"),
+                unpack_etcd,
+            ),
+        };
         let sum = published_sum(format!("{release}/SHA256SUMS"), &name).await?;
         let (archive, program) = (files.join(&name), files.join(ETCD));
         download(format!("{release}/{name}"), sum, &archive).await?;
-        unpack_etcd(&archive, &program).map_err(write_failed(&program))
+        unpack(&archive, &program).map_err(write_failed(&program))
     }
 }
 
@@ -147,6 +159,18 @@ fn unpack_etcd(archive: &Path, program: &Path) -> io::Result<()> {
     for entry in tar.entries()? {
         let mut entry = entry?;
         if entry.header().entry_type().is_file() && entry.path()?.ends_with(ETCD) {
+            io::copy(&mut entry, &mut create_program(program)?)?;
+            return fs::remove_file(archive);
+        }
+    }
+    Err(io::Error::other("the archive has no etcd"))
+}
+
+fn unzip_etcd(archive: &Path, program: &Path) -> io::Result<()> {
+    let mut zip = zip::ZipArchive::new(File::open(archive)?)?;
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index)?;
+        if entry.is_file() && entry.enclosed_name().is_some_and(|it| it.ends_with(ETCD)) {
             io::copy(&mut entry, &mut create_program(program)?)?;
             return fs::remove_file(archive);
         }

@@ -125,6 +125,7 @@ impl Rig {
                 kubernetes: format!("{base}/k8s"),
                 etcd: format!("{base}/etcd"),
                 arch: Some("amd64"),
+                is_macos: false,
             }),
         };
         Self {
@@ -302,4 +303,45 @@ async fn a_bin_dir_must_be_whole_and_of_the_right_version() {
         "{error}"
     );
     assert!(find(Some("1.17")).await.unwrap_err().contains("too old"));
+}
+
+#[tokio::test]
+async fn a_mac_takes_etcd_from_a_zip_file_and_no_server() {
+    use std::io::Write;
+
+    let mut rig = Rig::new().await;
+    let mut zip = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
+    for (name, text) in [("release/etcdctl", "other"), ("release/etcd", "the etcd")] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    let (name, archive) = (
+        format!("etcd-{ETCD_VERSION}-darwin-arm64.zip"),
+        zip.finish().unwrap().into_inner(),
+    );
+    rig.site.put(
+        &format!("/etcd/{ETCD_VERSION}/SHA256SUMS"),
+        format!("{}  {name}\n", sum(&archive)),
+    );
+    rig.site
+        .put(&format!("/etcd/{ETCD_VERSION}/{name}"), archive);
+    let downloads = rig.installer.downloads.as_mut().unwrap();
+    (downloads.arch, downloads.is_macos) = (Some("arm64"), true);
+    downloads
+        .install(Package::Etcd, rig.dir.path())
+        .await
+        .unwrap();
+    assert_eq!(
+        std::fs::read_to_string(rig.dir.path().join("etcd")).unwrap(),
+        "the etcd"
+    );
+    let servers = downloads.install(Package::Kubernetes("1.30".parse().unwrap()), rig.dir.path());
+    assert!(
+        servers
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("micromamba")
+    );
 }

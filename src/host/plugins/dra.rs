@@ -47,10 +47,11 @@ pub async fn register(
     session: &Arc<Session>,
     name: Name,
     (registrar, socket): (&Path, PathBuf),
-    api: &'static str,
+    (api, supported): (&'static str, &[String]),
 ) -> Result<(), String> {
     let context = &session.context;
     let mut endpoint = session.endpoint(name, socket, api)?;
+    endpoint.health_api = health::choose_api(context, supported);
     endpoint.find_owner(context, registrar).await;
     let connection = match timeout(DIAL_TIMEOUT, context.sockets.dial(&endpoint.socket)).await {
         Ok(Err(outside @ transport::Error::Outside { .. })) => return Err(outside.to_string()),
@@ -116,7 +117,7 @@ async fn keep_connected(session: Arc<Session>, endpoint: Arc<Endpoint>) {
     let (context, name) = (&*session.context, &endpoint.name);
     loop {
         if endpoint.is_connected() {
-            match context.watches_health() {
+            match endpoint.health_api.is_some() {
                 true => Box::pin(health::watch_until_lost(&session, &endpoint)).await,
                 false => drop(endpoint.lost(context).await),
             }

@@ -32,6 +32,8 @@ pub struct Endpoint {
     pub socket: PathBuf,
     /// The version of the API that is spoken to it.
     pub api: &'static str,
+    /// The same for a DRA driver's health, if it is to be asked for that.
+    pub health_api: Option<&'static str>,
     /// The run of the pool's plugin that serves it.
     pub owner: Option<Run>,
     /// Cancelled when the kubelet lets go of it.
@@ -57,6 +59,7 @@ impl Endpoint {
             name,
             socket,
             api,
+            health_api: None,
             owner: None,
             closed,
             connection: Mutex::new(Err(status::connection_lost())),

@@ -303,7 +303,8 @@ impl Overlay {
 
 fn includes(choices: &[Devices], index: usize, id: &str) -> bool {
     let is_it = |device| refers_to(device, index, id);
-    (choices.iter()).any(|choice| choice.devices.ids.is_empty() || choice.devices.ids.iter().any(is_it))
+    (choices.iter())
+        .any(|choice| choice.devices.ids.is_empty() || choice.devices.ids.iter().any(is_it))
 }
 
 /// Whether `device` means the one with this place and ID.

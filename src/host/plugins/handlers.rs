@@ -52,13 +52,13 @@ pub async fn register(
     session: &Arc<Session>,
     name: Name,
     sockets: (&Path, PathBuf),
-    api: &'static str,
+    (api, supported): (&'static str, &[String]),
 ) -> Result<(), String> {
     match kind {
         PluginKind::DevicePlugin => {
             device_plugin::connect(Arc::clone(session), name, sockets.1).await
         }
-        PluginKind::DraDriver => dra::register(session, name, sockets, api).await,
+        PluginKind::DraDriver => dra::register(session, name, sockets, (api, supported)).await,
         PluginKind::CsiDriver => csi::register(session, name, sockets, api).await,
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use fauxlet_formats::Rpc;
+use fauxlet_formats::{Quirk, Rpc};
 use fauxlet_model::{DeviceHealth, PluginEvent};
 use fauxlet_proto::dra::health::dra_resource_health_client::DraResourceHealthClient;
 use fauxlet_proto::dra::health::{self as api, HealthStatus, NodeWatchResourcesRequest};
+use fauxlet_proto::dra::health_v1;
 use tonic::{Code, Status};
 
 use super::context::{BackOff, Context};
@@ -26,6 +27,18 @@ const MAX_NAME_BYTES: usize = 253;
 
 /// The latest report on each device, by pool and name.
 type Reports = BTreeMap<(String, String), DeviceHealth>;
+
+/// The version in which a kubelet asks a driver that lists these, if it does.
+pub fn choose_api(context: &Context, supported: &[String]) -> Option<&'static str> {
+    let is_listed = |version: &&str| supported.iter().any(|it| it == version);
+    let chosen = match context.has(Quirk::DraHealthV1) {
+        true => [health_v1::VERSION, api::VERSION]
+            .into_iter()
+            .find(is_listed),
+        false => Some(api::VERSION),
+    };
+    chosen.filter(|_| context.watches_health())
+}
 
 /// Keeps NodeWatchResources open for as long as the endpoint's connection lasts.
 pub async fn watch_until_lost(session: &Session, endpoint: &Endpoint) {
@@ -63,8 +76,17 @@ async fn relay(
     subscription: &mut Subscription<'_>,
     reports: &mut Reports,
 ) -> Result<(), Status> {
-    let mut client = DraResourceHealthClient::new(endpoint.connection()?);
-    let call = Box::pin(client.node_watch_resources(NodeWatchResourcesRequest {}));
+    let (connection, request) = (endpoint.connection()?, NodeWatchResourcesRequest {});
+    let call = Box::pin(async {
+        if endpoint.health_api == Some(health_v1::VERSION) {
+            let mut client =
+                health_v1::dra_resource_health_client::DraResourceHealthClient::new(connection);
+            return client.node_watch_resources(request).await;
+        }
+        DraResourceHealthClient::new(connection)
+            .node_watch_resources(request)
+            .await
+    });
     let mut stream = subscription.open(call).await?;
     while let Some(update) = subscription.next(&mut stream).await? {
         let devices = match update {

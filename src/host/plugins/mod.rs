@@ -69,6 +69,7 @@ pub use controller_port::ControllerPort;
 pub use faults::ActiveFault;
 pub use namespace::check_mount_namespace;
 pub use pod_resources::PodResources;
+pub use refusal::Misfit;
 pub use report::PluginsReport;
 pub use storages::{Storages, topology};
 
@@ -421,7 +422,7 @@ impl Plugins {
     }
 
     /// Why a fault cannot work on this node, as a clause that begins with the node or the plugin.
-    pub fn fitness(&self, action: &Action) -> Result<usize, String> {
+    pub fn fitness(&self, action: &Action) -> Result<usize, Misfit> {
         refusal::fitness(&self.context, action)
     }
 

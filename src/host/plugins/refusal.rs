@@ -22,27 +22,37 @@ struct Candidate<'a> {
     devices: Option<Places>,
 }
 
+/// The field of a fault that does not fit a node, and why.
+pub type Misfit = (&'static str, String);
+
 /// Among how many devices it chooses, or why it cannot work.
-pub fn fitness(context: &Context, action: &Action) -> Result<usize, String> {
+pub fn fitness(context: &Context, action: &Action) -> Result<usize, Misfit> {
     let machine = &context.setup.machine;
     let total = match action {
         Action::Plugin(fault) => plugin_fitness(context, fault)?,
         Action::Strike(Strike::GpuXid(xid)) => {
-            missing_gpu(machine, xid).map_or(Ok(machine.pool.hardware().gpus.len()), Err)?
+            let count = machine.pool.hardware().gpus.len();
+            let field = if count == 0 { "kind" } else { "devices" };
+            missing_gpu(machine, xid).map_or(Ok(count), |why| Err((field, why)))?
         }
         _ => 0,
     };
     match action.device_count() {
-        Some(count) if count as usize > total => {
-            Err(format!("cannot choose {count} of its {total} devices"))
-        }
+        Some(count) if count as usize > total => Err((
+            "deviceCount",
+            format!("cannot choose {count} of its {total} devices"),
+        )),
         _ => Ok(total),
     }
 }
 
-fn plugin_fitness(context: &Context, action: &PluginFault) -> Result<usize, String> {
+fn plugin_fitness(context: &Context, action: &PluginFault) -> Result<usize, Misfit> {
     let candidates = candidates(context, action);
     let (fit, unfit): (Vec<_>, Vec<_>) = candidates.iter().partition(|c| c.check(action).is_ok());
+    let field = match fit.is_empty() {
+        true => action.plugin().only().map_or("kind", |(field, _)| field),
+        false => "devices",
+    };
     let refusal = match (action, unfit.first()) {
         (_, Some(first)) if fit.is_empty() => first.check(action).err(),
         _ if fit.is_empty() => Some(nothing_chosen(context, action.plugin())),
@@ -52,7 +62,7 @@ fn plugin_fitness(context: &Context, action: &PluginFault) -> Result<usize, Stri
         _ => None,
     };
     let counts = fit.iter().filter_map(|it| Some(it.devices.as_ref()?.len()));
-    refusal.map_or(Ok(counts.max().unwrap_or(0)), Err)
+    refusal.map_or(Ok(counts.max().unwrap_or(0)), |why| Err((field, why)))
 }
 
 fn missing_gpu(machine: &Machine, xid: &Xid) -> Option<String> {
@@ -146,16 +156,22 @@ fn missing_device(plugins: &[&Candidate], chosen: &Devices) -> Option<String> {
         .collect::<Option<_>>()?;
     let all = || lists.iter().copied().flatten();
     let exists = |device: &&DeviceRef| all().any(|(id, index)| refers_to(device, *index, id));
-    Some(match chosen.devices.ids.iter().find(|device| !exists(device))? {
-        DeviceRef::Index(index) => {
-            let count = lists.iter().map(|list| list.len()).max().unwrap_or(0);
-            format!("it has no device {index}; there are {count}, counted from 0")
-        }
-        DeviceRef::Id(id) => match all().min_by_key(|(other, _)| strsim::levenshtein(other, id)) {
-            Some((nearest, _)) => format!("it has no device {id:?}; the nearest is {nearest:?}"),
-            None => format!("it has no device {id:?}"),
+    Some(
+        match chosen.devices.ids.iter().find(|device| !exists(device))? {
+            DeviceRef::Index(index) => {
+                let count = lists.iter().map(|list| list.len()).max().unwrap_or(0);
+                format!("it has no device {index}; there are {count}, counted from 0")
+            }
+            DeviceRef::Id(id) => {
+                match all().min_by_key(|(other, _)| strsim::levenshtein(other, id)) {
+                    Some((nearest, _)) => {
+                        format!("it has no device {id:?}; the nearest is {nearest:?}")
+                    }
+                    None => format!("it has no device {id:?}"),
+                }
+            }
         },
-    })
+    )
 }
 
 impl Candidate<'_> {

@@ -208,7 +208,14 @@ impl Registration {
         )
         .map_err(|error| format!("plugin validation failed with err: {error}"))?;
         let sockets = (self.socket.as_path(), endpoint.clone());
-        let registered = handlers::register(kind, &self.session, name.clone(), sockets, api).await;
+        let registered = handlers::register(
+            kind,
+            &self.session,
+            name.clone(),
+            sockets,
+            (api, &info.supported_versions),
+        )
+        .await;
         registered.map_err(|error| {
             let message = format!("plugin registration failed with err: {error}");
             RegistrationError { message, retry }

@@ -437,6 +437,7 @@ impl Host {
             boot_id: self.model.boot_id().to_owned(),
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
+            warnings: self.model.warnings(),
             is_lost: self.is_lost,
             missing_plugins: self.plugins.missing(),
             problem: self

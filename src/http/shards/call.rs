@@ -65,7 +65,7 @@ impl Call {
                 let page = nodes::page(fleet, &uri.parse::<http::Uri>().map_err(unavailable)?);
                 json!(page.map_err(|problem| unavailable(problem.detail()))?)
             }
-            Self::Node(name) => json!(fleet.node(name).await?),
+            Self::Node(name) => json!(fleet.node_with_allocations(name).await?),
             Self::Overview => {
                 let nodes = overview::own_nodes(fleet).await;
                 json!([nodes, fleet.faults()])

@@ -23,7 +23,7 @@ use super::values::Values;
 use super::{Scenario, bounded_items, collect, few_enough, is_hopeless};
 
 /// The values that each run supplies, unless the file has its own of that name.
-const BUILT_IN: [&str; 4] = ["kubeconfig", "namespace", "prefix", "seed"];
+const BUILT_IN: [&str; 5] = ["dir", "kubeconfig", "namespace", "prefix", "seed"];
 
 /// One run of the steps.
 #[derive(Deserialize, JsonSchema)]
@@ -232,20 +232,26 @@ impl Case {
     fn open_gates(&mut self, action: Option<&Action>) {
         let (named, is_any): (Vec<_>, _) = match action {
             Some(Action::Fault(fault)) => match &fault.action {
-                fauxlet_formats::Action::Program(fault) => {
-                    (fault.requests().program.as_deref().into_iter().collect(), false)
-                }
+                fauxlet_formats::Action::Program(fault) => (
+                    fault.requests().program.as_deref().into_iter().collect(),
+                    false,
+                ),
                 _ => return,
             },
-            Some(Action::Chaos(chaos)) => {
-                (chaos.faults.iter().filter_map(Wish::program).collect(), true)
-            }
+            Some(Action::Chaos(chaos)) => (
+                chaos.faults.iter().filter_map(Wish::program).collect(),
+                true,
+            ),
             _ => return,
         };
         self.has_gates = true;
-        let clients = self.fleet.iter_mut().flat_map(|it| it.control_plane.clients_mut());
+        let clients = self
+            .fleet
+            .iter_mut()
+            .flat_map(|it| it.control_plane.clients_mut());
         for (component, settings) in clients {
-            settings.gate |= named.contains(&component.name()) || is_any && settings.binary.is_some();
+            settings.gate |=
+                named.contains(&component.name()) || is_any && settings.binary.is_some();
         }
     }
 }

@@ -10,13 +10,13 @@ use fauxlet_formats::{Problems, Tree};
 
 use super::{Scenario, manifest};
 
-/// The scenarios in a folder and below it, or else `path` itself.
-pub fn find(path: &Path) -> Result<Vec<PathBuf>, Problems> {
+/// The scenarios in a folder and below it, and the files with one of the `other` keys, or else `path` itself.
+pub fn find(path: &Path, other: &[&str]) -> Result<Vec<PathBuf>, Problems> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let mut found = Vec::new();
-    walk(path, &mut BTreeSet::new(), &mut found)?;
+    walk(path, other, &mut BTreeSet::new(), &mut found)?;
     if found.is_empty() {
         let message = "holds no scenario: no YAML or JSON file with `fleet` and `steps`";
         return Err(Problems::unplaced("", message).in_file(path));
@@ -27,6 +27,7 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, Problems> {
 /// `visited` keeps links from leading in a circle.
 fn walk(
     folder: &Path,
+    other: &[&str],
     visited: &mut BTreeSet<PathBuf>,
     found: &mut Vec<PathBuf>,
 ) -> Result<(), Problems> {
@@ -38,8 +39,8 @@ fn walk(
     }
     for path in manifest::entries(folder)? {
         if path.is_dir() {
-            walk(&path, visited, found)?;
-        } else if is_scenario(&path) {
+            walk(&path, other, visited, found)?;
+        } else if is_wanted(&path, other) {
             found.push(path);
         }
     }
@@ -48,9 +49,13 @@ fn walk(
 
 /// A scenario with bad syntax counts, so that it is refused and not passed over. Another file with
 /// bad syntax, such as a Helm template, does not.
-fn is_scenario(path: &Path) -> bool {
+fn is_wanted(path: &Path, other: &[&str]) -> bool {
     if let Ok(documents) = Tree::read_all(path) {
-        return documents.iter().any(Scenario::is_meant_by);
+        let is_other =
+            |it: &Tree| it.get("kind").is_none() && other.iter().any(|key| it.get(key).is_some());
+        return documents
+            .iter()
+            .any(|it| Scenario::is_meant_by(it) || is_other(it));
     }
     let mut bytes = Vec::new();
     let read = File::open(path)
@@ -64,5 +69,5 @@ fn is_scenario(path: &Path) -> bool {
                 .lines()
                 .any(|line| line.starts_with(&format!("{key}:")))
     };
-    read.is_err() || has("steps") || has("fleet")
+    read.is_err() || ["steps", "fleet"].iter().chain(other).any(|key| has(key))
 }

@@ -92,7 +92,8 @@ impl Step {
                 path,
             };
             if let Some(when) = object.with("fault", |it| child(it, "when")) {
-                child(&when, "within").inspect(|it| it.report("a `when` waits until its fault is healed"));
+                child(&when, "within")
+                    .inspect(|it| it.report("a `when` waits until its fault is healed"));
                 step.take_trigger();
             }
             if verb == Some(Verb::Repeat) {
@@ -247,7 +248,8 @@ impl Step {
                 step.index > self.index
             }),
             Some(Verb::Fault) => {
-                let is_own = |it: &Field| !matches!(it.text(), Some("scheduler" | "controllerManager"));
+                let is_own =
+                    |it: &Field| !matches!(it.text(), Some("scheduler" | "controllerManager"));
                 let program = child(field, "program").filter(is_own);
                 refer(program, "earlier `start`", &earlier(Verb::Start));
             }

@@ -320,7 +320,7 @@ fn a_folder_yields_scenarios_even_broken_ones_and_nothing_else() {
         fs::write(dir.path().join(name), text).unwrap();
     }
     assert_eq!(
-        find(dir.path()).unwrap(),
+        find(dir.path(), &[]).unwrap(),
         ["broken.yaml", "sub/typo.yml"].map(|name| dir.path().join(name))
     );
 }
@@ -329,7 +329,7 @@ fn a_folder_yields_scenarios_even_broken_ones_and_nothing_else() {
 fn the_catalog_loads_prints_as_itself_and_is_in_the_manual() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let manual = fs::read_to_string(root.join("docs/catalog.md")).unwrap();
-    for path in find(&root.join("scenarios")).unwrap() {
+    for path in find(&root.join("scenarios"), &[]).unwrap() {
         let printed = Scenario::load(&path)
             .unwrap_or_else(|all| panic!("{all}"))
             .to_json();

@@ -12,9 +12,8 @@ use crate::scenario::outcome::{Cause, Failure, Verdict};
 /// Before the case's own removal, which is no part of it.
 pub fn close_history(stage: &Stage, title: String, verdict: &Result<Verdict, Failure>) {
     let (outcome, message) = match verdict {
-        Ok(Verdict::Passed) => ("passed", ""),
-        Ok(Verdict::Skipped(why)) => ("skipped", why.as_str()),
-        Ok(Verdict::Failed(failure)) | Err(failure) => ("failed", failure.message.as_str()),
+        Ok(verdict) => verdict.in_words(),
+        Err(failure) => ("failed", failure.message.as_str()),
     };
     let (outcome, message) = (
         outcome.to_owned(),

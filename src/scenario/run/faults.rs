@@ -84,7 +84,10 @@ impl Stage<'_> {
 
     /// Set while its `when` has not passed.
     fn trigger_of(&self, name: &str) -> Option<tokio_util::sync::CancellationToken> {
-        let step = self.steps.iter().find(|it| it.name.as_deref() == Some(name))?;
+        let step = self
+            .steps
+            .iter()
+            .find(|it| it.name.as_deref() == Some(name))?;
         self.armed.lock().get(&step.index).cloned()
     }
 
@@ -123,7 +126,10 @@ impl Stage<'_> {
     /// Fails a step, unless a search can do without it.
     pub fn excuse(&self, step: usize, failure: Failure) -> Result<(), (usize, Failure)> {
         self.observed.lock().missed.insert(step);
-        self.optional.contains(&step).then_some(()).ok_or((step, failure))
+        self.optional
+            .contains(&step)
+            .then_some(())
+            .ok_or((step, failure))
     }
 
     /// Whether a fault has stopped the API server or etcd, and is not over.

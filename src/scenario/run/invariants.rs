@@ -65,7 +65,12 @@ impl Judging {
     }
 }
 
-fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, (decisive, decided): (Option<&str>, CancellationToken)) -> Result<Judgement, String> {
+fn follow(
+    history: &History,
+    dir: &Path,
+    told: &mpsc::Receiver<Time>,
+    (decisive, decided): (Option<&str>, CancellationToken),
+) -> Result<Judgement, String> {
     let (mut reader, mut judge) = (
         Reader::open(dir).map_err(|it| it.to_string())?,
         Judge::new(RULES.clone()),
@@ -89,7 +94,11 @@ fn follow(history: &History, dir: &Path, told: &mpsc::Receiver<Time>, (decisive,
             calm = (began, 0);
         }
         let is_stormy = decisive.is_none() && restless >= STORM_SECONDS && calm.1 > 0;
-        if judge.findings.iter().any(|it| is_stormy || Some(it.rule) == decisive) {
+        if judge
+            .findings
+            .iter()
+            .any(|it| is_stormy || Some(it.rule) == decisive)
+        {
             decided.cancel();
         }
         let is_decided = decisive.is_some() && decided.is_cancelled();

@@ -63,8 +63,9 @@ pub struct Settings {
     /// The control plane of the cases that name none.
     pub kubernetes: Option<Version>,
     pub bin_dir: Option<PathBuf>,
-    /// A cluster to use instead of a control plane for each case.
+    /// With either, that cluster is used instead of a control plane for each case.
     pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
     pub seed: u64,
     /// Leaves each case's folder, and on a given cluster its namespace and nodes.
     pub keep: bool,
@@ -73,6 +74,12 @@ pub struct Settings {
     /// Cancelled to stop and clean up.
     pub interrupt: CancellationToken,
     pub probe: Option<Probe>,
+}
+
+impl Settings {
+    fn is_shared(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
 }
 
 /// Runs a case. Unless it is to be kept, all that is left of it is its `page` and, if it fails, its history.
@@ -110,11 +117,9 @@ pub async fn probe_case(
     };
     let verdict = match case.fleet.clone().filter(|_| scenario.missing.is_empty()) {
         _ if settings.interrupt.is_cancelled() => Verdict::Skipped(INTERRUPTED.to_owned()),
-        Some(fleet) if !fleet.adopt.is_empty() && settings.kubeconfig.is_some() => {
-            Verdict::Skipped(
-                "on an existing cluster, it could adopt nodes that are not its own".to_owned(),
-            )
-        }
+        Some(fleet) if !fleet.adopt.is_empty() && settings.is_shared() => Verdict::Skipped(
+            "on an existing cluster, it could adopt nodes that are not its own".to_owned(),
+        ),
         Some(fleet) => trial.run(fleet).await.unwrap_or_else(|failure| {
             Verdict::Failed(
                 failure
@@ -178,7 +183,9 @@ impl Trial<'_> {
             return Ok(Verdict::Skipped(INTERRUPTED.to_owned()));
         };
         let mut stage = Stage::new(&running, &self.scenario.steps, isolation, scratch.path());
-        stage.optional.extend(probe.iter().flat_map(|it| &it.optional));
+        stage
+            .optional
+            .extend(probe.iter().flat_map(|it| &it.optional));
         let verdict = tokio::select! {
             verdict = self.perform(&stage) => verdict,
             never = stage.transcript.keep_copying() => never,
@@ -223,7 +230,7 @@ impl Trial<'_> {
     /// Fits the fleet to its cluster.
     fn place(&mut self, fleet: &mut Fleet) -> Isolation {
         let plane = &mut fleet.control_plane;
-        if self.settings.kubeconfig.is_none() {
+        if !self.settings.is_shared() {
             plane.kubernetes = self
                 .case
                 .kubernetes
@@ -262,20 +269,20 @@ impl Trial<'_> {
         } = self.settings;
         fleet::Options {
             fleet,
-            target: match kubeconfig {
-                Some(_) => Target::Existing {
+            target: match self.settings.is_shared() {
+                true => Target::Existing {
                     kubeconfig: kubeconfig.clone(),
-                    context: None,
+                    context: self.settings.context.clone(),
                     membership: None,
                     kubelet_api: None,
                 },
-                None => Target::Up {
+                false => Target::Up {
                     kubernetes: None,
                     bin_dir: bin_dir.clone(),
                 },
             },
             dir: self.kept.as_ref().map(|folder| folder.join("fleet")),
-            taint: kubeconfig.is_some(),
+            taint: self.settings.is_shared(),
             seed: *seed,
             name_prefix: isolation.prefix.clone(),
             history: history::Options {
@@ -300,16 +307,22 @@ impl Trial<'_> {
         let probe = self.settings.probe.as_ref();
         let rules = self.scenario.invariants.as_ref().map(|it| &it.rules);
         let decisive = rules.filter(|it| it.len() == 1).map(|it| it[0]);
-        let mut judging = (self.recorded.clone())
-            .map(|dir| Judging::begin(stage.fleet.history(), dir, decisive));
-        self.unless_stopped(stage, prepare(stage, self.settings.kubeconfig.as_deref()))
-            .await??;
+        let mut judging =
+            (self.recorded.clone()).map(|dir| Judging::begin(stage.fleet.history(), dir, decisive));
+        self.unless_stopped(stage, prepare(stage)).await??;
         let mut values = self.case.values.clone();
+        values.fulfil("dir", stage.fleet.dir().to_string_lossy());
         values.fulfil("kubeconfig", stage.kubeconfig.to_string_lossy());
         values.fulfil("namespace", stage.isolation.namespace.as_str());
         values.fulfil("prefix", stage.isolation.prefix.as_str());
         values.fulfil("seed", self.settings.seed);
-        let mut play = Play::new(stage, self.scenario, self.case, (values, self.settings.seed), self.narrate);
+        let mut play = Play::new(
+            stage,
+            self.scenario,
+            self.case,
+            (values, self.settings.seed),
+            self.narrate,
+        );
         let played = stage.ushering(self.play(&mut play, judging.as_mut()));
         let played = async {
             tokio::select! {
@@ -463,9 +476,9 @@ impl Trial<'_> {
     }
 }
 
-async fn prepare(stage: &Stage<'_>, shared: Option<&Path>) -> Result<(), Failure> {
-    if let Some(kubeconfig) = shared {
-        stage.arrive(kubeconfig).await?;
+async fn prepare(stage: &Stage<'_>) -> Result<(), Failure> {
+    if stage.isolation.is_shared() {
+        stage.arrive().await?;
         OptionFuture::from(
             stage
                 .fleet

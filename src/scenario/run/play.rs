@@ -16,12 +16,12 @@ use super::judge::Seen;
 use super::programs::{Started, first_to_end};
 use super::stage::Stage;
 use crate::fleet::FaultState;
-use crate::scenario::{Case, Scenario};
 use crate::scenario::file::{
     Action, Check, Deletion, Heal, INDEX, Manifest, Repeat, Scale, Span, Step, Subject, Values,
     read_manifests,
 };
 use crate::scenario::outcome::{Cause, Failure};
+use crate::scenario::{Case, Scenario};
 
 /// How often the faults under way are asked whether they have failed.
 const REVIEW: Duration = Duration::from_millis(250);
@@ -306,10 +306,13 @@ impl<'s> Actor<'s> {
         };
         let (name, off) = (check.save.clone(), CancellationToken::new());
         let fire = async move |seen: Seen| {
-            name.zip(seen).inspect(|(name, it)| values.set_json(name, it.clone()));
+            name.zip(seen)
+                .inspect(|(name, it)| values.set_json(name, it.clone()));
             match step.action(scenario.folder(), &values) {
                 Ok(Action::Fault(fault)) => stage.inject(step, fault).await,
-                other => other.map(drop).map_err(|it| bad_file(it.in_file(&scenario.path))),
+                other => other
+                    .map(drop)
+                    .map_err(|it| bad_file(it.in_file(&scenario.path))),
             }
         };
         let mut checker = Checker::new(stage, check, "at some time".to_owned()).await?;
@@ -318,7 +321,10 @@ impl<'s> Actor<'s> {
         }
         stage.armed.lock().insert(step.index, off.clone());
         let work = async move {
-            match off.run_until_cancelled(checker.wait(std::future::pending())).await {
+            match off
+                .run_until_cancelled(checker.wait(std::future::pending()))
+                .await
+            {
                 Some(seen) => fire(seen?).await,
                 None => Ok(()),
             }

@@ -61,7 +61,9 @@ impl Stage<'_> {
         }
         let mut fitting = Vec::new();
         for faults in &probe.draws {
-            let Some(first) = faults.first() else { continue };
+            let Some(first) = faults.first() else {
+                continue;
+            };
             if let Ok(nodes) = self.fleet.fit(first, first.seed.unwrap_or(0)).await {
                 fitting.push(Vec::from_iter(faults.iter().map(|fault| Fault {
                     nodes: nodes.iter().map(ToString::to_string).collect(),

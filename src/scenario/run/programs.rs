@@ -51,7 +51,9 @@ struct Gated {
 
 fn copy(command: &Command) -> Command {
     let mut copy = Command::new(command.get_program());
-    let variables = command.get_envs().filter_map(|(name, it)| Some((name, it?)));
+    let variables = command
+        .get_envs()
+        .filter_map(|(name, it)| Some((name, it?)));
     copy.args(command.get_args()).envs(variables);
     command.get_current_dir().map(|it| copy.current_dir(it));
     copy
@@ -86,7 +88,9 @@ impl Started {
                     status = self.process.wait() => Some(status),
                 };
                 match exit {
-                    Some(status) if !gate.is_cut_off() && !stage.lacks_api_server() => return status,
+                    Some(status) if !gate.is_cut_off() && !stage.lacks_api_server() => {
+                        return status;
+                    }
                     Some(_) => {
                         gate.set_dead(true);
                         sleep(RESTART_PAUSE).await;
@@ -243,18 +247,33 @@ impl Stage<'_> {
         folder: &Path,
         values: &Values,
     ) -> Result<Started, Failure> {
-        self.launch(step, self.command(program, folder, values, &self.kubeconfig)?)
+        self.launch(
+            step,
+            self.command(program, folder, values, &self.kubeconfig)?,
+        )
     }
 
     /// The same for the program of a `start`, whose kubeconfig then leads through a gate.
-    pub async fn spawn_gated(&self, step: &Step, scenario: &Scenario, values: &Values) -> Result<Started, Failure> {
+    pub async fn spawn_gated(
+        &self,
+        step: &Step,
+        scenario: &Scenario,
+        values: &Values,
+    ) -> Result<Started, Failure> {
         let name = step.program();
-        let gate = self.fleet.add_program(&name, &self.isolation.namespace).await;
+        let gate = self
+            .fleet
+            .add_program(&name, &self.isolation.namespace)
+            .await;
         let gate = gate.map_err(|it| failed(&it))?;
         let mut file = tempfile::NamedTempFile::new_in(self.scratch).map_err(|it| failed(&it))?;
-        file.write_all(gate.kubeconfig.as_bytes()).map_err(|it| failed(&it))?;
+        file.write_all(gate.kubeconfig.as_bytes())
+            .map_err(|it| failed(&it))?;
         let (kubeconfig, mut values) = (file.into_temp_path(), values.clone());
-        if values.texts().any(|it| it == ("kubeconfig", &self.kubeconfig.to_string_lossy())) {
+        if values
+            .texts()
+            .any(|it| it == ("kubeconfig", &self.kubeconfig.to_string_lossy()))
+        {
             values.set_json("kubeconfig", kubeconfig.to_string_lossy());
         }
         let Ok(Action::Start(program)) = step.action(scenario.folder(), &values) else {
@@ -272,7 +291,13 @@ impl Stage<'_> {
         })
     }
 
-    fn command(&self, program: &Program, folder: &Path, values: &Values, kubeconfig: &Path) -> Result<Command, Failure> {
+    fn command(
+        &self,
+        program: &Program,
+        folder: &Path,
+        values: &Values,
+        kubeconfig: &Path,
+    ) -> Result<Command, Failure> {
         let (name, args) = program
             .command
             .split_first()
@@ -293,9 +318,7 @@ impl Stage<'_> {
                     false => self.isolation.argument(word),
                 }),
         );
-        command
-            .current_dir(folder)
-            .env("KUBECONFIG", kubeconfig);
+        command.current_dir(folder).env("KUBECONFIG", kubeconfig);
         if self.fleet.kubectl().is_some() {
             // The fleet's folder has a link to the kubectl that fits its control plane.
             let inherited = std::env::var_os("PATH").unwrap_or_default();

@@ -3,12 +3,10 @@
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 use std::time::Duration;
 
 use fauxlet_model::api::FLEET_LABEL;
 use http::Method;
-use kube::config::Kubeconfig;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
@@ -26,12 +24,12 @@ const FINALIZING: Duration = Duration::from_secs(3);
 const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Stage<'_> {
-    /// Makes the case's namespace, and a copy of `kubeconfig` that leads to it.
-    pub async fn arrive(&self, kubeconfig: &Path) -> Result<(), Failure> {
+    /// Makes the case's namespace, and a kubeconfig that leads to it.
+    pub async fn arrive(&self) -> Result<(), Failure> {
         let namespace = &self.isolation.namespace;
         let copy = || -> Result<(), Box<dyn std::error::Error>> {
             *self.credentials.lock() = Some(Secret::guard(&self.kubeconfig)?);
-            let mut config = Kubeconfig::read_from(kubeconfig)?;
+            let mut config = self.fleet.credentials().clone();
             let contexts = config
                 .contexts
                 .iter_mut()

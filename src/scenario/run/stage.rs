@@ -59,7 +59,12 @@ pub struct Suspects {
 }
 
 impl<'r> Stage<'r> {
-    pub fn new(fleet: &'r Running, steps: &'r [Step], isolation: Isolation, scratch: &'r Path) -> Self {
+    pub fn new(
+        fleet: &'r Running,
+        steps: &'r [Step],
+        isolation: Isolation,
+        scratch: &'r Path,
+    ) -> Self {
         let own = fleet.kubeconfig().filter(|_| !isolation.is_shared());
         Self {
             fleet,

@@ -7,6 +7,7 @@ mod footprint;
 mod objects;
 mod observer;
 mod report;
+mod search;
 mod side;
 
 use std::path::PathBuf;
@@ -24,7 +25,7 @@ use side::Side;
 /// folder `kustomize/stage` of its source.
 #[derive(Parser)]
 struct Args {
-    /// The parts to run; by default, both
+    /// The parts to run; by default, all
     parts: Vec<Part>,
     #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(10..))]
     nodes: u32,
@@ -53,6 +54,8 @@ enum Part {
     Compare,
     /// Fleets of several sizes and kinds, under fauxlet alone
     Footprint,
+    /// The dashboard's search, in Chromium
+    Search,
 }
 
 fn or_all<T: ValueEnum>(chosen: &[T]) -> Vec<T> {
@@ -96,6 +99,11 @@ async fn main() -> Result<()> {
             report.save(&args.out)?;
         }
     }
-    println!("{report}");
+    if parts != [Part::Search] {
+        println!("{report}");
+    }
+    if parts.contains(&Part::Search) && pods > 0 {
+        print!("{}", search::measure(nodes, pods).await?);
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Random faults of every kind but `checkpoint-loss`, which leaks devices on a real node too.
+//! Random faults of every kind but those on programs, and `checkpoint-loss`, which leaks devices on a real node too.
 
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ impl<'a> Faults<'a> {
         let kinds = Vec::from_iter(
             FaultKind::all()
                 .iter()
-                .filter(|it| it.name != "checkpoint-loss"),
+                .filter(|it| it.name != "checkpoint-loss" && !it.takes("program")),
         );
         let kind = self.rng.choice(kinds).expect("there are kinds");
         let mut fault = json!(kind.draw(&mut self.rng).expect("a valid fault"));

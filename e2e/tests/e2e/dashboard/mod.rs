@@ -1,6 +1,8 @@
 //! The dashboard in headless Chromium.
 
+mod handling;
 mod report;
+mod truth;
 
 use std::process::Command;
 use std::sync::Arc;
@@ -157,7 +159,7 @@ async fn a_node_is_rebooted_and_shows_its_devices(page: &Browser, objects: &Obje
     ask_for_a_gpu(objects, "train", "gpu-0").await;
     objects.apply_yaml(CLAIMANT).await;
     page.shows(".devices .held", "default/train").await;
-    page.shows("[data-key=Devices]", "1 of 2 in use").await;
+    page.shows("[data-key=Devices]", "1 in use, 1 free").await;
     page.shows(".call", "Allocate").await;
     page.click("#to-fleet").await;
     page.shows(".totals", "2 of 11").await;

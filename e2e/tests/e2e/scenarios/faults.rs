@@ -7,7 +7,10 @@ use super::{Bench, assert_has, repository};
 
 /// Runs these steps beside an operator of `e2e/go/cmd/operator`, which has its bug. `${shop}` is a widget.
 async fn beside(operator: &str, steps: &str, code: i32) -> String {
-    let (program, kinds) = (go_program("operator"), repository("e2e/operators/widgets.yaml"));
+    let (program, kinds) = (
+        go_program("operator"),
+        repository("e2e/operators/widgets.yaml"),
+    );
     let head = format!(
         "fleet: {{pools: [{{name: node, count: 2}}]}}
 vars:
@@ -66,11 +69,18 @@ async fn a_program_may_end_only_while_it_is_cut_off() {
     let program = "- {name: writer, start: 'until test -e armed; do sleep 0.1; done; echo began; test -e go || exit 0; kubectl create secret generic s || exit 1; echo made; exec sleep 600'}\n";
     let steps = "- wait: {output: writer, equals: began, count: {atLeast: 2}}\n- run: touch go\n- wait: {output: writer, matches: injected fault}\n- heal: cut\n- wait: {output: writer, equals: made}";
     let cut = "- {name: cut, fault: {kind: write-error, program: writer}}\n";
-    Bench::with(&format!("{program}{cut}- run: touch armed\n{steps}")).test(&["s.yaml"], 0).await;
+    Bench::with(&format!("{program}{cut}- run: touch armed\n{steps}"))
+        .test(&["s.yaml"], 0)
+        .await;
 
     let once = cut.replace("program: writer", "program: writer, times: 1");
-    let printed = Bench::with(&format!("{program}{once}- run: touch armed\n{steps}")).test(&["s.yaml"], 1).await;
-    assert_has(&printed, &["step 4 (writer) failed", "the program ended early"]);
+    let printed = Bench::with(&format!("{program}{once}- run: touch armed\n{steps}"))
+        .test(&["s.yaml"], 1)
+        .await;
+    assert_has(
+        &printed,
+        &["step 4 (writer) failed", "the program ended early"],
+    );
 }
 
 #[tokio::test]
@@ -97,7 +107,10 @@ async fn a_fault_waits_for_its_check_and_must_come_unless_it_is_healed() {
 - wait: {fault: spared, state: recovered}
 - fault: {kind: power-off, count: 1, when: {get: secret/never, exists: true}}"#;
     let printed = Bench::with(steps).test(&["s.yaml"], 1).await;
-    assert_has(&printed, &["step 11 (fault) failed", "its `when` never passed"]);
+    assert_has(
+        &printed,
+        &["step 11 (fault) failed", "its `when` never passed"],
+    );
 }
 
 #[tokio::test]
@@ -109,41 +122,79 @@ async fn chaos_draws_from_its_faults_and_leaves_all_well() {
 - {name: done, sleep: 1ms}
 - chaos: {for: 1s, faults: gpu-xid}"#;
     let printed = Bench::with(steps).test(&["s.yaml", "--seed", "1"], 1).await;
-    assert_has(&printed, &["chaos has brought 1 faults", "step 9 (chaos) failed", "none of its faults fits", "no built-in GPU"]);
+    assert_has(
+        &printed,
+        &[
+            "chaos has brought 1 faults",
+            "step 9 (chaos) failed",
+            "none of its faults fits",
+            "no built-in GPU",
+        ],
+    );
 }
 
 #[tokio::test]
 async fn a_running_fleet_takes_racks_rounds_random_devices_and_chaos() {
     let fleet = "pools: [{name: gpu, count: 6, topology: [{label: rack, size: 2}], devicePlugins: [{count: 4}]}]";
     let up = Fauxlet::up(fleet).await;
-    let nodes = async |fault| up.fault_reaches(up.inject(fault).await, "recovered").await["nodes"].clone();
+    let nodes =
+        async |fault| up.fault_reaches(up.inject(fault).await, "recovered").await["nodes"].clone();
     let beside = nodes(json!({"kind": "kubelet-restart", "nodes": ["gpu-3"], "by": "rack"})).await;
     assert_eq!(beside, json!(["gpu-2", "gpu-3"]));
     let drawn = nodes(json!({"kind": "partition", "by": "rack", "count": 2, "for": "1ms..20ms", "after": "0s..20ms"})).await;
     assert_eq!(drawn.as_array().unwrap().len(), 4);
-    up.post("/v1/faults", json!({"kind": "reboot", "by": "row"})).await.expect(409);
+    up.post("/v1/faults", json!({"kind": "reboot", "by": "row"}))
+        .await
+        .expect(409);
 
-    let some = |count| json!({"kind": "device-unhealthy", "nodes": ["gpu-0"], "deviceCount": count});
+    let some =
+        |count| json!({"kind": "device-unhealthy", "nodes": ["gpu-0"], "deviceCount": count});
     up.post("/v1/faults", some(5)).await.expect(409);
     up.fault_reaches(up.inject(some(3)).await, "active").await;
     let api = kube::Api::<k8s_openapi::api::core::v1::Node>::all(up.client());
-    assert_eq!(json!(api.get("gpu-0").await.unwrap())["status"]["allocatable"]["nvidia.com/gpu"], "1");
+    assert_eq!(
+        json!(api.get("gpu-0").await.unwrap())["status"]["allocatable"]["nvidia.com/gpu"],
+        "1"
+    );
 
-    let id = up.inject(json!({"kind": "kubelet-restart", "count": 1, "every": "100ms", "seed": 1})).await;
+    let id = up
+        .inject(json!({"kind": "kubelet-restart", "count": 1, "every": "100ms", "seed": 1}))
+        .await;
     fauxlet_e2e::eventually("rounds on three nodes", || async {
         let journal = up.get("/v1/journal?limit=1000").await.expect(200);
-        let hits = journal["items"].as_array().unwrap().iter().filter(|it| it["fault"] == id);
+        let hits = journal["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["fault"] == id);
         let hit = std::collections::BTreeSet::from_iter(hits.filter_map(|it| it["node"].as_str()));
         anyhow::ensure!(hit.len() >= 3, "{hit:?}");
         Ok(())
     })
     .await;
-    assert_eq!(up.get(&format!("/v1/faults/{id}")).await.expect(200)["state"], "active");
+    assert_eq!(
+        up.get(&format!("/v1/faults/{id}")).await.expect(200)["state"],
+        "active"
+    );
     up.cli(&["heal", "--wait"]).await.success();
 
-    let chaos = ["chaos", "--for", "2s", "--every", "200ms", "--faults", "partition=2,power-off"];
-    assert_has(&up.cli(&chaos).await.success(), &["partition of", "all have recovered"]);
+    let chaos = [
+        "chaos",
+        "--for",
+        "2s",
+        "--every",
+        "200ms",
+        "--faults",
+        "partition=2,power-off",
+    ];
+    assert_has(
+        &up.cli(&chaos).await.success(),
+        &["partition of", "all have recovered"],
+    );
     let faults = up.get("/v1/faults").await.expect(200);
     let is_over = |it: &Value| it["state"] == "recovered";
-    assert!(faults["items"].as_array().unwrap().iter().all(is_over), "{faults}");
+    assert!(
+        faults["items"].as_array().unwrap().iter().all(is_over),
+        "{faults}"
+    );
 }

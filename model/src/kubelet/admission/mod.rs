@@ -19,7 +19,7 @@ use crate::api::{Pod, Time, Uid};
 use crate::world::{Severity, World};
 use fit::Misfit;
 
-pub use resize::resize_event;
+pub use resize::{ResizeNews, resize_event};
 
 /// The least that a critical pod waits for a victim to stop.
 const LEAST_PATIENCE: Duration = Duration::from_secs(10);
@@ -135,6 +135,7 @@ impl Kubelet {
         }
         ready!(self.preempt(world));
         predicates::check_app_armor(world, pod)?;
+        super::features::check(world, pod)?;
         if self.shutdown.is_some() {
             return Poll::Ready(Err(Rejection::new(
                 "NodeShutdown",

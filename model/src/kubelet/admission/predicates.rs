@@ -25,6 +25,11 @@ const SAFE_SYSCTLS: [&str; 12] = [
     "net.ipv4.tcp_wmem",
 ];
 
+const NEWLY_SAFE_SYSCTLS: [&str; 2] = [
+    "net.ipv4.tcp_notsent_lowat",
+    "net.ipv4.tcp_slow_start_after_idle",
+];
+
 pub fn check_readable(pod: &Pod) -> Result<(), Rejection> {
     let refuse = |cause| {
         Rejection::new(
@@ -76,7 +81,9 @@ pub fn check_sysctls(world: &World, pod: &Pod) -> Result<(), Rejection> {
             None => with_dots(pattern) == name,
         };
         let is_network = name.starts_with("net.");
-        let complaint = if !SAFE_SYSCTLS.contains(&name.as_str())
+        let is_safe = SAFE_SYSCTLS.contains(&name.as_str())
+            || world.has(Quirk::TcpSysctls) && NEWLY_SAFE_SYSCTLS.contains(&name.as_str());
+        let complaint = if !is_safe
             && !world
                 .config
                 .pool
@@ -145,7 +152,7 @@ pub fn check_platform(world: &World, pod: &Pod) -> Result<(), Rejection> {
         .as_ref()
         .and_then(|context| context.supplemental_groups_policy.as_deref());
     let lacks_strict = info
-        .container_runtime_version
+        .runtime(world.config.version)
         .starts_with("containerd://1.");
     if groups == Some("Strict") && lacks_strict && world.has(Quirk::StrictGroupsCheck) {
         let message = "SupplementalGroupsPolicy=Strict is not supported in this node";

@@ -10,6 +10,7 @@ use crate::api::{Container, Pod, Uid};
 use crate::kubelet::Kubelet;
 use crate::kubelet::devices::Cpus;
 use crate::kubelet::pod::{PendingResize, Stage, Worker};
+use crate::kubelet::rejection::Rejection;
 use crate::resources::{CPU, MEMORY, count, qos, requests};
 use crate::world::{Severity, World};
 
@@ -83,6 +84,7 @@ impl Kubelet {
         };
         let Some(mut pending) = obstacle else {
             worker.grant_resize(world);
+            resize_event(world, &worker.api, ResizeNews::Started);
             // It may have shrunk in one resource while it grew in another.
             self.admission.has_room = true;
             return;
@@ -91,7 +93,7 @@ impl Kubelet {
             pending.since = before.since;
         }
         if std::mem::take(&mut worker.resize.is_new) {
-            resize_event(world, &worker.api, Some(&pending));
+            resize_event(world, &worker.api, ResizeNews::Pending(&pending));
         }
         worker.resize.pending = Some(Box::new(pending));
         worker.wake();
@@ -123,9 +125,11 @@ impl Kubelet {
                 .next()
                 .map(|misfit| misfit.rejection(world))
         };
-        let message = too_big
-            .or_else(|| Some(check_pressure(world, wanted).err().or_else(misfit)?.message))?;
+        let too_big = too_big.map(|message| Rejection::new("Infeasible", message));
+        let Rejection { reason, message } =
+            too_big.or_else(|| check_pressure(world, wanted).err().or_else(misfit))?;
         Some(PendingResize {
+            reason: reason.to_string(),
             is_infeasible,
             message,
             since: world.now,
@@ -133,14 +137,23 @@ impl Kubelet {
     }
 }
 
-/// Tells of a resize that is pending, or else complete. The fields are in Go's order.
-pub fn resize_event(world: &mut World, pod: &Pod, pending: Option<&PendingResize>) {
+#[derive(Clone, Copy)]
+pub enum ResizeNews<'a> {
+    Pending(&'a PendingResize),
+    Started,
+    Completed,
+}
+
+/// The fields are in Go's order.
+pub fn resize_event(world: &mut World, pod: &Pod, news: ResizeNews) {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Summary<'a> {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         init_containers: Vec<Entry<'a>>,
         containers: Vec<Entry<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        generation: Option<i64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         error: Option<&'a str>,
     }
@@ -177,18 +190,29 @@ pub fn resize_event(world: &mut World, pod: &Pod, pending: Option<&PendingResize
     if !world.has(Quirk::ResizeEvents) {
         return;
     }
-    let (severity, reason, outcome) = match pending {
-        None => (Severity::Normal, "ResizeCompleted", "completed"),
-        Some(_) if !world.has(Quirk::ResizePendingEvents) => return,
-        Some(pending) if pending.is_infeasible => {
+    let (severity, reason, outcome) = match news {
+        ResizeNews::Completed => (Severity::Normal, "ResizeCompleted", "completed"),
+        ResizeNews::Started if !world.has(Quirk::ResizeStartedEvent) => return,
+        ResizeNews::Started => (Severity::Normal, "ResizeStarted", "started"),
+        ResizeNews::Pending(_) if !world.has(Quirk::ResizePendingEvents) => return,
+        ResizeNews::Pending(it) if it.is_infeasible => {
             (Severity::Warning, "ResizeInfeasible", "Infeasible")
         }
-        Some(_) => (Severity::Warning, "ResizeDeferred", "Deferred"),
+        ResizeNews::Pending(it) if world.has(Quirk::ResizeDeferredReason) => {
+            (Severity::Warning, "ResizeDeferred", &*it.reason)
+        }
+        ResizeNews::Pending(_) => (Severity::Warning, "ResizeDeferred", "Deferred"),
     };
     let summary = Summary {
         init_containers: entries(&pod.spec.init_containers),
         containers: entries(&pod.spec.containers),
-        error: pending.map(|pending| pending.message.as_str()),
+        generation: world
+            .has(Quirk::ResizeStartedEvent)
+            .then_some(pod.metadata.generation),
+        error: match news {
+            ResizeNews::Pending(pending) => Some(&pending.message),
+            _ => None,
+        },
     };
     let summary = serde_json::to_string(&summary).unwrap_or_default();
     world.pod_event(

@@ -103,8 +103,12 @@ impl Claims {
             let entry = entry
                 .filter(|_| alias == used.claim || !world.has(Quirk::DraHealthNeedsSameName))?;
             let mut resources = Vec::<ResourceHealth>::new();
-            // The name says which request is meant, but every device of the claim is listed.
-            for (driver, device) in entry.devices("") {
+            let request = if world.has(Quirk::DraHealthByRequest) {
+                used.request
+            } else {
+                ""
+            };
+            for (driver, device) in entry.devices(request) {
                 let by_name = || format!("{driver}/{}/{}", device.pool_name, device.device_name);
                 let resource_id = device
                     .cdi_device_ids

@@ -51,7 +51,10 @@ impl Entry {
         all.filter(move |(_, device)| {
             request.is_empty()
                 || device.request_names.is_empty()
-                || device.request_names.iter().any(|name| name == request)
+                || device
+                    .request_names
+                    .iter()
+                    .any(|name| name.split('/').next() == Some(request))
         })
     }
 }

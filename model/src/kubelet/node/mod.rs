@@ -155,6 +155,7 @@ impl NodeAgent {
         self.presence = Presence::Registered;
         self.problem = None;
         world.machine.registered = world.now;
+        world.node_uid = Some(node_uid.clone());
         let interval = world.config.pool.kubelet.lease_interval;
         world.request(Request::KeepLease {
             node_uid: node_uid.clone(),

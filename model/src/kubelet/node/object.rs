@@ -9,6 +9,7 @@ use crate::api::{
     SystemInfo, Text,
 };
 use crate::image_name::full_image_name;
+use crate::kubelet::features;
 use crate::kubelet::pod::image_size;
 use crate::resources::is_huge_pages;
 use crate::world::{World, uuid};
@@ -192,6 +193,7 @@ pub fn differs(status: &Status, a: &Node, b: &Node) -> bool {
         || a.status.capacity != b.status.capacity
         || a.status.allocatable != b.status.allocatable
         || a.status.addresses != b.status.addresses
+        || a.status.declared_features != b.status.declared_features
         || a.status.node_info != b.status.node_info
         || a.status.volumes_in_use != b.status.volumes_in_use
 }
@@ -221,7 +223,7 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
     let ip = ip.map(|address| json!({"type": "InternalIP", "address": address.ip}));
     // Every caller falls back on the host name, and no network plugin adds a route for it.
     let (host, port) = match &config.endpoint {
-        Some(endpoint) => (endpoint.ip().to_string(), endpoint.port()),
+        Some(endpoint) => (**endpoint).clone(),
         None => (config.name.clone(), KUBELET_PORT),
     };
     let addresses: Vec<Value> = ip
@@ -238,6 +240,10 @@ fn status_json(world: &World, old: &Node, status: &Status) -> Value {
         "nodeInfo": system_info(world),
         "images": images,
         "volumesInUse": status.volumes_in_use, });
+    let features = features::declared(world);
+    if !features.is_empty() || old.status.declared_features.is_some() {
+        fields["declaredFeatures"] = json!(Some(features).filter(|it| !it.is_empty()));
+    }
     // A cloud provider or the Node's maker has the last word on its addresses.
     let are_others = config.is_adopted() && config.endpoint.is_none()
         || config.pool.kubelet.external_cloud_provider;
@@ -283,7 +289,7 @@ fn system_info(world: &World) -> SystemInfo {
         boot_id: world.machine.boot_id.clone(),
         kernel_version: Text::new(&info.kernel_version),
         os_image: Text::new(&info.os_image),
-        container_runtime_version: Text::new(&info.container_runtime_version),
+        container_runtime_version: Text::new(info.runtime(config.version)),
         kube_proxy_version: if world.has(Quirk::EmptyKubeProxyVersion) {
             Text::default()
         } else {

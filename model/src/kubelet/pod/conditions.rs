@@ -9,7 +9,7 @@ use crate::api::{Container, Phase, PodCondition, PodStatus, Text};
 use crate::machine::Role;
 
 /// Those that are the kubelet's alone, so that it removes them when they no longer hold.
-pub const OWN_CONDITIONS: [&str; 7] = [
+pub const OWN_CONDITIONS: [&str; 8] = [
     "PodResizeInProgress",
     "PodResizePending",
     "PodReadyToStartContainers",
@@ -17,6 +17,7 @@ pub const OWN_CONDITIONS: [&str; 7] = [
     "Ready",
     "ContainersReady",
     "PodScheduled",
+    "AllContainersRestarting",
 ];
 
 /// A condition without its type and times.
@@ -108,6 +109,11 @@ impl PodSync<'_> {
             ),
             ("ContainersReady", Some(containers_ready)),
             ("PodScheduled", Some(Finding::plain(true))),
+            (
+                "AllContainersRestarting",
+                self.may_restart_all()
+                    .then(|| self.is_restarting_all(phase)),
+            ),
         ];
         findings
             .into_iter()
@@ -132,14 +138,28 @@ impl PodSync<'_> {
         }
     }
 
+    fn is_restarting_all(&self, phase: Phase) -> Finding {
+        let message = "container exited with restart policy rule";
+        match phase {
+            Phase::Succeeded => Finding::because(false, "PodCompleted", None),
+            Phase::Failed => Finding::because(false, "PodFailed", None),
+            _ if self.must_restart_all() => Finding::because(
+                true,
+                "RestartAllContainersStarted",
+                Some(message.to_owned()),
+            ),
+            _ => Finding::plain(false),
+        }
+    }
+
     fn is_initialized(&self, status: &PodStatus, phase: Phase) -> Finding {
         if phase == Phase::Succeeded {
             return Finding::because(true, "PodCompleted", None);
         }
-        let has_begun = status
-            .container_statuses
-            .iter()
-            .any(|status| status.state.waiting.is_none());
+        let was_initialized = self.worker.last_status().condition("Initialized");
+        let has_begun = self.may_restart_all()
+            && was_initialized.is_some_and(PodCondition::is_true)
+            || (status.container_statuses.iter()).any(|status| status.state.waiting.is_none());
         let init = self
             .pod
             .spec

@@ -69,7 +69,10 @@ impl PodSync<'_> {
             self.has_image(image, wish.pull_for.is_some()) && self.pull_error(container).is_none();
         match container.image_pull_policy {
             PullPolicy::Never | PullPolicy::IfNotPresent if was_present => {
-                let message = format!("Container image {image:?} already present on machine");
+                let mut message = format!("Container image {image:?} already present on machine");
+                if self.world.has(Quirk::PulledAccessible) {
+                    message += " and can be accessed by the pod";
+                }
                 self.container_event(name, Severity::Normal, "Pulled", message);
                 return Ok(None);
             }

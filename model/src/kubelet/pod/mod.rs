@@ -15,6 +15,7 @@ mod plan;
 mod probes;
 mod publish;
 mod replay;
+mod restart_all;
 mod sandbox;
 mod slips;
 mod start;
@@ -136,6 +137,8 @@ pub(crate) struct Resize {
 
 pub(crate) struct PendingResize {
     pub is_infeasible: bool,
+    /// That of the rejection which a new pod of this size would get.
+    pub reason: String,
     pub message: String,
     pub since: Time,
 }

@@ -1,5 +1,8 @@
 //! The patch that gives a pod the kubelet's status.
 
+use std::collections::BTreeMap;
+
+use fauxlet_formats::{Quantity, Resources};
 use serde::Serialize;
 
 use super::conditions::OWN_CONDITIONS;
@@ -42,9 +45,23 @@ struct Status<'a> {
         skip_serializing_if = "Vec::is_empty"
     )]
     condition_order: Vec<Item<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    allocated_resources: Option<Amounts<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resources: Option<BTreeMap<&'static str, Amounts<'a>>>,
     init_container_statuses: &'a [ContainerStatus],
     container_statuses: &'a [ContainerStatus],
     ephemeral_container_statuses: &'a [ContainerStatus],
+}
+
+/// The server merges a map, so what is to go is null.
+type Amounts<'a> = BTreeMap<&'a str, Option<Quantity>>;
+
+fn amounts<'a>(old: Option<&'a Resources>, new: &'a Resources) -> Amounts<'a> {
+    let names = old.into_iter().chain([new]).flat_map(|it| it.keys());
+    names
+        .map(|name| (name.as_str(), new.get(name).copied()))
+        .collect()
 }
 
 /// An item of a list that the server merges.
@@ -103,6 +120,20 @@ pub fn patch(api: &Pod, new: &PodStatus, has_host_ips: bool) -> String {
         pod_ips: new.pod_ip.is_none().then_some(()),
         conditions: conditions.chain(removals).collect(),
         condition_order: condition_order(old, new),
+        allocated_resources: (new.resources.as_ref())
+            .map(|_| amounts(Some(&old.allocated_resources), &new.allocated_resources)),
+        resources: new.resources.as_ref().map(|new| {
+            let old = old.resources.as_deref();
+            let requests = (
+                "requests",
+                amounts(old.map(|it| &it.requests), &new.requests),
+            );
+            [
+                requests,
+                ("limits", amounts(old.map(|it| &it.limits), &new.limits)),
+            ]
+            .into()
+        }),
         init_container_statuses: &new.init_container_statuses,
         container_statuses: &new.container_statuses,
         ephemeral_container_statuses: &new.ephemeral_container_statuses,

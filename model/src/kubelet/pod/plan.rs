@@ -6,7 +6,7 @@ use fauxlet_formats::Quirk;
 
 use super::{PodSync, Verdict, VerdictKind};
 use crate::api::{Container, RestartPolicy, seconds};
-use crate::kubelet::admission::resize_event;
+use crate::kubelet::admission::{ResizeNews, resize_event};
 use crate::machine::{Role, Run};
 use crate::resources::{CPU, MEMORY};
 use crate::world::Severity;
@@ -19,14 +19,22 @@ impl PodSync<'_> {
             if self.has_expired() || self.is_evicted_for_storage() {
                 return Poll::Ready(());
             }
+            ready!(self.restart_all());
             ready!(self.finish_stops(None));
             ready!(self.continue_start());
+            // What has just started may have ended at once.
+            ready!(self.restart_all());
             if self.has_run_its_course() {
                 self.worker.terminate(self.world, self.worker.own_grace());
                 return Poll::Ready(());
             }
-            self.note_status_before_starts();
+            if !self.world.has(Quirk::SandboxShowsAtOnce) {
+                self.note_status_before_starts();
+            }
             ready!(self.ensure_sandbox());
+            if self.world.has(Quirk::SandboxShowsAtOnce) {
+                self.note_status_before_starts();
+            }
             // What has just started may be started or ready at once.
             self.run_probes();
             if self.stop_misfits() {
@@ -75,11 +83,7 @@ impl PodSync<'_> {
     /// Whether its policy starts the container again after it exits with this code.
     pub(super) fn restarts_after(&self, container: &Container, code: i32) -> bool {
         let has_rules = self.world.has(Quirk::ContainerRestartRules);
-        let mut rules = container.restart_policy_rules.iter().filter(|_| has_rules);
-        let is_ruled = rules.any(|rule| {
-            rule.action == "Restart"
-                && rule.exit_codes.values.contains(&code) == (rule.exit_codes.operator == "In")
-        });
+        let is_ruled = has_rules && container.action_after(code) == Some("Restart");
         let policy = container
             .restart_policy
             .filter(|_| has_rules)
@@ -96,7 +100,11 @@ impl PodSync<'_> {
 
     /// The exit code of a container that has ended and will not run again.
     pub(super) fn final_code(&self, container: &Container) -> Option<i32> {
-        let code = self.run_of(&container.name)?.exited(self.world.now)?.code;
+        let run = self.run_of(&container.name).filter(|it| !it.is_removed)?;
+        let code = run
+            .exited(self.world.now)
+            .filter(|_| !self.must_restart_all())?
+            .code;
         let must_restart = self
             .tracked(&container.name)
             .is_some_and(|tracker| tracker.must_restart);
@@ -128,7 +136,7 @@ impl PodSync<'_> {
         let sandbox = self.sandbox()?;
         sandbox
             .run(&container.name)
-            .filter(|run| run.sandbox == sandbox.attempt)
+            .filter(|run| run.sandbox == sandbox.attempt && !run.is_removed)
     }
 
     /// How many init containers are behind the pod in this sandbox.
@@ -197,10 +205,11 @@ impl PodSync<'_> {
             else {
                 continue;
             };
-            if self.role(container) == Role::Init {
+            let is_init = self.role(container) == Role::Init;
+            if is_init && !self.world.has(Quirk::InitContainerResize) {
                 continue;
             }
-            let (cause, restarts, grace) = if run.image != container.image {
+            let (cause, restarts, grace) = if !is_init && run.image != container.image {
                 ("definition changed".to_owned(), true, None)
             } else if let Some((kind, probe)) = self.fatal_probe(container) {
                 let restarts = self.restarts_after(container, 1);
@@ -255,7 +264,7 @@ impl PodSync<'_> {
 
     fn finish_resize(&mut self) {
         if std::mem::take(&mut self.worker.resize.is_in_progress) {
-            resize_event(self.world, &self.pod, None);
+            resize_event(self.world, &self.pod, ResizeNews::Completed);
         }
     }
 }

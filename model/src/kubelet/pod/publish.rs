@@ -146,6 +146,7 @@ fn same_own_fields(a: &PodStatus, b: &PodStatus) -> bool {
             .iter()
             .filter(is_own)
             .eq(b.conditions.iter().filter(is_own))
+        && (&a.allocated_resources, &a.resources) == (&b.allocated_resources, &b.resources)
         && a.containers().eq(b.containers())
 }
 

@@ -93,7 +93,7 @@ impl PodSync<'_> {
     /// See `doBackOff` in `kuberuntime_manager.go`.
     fn check_restart_backoff(&mut self, container: &Container) -> Result<(), StartFailure> {
         let name = &container.name;
-        let Some(run) = self.run_of(name) else {
+        let Some(run) = self.run_of(name).filter(|it| !it.is_removed) else {
             return Ok(());
         };
         let finished = run.exit.as_ref().map_or(self.world.now, |exit| exit.at);
@@ -339,6 +339,7 @@ impl PodSync<'_> {
             previous: before.and_then(|run| ended(run, now)),
             trace: Trace::of(edits, before, log),
             untold,
+            is_removed: false,
         };
         sandbox.containers.retain(|run| run.name != *name);
         sandbox.containers.reserve_exact(1);

@@ -10,10 +10,20 @@ use crate::api::{
 };
 use crate::image_name::full_image_name;
 use crate::machine::{Role, Run};
+use crate::resources::{requests, size};
 
 /// How a run ended, if it has.
 pub fn ended(run: &Run, now: Time) -> Option<Box<Terminated>> {
     let exit = run.exited(now)?;
+    if run.is_removed {
+        let Waiting { reason, message } = removed();
+        return Some(Box::new(Terminated {
+            exit_code: 137,
+            reason,
+            message,
+            ..Terminated::default()
+        }));
+    }
     Some(Box::new(Terminated {
         exit_code: exit.code,
         reason: exit.reason.clone(),
@@ -22,6 +32,13 @@ pub fn ended(run: &Run, now: Time) -> Option<Box<Terminated>> {
         finished_at: Some(exit.at.whole_seconds()),
         container_id: run.id.clone(),
     }))
+}
+
+fn removed() -> Waiting {
+    Waiting {
+        reason: "RestartingAllContainers".to_owned(),
+        message: "The container is removed because RestartAllContainers in place".to_owned(),
+    }
 }
 
 fn waiting(waiting: Waiting) -> ContainerState {
@@ -107,6 +124,11 @@ impl PodSync<'_> {
             None if !is_over && phase.is_terminal() => self.phase_while_ending(&status),
             None => phase,
         };
+        if self.world.has(Quirk::PodLevelResize) {
+            let quirks = self.world.config.quirks;
+            status.allocated_resources = requests(&self.pod, quirks);
+            status.resources = Some(size(&self.pod, quirks, status.phase == Phase::Running).into());
+        }
         if let Some(settled) = settled {
             (status.reason, status.message) = (settled.reason.clone(), settled.message.clone());
         } else if let Some(verdict) = verdict.filter(|_| status.phase == Phase::Failed) {
@@ -209,7 +231,11 @@ impl PodSync<'_> {
             .filter(|_| is_due)
         {
             let before = std::mem::replace(&mut status.state, waiting(failure.clone()));
-            status.last_state = terminated(before.terminated);
+            status.last_state = terminated(
+                before
+                    .terminated
+                    .or(before.waiting.and(status.last_state.terminated.take())),
+            );
         }
         status
     }
@@ -239,6 +265,9 @@ impl PodSync<'_> {
                 ..ContainerState::default()
             };
             status.last_state = terminated(run.previous.clone());
+        } else if run.is_removed {
+            (status.state, status.last_state) = (waiting(removed()), terminated(ended(run, now)));
+            status.restart_count = run.restart_count.saturating_add(1);
         } else {
             // The runtime keeps one dead run of a container, so the one before is gone.
             status.state = terminated(ended(run, now));
@@ -246,7 +275,7 @@ impl PodSync<'_> {
         if role != Role::Ephemeral {
             status.started = Some(self.is_started(container));
             status.ready = if role == Role::Init {
-                run.has_succeeded(now)
+                run.has_succeeded(now) && !run.is_removed
             } else {
                 self.is_ready(container)
             };
@@ -277,6 +306,7 @@ impl PodSync<'_> {
             let mode = if is_recursive { "Enabled" } else { "Disabled" };
             VolumeMount {
                 recursive_read_only: mount.read_only.then(|| mode.into()),
+                bind_mount_options: None,
                 sub_path: None,
                 sub_path_expr: None,
                 ..mount.clone()

@@ -181,6 +181,41 @@ async fn health_is_asked_for_only_under_its_gate() {
 }
 
 #[tokio::test]
+async fn from_1_37_health_is_asked_for_in_a_version_that_the_driver_lists() {
+    use fauxlet_proto::dra::{health::VERSION as ALPHA, health_v1::VERSION as V1};
+    // The fake serves only the alpha version.
+    for (listed, calls, is_heard) in [
+        (&[][..], 0, false),
+        (&[ALPHA], 1, true),
+        (&[ALPHA, V1], 1, false),
+    ] {
+        let mut rig = Rig::start("kubelet: {version: '1.37'}").await;
+        let mut fake = Fake::new("one");
+        fake.has_health = true;
+        fake.info
+            .supported_versions
+            .extend(listed.iter().map(|&it| it.to_owned()));
+        let _serving = fake.serve(&rig.sockets, SOCKET);
+        rig.driver_state().await;
+        if is_heard {
+            assert_eq!(health(&mut rig).await, "a b");
+        }
+        preparer(&rig).await;
+        let failed = || {
+            rig.plugins
+                .report()
+                .calls
+                .iter()
+                .any(|it| it.error.is_some())
+        };
+        while listed.contains(&V1) && !failed() {
+            tokio::task::yield_now().await;
+        }
+        assert_eq!(rig.count("NodeWatchResources").min(1), calls);
+    }
+}
+
+#[tokio::test]
 async fn a_crash_cuts_a_driver_off_even_from_a_new_kubelet() {
     let mut rig = Rig::start("{}").await;
     let _serving = Fake::new("one").serve(&rig.sockets, SOCKET);

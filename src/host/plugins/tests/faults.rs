@@ -173,7 +173,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
             "through kubelet.sock",
         ),
     ] {
-        let refusal = rig.plugins.fitness(&action(fault)).err().expect(fault);
+        let refusal = rig.plugins.fitness(&action(fault)).err().expect(fault).1;
         assert!(refusal.contains(why), "{refusal}");
     }
     for fault in [
@@ -188,7 +188,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
 #[tokio::test]
 async fn an_outside_driver_keeps_its_devices() {
     let mut rig = Rig::start("{}").await;
-    let refusal = |rig: &Rig, fault| rig.plugins.fitness(&action(fault)).err().unwrap();
+    let refusal = |rig: &Rig, fault| rig.plugins.fitness(&action(fault)).err().unwrap().1;
     assert!(refusal(&rig, "plugin-crash").contains("no device plugin or driver"));
     let _serving = Fake::new("one").serve(&rig.sockets, "plugins_registry/one.sock");
     rig.driver_state().await;

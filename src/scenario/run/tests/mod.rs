@@ -128,7 +128,7 @@ async fn waits_and_holds_on_a_real_api_server_agree_with_the_reference() {
             let mut checker = Checker::new(stage, check(*get, claim), String::new())
                 .await
                 .unwrap();
-            (checker.watch_early().await.unwrap(), checker)
+            (checker.watch_early().await.unwrap().is_some(), checker)
         };
         let finish = async |(was_true, checker): (bool, Checker)| {
             let verdict = match was_true {
