@@ -17,14 +17,18 @@ RELEASES = {
 FIXED = "1.31.4"
 
 
-def explore(fauxlet: str, args: list[str], minutes: int, wanted: list[str], out: Path) -> bool:
+def explore(
+    fauxlet: str, args: list[str], minutes: int, wanted: list[str], out: Path
+) -> bool:
     """Stops once all that is wanted is shrunk. With nothing wanted, nothing may be found."""
     command = [fauxlet, "explore", *args, "--for", f"{minutes}m", "--out", str(out)]
     print("$ fauxlet", *command[1:], flush=True)
 
     def shrunk() -> list[str]:
         texts = (it.read_text() for it in out.glob("*.yaml"))
-        return [it.splitlines()[0] for it in texts if re.search("in [45] of 5 replays", it)]
+        return [
+            it.splitlines()[0] for it in texts if re.search("in [45] of 5 replays", it)
+        ]
 
     def has_all() -> bool:
         return all(any(re.search(it, title) for title in shrunk()) for it in wanted)
@@ -50,13 +54,21 @@ def main() -> int:
             args = [f"e2e/operators/{operator}.yaml", "--case", case or "buggy"]
             minutes, wanted = (10, []) if case else (5, [OPERATORS[operator]])
             began = time.monotonic()
-            subprocess.run([options.fauxlet, "test", *args], check=True, capture_output=True)
+            subprocess.run(
+                [options.fauxlet, "test", *args], check=True, capture_output=True
+            )
             print(f"one case of `fauxlet test` takes {time.monotonic() - began:.1f} s")
         else:
             args, minutes, wanted = ["--kubernetes", name], 15, RELEASES.get(name, [])
         seeds = options.seeds.split(",")[: None if wanted else 1]
         passes = [
-            explore(options.fauxlet, [*args, "--seed", it], minutes, wanted, out / f"{name}-{it}")
+            explore(
+                options.fauxlet,
+                [*args, "--seed", it],
+                minutes,
+                wanted,
+                out / f"{name}-{it}",
+            )
             for it in seeds
         ]
         if 2 * sum(passes) <= len(passes):

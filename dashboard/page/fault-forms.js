@@ -31,7 +31,7 @@ export async function loadKinds() {
 function withPrefixes(text) {
   const keys = new Set(Object.values(fleet.nodes).flatMap((node) => Object.keys(node.labels)));
   return text.replace(/(?<=(?:^|,)[\s!]*)[\w.-]+(?![\w./-]|[^(]*\))/g, (key) => {
-    const [only, other] = [...keys].filter((whole) => whole.endsWith(`/${key}`));
+    const [only, other] = [...keys].filter((whole) => whole.endsWith(`/${key}`) && !whole.includes("beta."));
     return only && !other && !keys.has(key) ? only : key;
   });
 }

@@ -36,12 +36,9 @@ export function findingsView() {
     render(
       element,
       heading("Findings"),
-      problem
-        ? warning(`Nothing is judged: ${problem}.`)
-        : card("Of the invariants", counted(total, "finding") + whose, list),
-      !problem &&
-        unjudged.length > 0 &&
-        empty(`The history lacks what these rules need: ${unjudged.join(", ")}.`),
+      problem && warning(`The judging is incomplete: ${problem}.`),
+      card("Of the invariants", `${counted(total, "finding")}${whose}, at most 50 of a rule`, list),
+      unjudged.length > 0 && empty(`The history lacks what these rules need: ${unjudged.join(", ")}.`),
     );
   }
   return { title: "Findings", element, update: draw, load };

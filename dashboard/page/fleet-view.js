@@ -82,7 +82,7 @@ function totals(nodes) {
   const own = sum((node) => Number(node.ready));
   const pods = sum((node) => node.cluster.pods);
   const used = sum((node) => node.deviceUse?.used);
-  const devices = sum((node) => node.deviceUse?.total);
+  const free = sum((node) => node.deviceUse?.free);
   const unhealthy = sum((node) => node.deviceUse?.unhealthy);
   return [
     total(
@@ -95,8 +95,8 @@ function totals(nodes) {
     total(
       "Devices in use, by the nodes",
       used,
-      devices - unhealthy,
-      unhealthy > 0 && h("small", {}, `, and ${number(unhealthy)} unhealthy`),
+      used + free,
+      unhealthy > 0 && h("small", {}, `; ${number(unhealthy)} unhealthy`),
     ),
     total("Faults under way", faultsUnderWay().length),
   ];

@@ -18,13 +18,13 @@ export function zoneOf(node) {
 
 /** @param {NodeSummary} node */
 function describe(node) {
-  const { total = 0, used = 0, unhealthy = 0 } = node.deviceUse ?? {};
+  const { total = 0, used = 0, free = 0, unhealthy = 0 } = node.deviceUse ?? {};
   return [
     `${node.name}: ${NODE_STATES[stateOf(node)].label}`,
     `${clusterStatus(node)} in the cluster`,
     node.upcoming.length > 0 && "a fault is to come",
     counted(node.cluster.pods, "pod"),
-    total > 0 && `${used} of ${counted(total - unhealthy, "device")} in use`,
+    total > 0 && `${used} of ${counted(used + free, "device")} in use`,
     unhealthy > 0 && `${unhealthy} unhealthy`,
   ]
     .filter(Boolean)
@@ -106,7 +106,7 @@ export class Grid {
   /** @param {NodeSummary} node */
   #cell(node) {
     const state = stateOf(node);
-    const { total = 0, used = 0, unhealthy = 0 } = node.deviceUse ?? {};
+    const { total = 0, used = 0, free = 0, unhealthy = 0 } = node.deviceUse ?? {};
     const isGauge = this.#byDevices && node.ready;
     const { sign, tone } = isGauge
       ? { sign: unhealthy > 0 ? "!" : total > 0 ? "" : "–", tone: unhealthy > 0 ? "gauge warn" : "gauge use" }
@@ -115,7 +115,7 @@ export class Grid {
       class: `cell ${tone}`,
       href: nodePath(node.name),
       tabindex: node.name === this.#current ? 0 : -1,
-      style: isGauge && `--share: ${Math.min(1, used / Math.max(total - unhealthy, 1))}`,
+      style: isGauge && `--share: ${Math.min(1, used / Math.max(used + free, 1))}`,
       "aria-label": describe(node),
       "data-key": node.name,
       "data-state": state,
@@ -123,7 +123,7 @@ export class Grid {
       "data-cordoned": node.cluster.cordoned,
       "data-upcoming": node.upcoming.length > 0,
     };
-    const usage = [counted(node.cluster.pods, "pod"), total > 0 && ` · ${used}/${total - unhealthy} devices`];
+    const usage = [counted(node.cluster.pods, "pod"), total > 0 && ` · ${used}/${used + free} devices`];
     const note = state === "ready" || isGauge ? usage : NODE_STATES[state].label;
     return h("a", attributes, this.#hasNames && [h("b", {}, node.name), h("small", {}, note)]);
   }

@@ -14,8 +14,12 @@ const LET_GO = "the page is hidden or crowded";
 const STREAMS = 3;
 
 const windows = new BroadcastChannel("fauxlet-streams");
-/** How many windows have opened a stream since this one did. */
-let newer = 0;
+/** @type {Set<number>} The streams that are open in other windows, and newer than this one's last. */
+const newer = new Set();
+windows.addEventListener("message", ({ data: { id, isOpen } }) =>
+  isOpen ? newer.add(id) : newer.delete(id),
+);
+const isCrowded = () => newer.size >= STREAMS;
 
 /** @type {Fleet & Overview} */
 export const fleet = { name: "", version: "", kubernetes: "", nodes: {}, faults: {}, problems: [] };
@@ -66,12 +70,13 @@ async function followOnce(listener) {
     watchdog = setTimeout(() => stop.abort(new Error("fauxlet has fallen silent")), patience);
   };
   document.addEventListener("visibilitychange", () => stop.abort(LET_GO), { signal });
-  const count = () => ++newer === STREAMS && stop.abort(LET_GO);
-  windows.addEventListener("message", count, { signal });
-  if (newer < STREAMS) {
-    newer = 0;
-    windows.postMessage("");
-  }
+  const [id, isLasting] = [Math.random(), !isCrowded()];
+  /** @type {(isOpen: boolean) => unknown} */
+  const tell = (isOpen) => isLasting && windows.postMessage({ id, isOpen });
+  windows.addEventListener("message", () => isLasting && isCrowded() && stop.abort(LET_GO), { signal });
+  addEventListener("pagehide", () => tell(false), { signal });
+  if (isLasting) newer.clear();
+  tell(true);
   try {
     heard();
     /** @type {Fleet} */
@@ -83,7 +88,7 @@ async function followOnce(listener) {
       if (isFirst) {
         Object.assign(fleet, { name, version, kubernetes, shard }, merge(undefined, patch));
         listener.connected();
-        if (newer >= STREAMS) return;
+        if (!isLasting) return;
       } else {
         merge(fleet, patch);
         listener.changed(Object.keys(patch.nodes ?? {}));
@@ -96,6 +101,7 @@ async function followOnce(listener) {
   } finally {
     clearTimeout(watchdog);
     stop.abort();
+    tell(false);
   }
 }
 
@@ -104,8 +110,8 @@ export async function follow(listener) {
   for (;;) {
     if (document.hidden) {
       await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
-      newer = 0;
-    } else if (newer >= STREAMS) {
+      newer.clear();
+    } else if (isCrowded()) {
       await new Promise((later) => setTimeout(later, RETRY_MS));
     }
     await followOnce(listener).catch(async (error) => {

@@ -73,6 +73,7 @@ function holdings(node, detail) {
   ]);
   const callCount = Object.values(detail.callCounts).reduce((sum, count) => sum + count, 0);
   return [
+    detail.problem !== node.problem && detail.problem && warning(detail.problem),
     card("Pods", `${number(detail.boundPods.length)} in the cluster`, podTable(detail.boundPods, "IP")),
     devicesCard(detail, whose),
     h(

@@ -28,10 +28,11 @@ export interface NodeSummary {
   bootId: string;
   problem?: string;
   labels: Record<string, string>;
-  deviceUse?: { total: number; used: number; unhealthy: number };
+  deviceUse?: { total: number; used: number; free: number; unhealthy: number };
 }
 
 export interface NodeDetail {
+  problem: string | null;
   boundPods: PodRow[];
   resources: Record<"name" | "capacity" | "allocatable" | "requested", string>[];
   devices: {

@@ -86,7 +86,7 @@ impl Model {
         self.world.warnings.clone()
     }
 
-    /// A kubelet does not know how many DRA devices there are, so `total` leaves them out.
+    /// A kubelet does not know how many DRA devices there are, so `total` and `free` leave them out.
     pub fn device_use(&self) -> DeviceUse {
         let mut counts = DeviceUse::default();
         let Some(kubelet) = &self.kubelet else {
@@ -104,7 +104,18 @@ impl Model {
             .flat_map(|grant| grant.devices.keys().map(|id| [&*grant.resource, "", id]));
         let claimed = (claims.entries().flat_map(|entry| entry.devices("")))
             .map(|(driver, device)| [driver, &device.pool_name, &device.device_name]);
-        counts.used = granted.chain(claimed).collect::<BTreeSet<_>>().len();
+        let (granted, claimed) = (BTreeSet::from_iter(granted), BTreeSet::from_iter(claimed));
+        counts.used = granted.len() + claimed.len();
+        counts.free = devices
+            .all()
+            .filter(|it| it.2 && !granted.contains(&[it.0, "", &it.1.id]))
+            .count();
+        let unhealthy = claims
+            .health
+            .unhealthy(self.world.now)
+            .map(|(driver, device)| [&**driver, &**device]);
+        counts.dra_not_free =
+            BTreeSet::from_iter(claimed.iter().map(|it| [it[0], it[2]]).chain(unhealthy)).len();
         counts
     }
 

@@ -128,13 +128,16 @@ impl Model {
 
     pub fn handle(&mut self, now: Time, input: Input) {
         match input {
-            Input::StopKubelet => {
+            // One that has not got as far as its pods knows less than the last.
+            Input::StopKubelet if self.has_admitted() => {
                 self.bequest = Some(Box::new((self.holdings(), self.device_use())))
             }
-            Input::StartKubelet | Input::CutPower => {
-                (self.bequest, self.world.warnings) = Default::default()
-            }
+            Input::StartKubelet => self.world.warnings = Default::default(),
+            Input::CutPower => (self.bequest, self.world.warnings) = Default::default(),
             _ => {}
+        }
+        if self.bequest.is_some() && !matches!(input, Input::StopKubelet) && self.has_admitted() {
+            self.bequest = None;
         }
         let world = &mut self.world;
         world.now = now;

@@ -29,8 +29,8 @@ pub struct PodRow {
 }
 
 impl PodRow {
-    /// The `warning` is its node's latest about it.
-    pub fn of(pod: &Pod, warning: Option<&Warning>, now: Time) -> Self {
+    /// The `warning` is its node's latest about it, and `silence` says why that node does nothing.
+    pub fn of(pod: &Pod, warning: Option<&Warning>, silence: Option<&str>, now: Time) -> Self {
         let (status, counted) = status(pod);
         let is_up =
             |it: &&&ContainerStatus| it.ready && it.state.running.is_some() && stays(pod, it);
@@ -38,7 +38,7 @@ impl PodRow {
         let ends = counted
             .iter()
             .filter_map(|it| it.last_state.terminated.as_ref()?.finished_at);
-        let (reason, message) = cause(pod, warning).unwrap_or_default();
+        let (reason, message) = cause(pod, warning, silence, now).unwrap_or_default();
         Self {
             namespace: pod.metadata.namespace.to_string(),
             name: pod.metadata.name.to_string(),
@@ -158,7 +158,12 @@ fn status(pod: &Pod) -> (String, Vec<&ContainerStatus>) {
     }
 }
 
-fn cause(pod: &Pod, warning: Option<&Warning>) -> Option<Warning> {
+fn cause(
+    pod: &Pod,
+    warning: Option<&Warning>,
+    silence: Option<&str>,
+    now: Time,
+) -> Option<Warning> {
     let own = &pod.status;
     let condition = |kind, status| {
         let found = own.condition(kind).filter(|it| it.status == status)?;
@@ -194,22 +199,24 @@ fn cause(pod: &Pod, warning: Option<&Warning>) -> Option<Warning> {
     };
     let is_held_up = !own.phase.is_terminal()
         && (!holds(pod, "Ready") || pod.metadata.deletion_timestamp.is_some());
-    let stopping = pod.metadata.deletion_timestamp.filter(|_| is_held_up);
+    let stopping = pod
+        .metadata
+        .deletion_timestamp
+        .map(|end| match own.phase.is_terminal() {
+            true => "it has stopped, and stays until its finalizers are gone".to_owned(),
+            false if end > now => format!("its grace period lasts until {end}"),
+            false => format!("its grace period has ended at {end}"),
+        });
+    let silence = silence.filter(|_| !own.phase.is_terminal() || stopping.is_some());
     (own.reason
         .clone()
         .map(|it| (it, own.message.clone().unwrap_or_default())))
+    .or_else(|| Some(("NodeSilent".to_owned(), format!("its node {}", silence?))))
     .or_else(|| condition("PodScheduled", "False"))
     .or_else(|| condition("DisruptionTarget", "True"))
     .or_else(|| own.containers().find_map(waiting))
     .or_else(|| warning.filter(|_| is_held_up).cloned())
-    .or_else(|| {
-        stopping.map(|it| {
-            (
-                "Deleted".to_owned(),
-                format!("its grace period lasts until {it}"),
-            )
-        })
-    })
+    .or_else(|| Some(("Deleted".to_owned(), stopping?)))
     .or_else(|| own.containers().find_map(failure))
     .or_else(|| condition("PodResizePending", "True"))
     .or_else(|| condition("Ready", "False").filter(|_| is_held_up))

@@ -28,6 +28,10 @@ pub struct DeviceUse {
     pub used: usize,
     /// Those that their plugin or driver reports as unhealthy.
     pub unhealthy: usize,
+    /// Those that are neither.
+    pub free: usize,
+    #[serde(skip)]
+    pub dra_not_free: usize,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -157,10 +157,10 @@ impl World {
         let warning = severity == Severity::Warning;
         match about {
             Some((pod, _)) if warning => {
-                _ = Arc::make_mut(&mut self.warnings).insert(
-                    pod.metadata.uid.clone(),
-                    (reason.to_owned(), message.clone()),
-                )
+                let (uid, latest) = (&pod.metadata.uid, (reason.to_owned(), message.clone()));
+                if self.warnings.get(uid) != Some(&latest) {
+                    Arc::make_mut(&mut self.warnings).insert(uid.clone(), latest);
+                }
             }
             Some((pod, _)) if reason != "Killing" => self.forget_warning(&pod.metadata.uid),
             _ => {}

@@ -26,7 +26,7 @@ const ANSWER_TIME: Duration = Duration::from_secs(600);
 pub struct TokenArgs {
     /// A file that holds the API's bearer token [default: the value of FAUXLET_TOKEN]
     #[arg(long, value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
 }
 
 impl TokenArgs {

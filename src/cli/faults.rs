@@ -115,7 +115,19 @@ impl HealArgs {
 
 /// A fault in one line.
 pub fn summary(fault: &Value) -> String {
-    line(fault, &cell(&fault["state"]))
+    line(fault, &shown_state(fault))
+}
+
+/// The API has the state of the node whose turn comes last.
+fn shown_state(fault: &Value) -> String {
+    let has_begun = items(&fault["progress"])
+        .iter()
+        .any(|it| it["state"] != "pending");
+    if has_begun && fault["state"] == "pending" {
+        "active".to_owned()
+    } else {
+        cell(&fault["state"])
+    }
 }
 
 fn line(fault: &Value, state: &str) -> String {
@@ -146,15 +158,10 @@ fn targets(fault: &Value) -> String {
 
 fn list(faults: &[Value]) -> String {
     let row = |fault: &Value| {
-        let [id, kind, mut state] = ["id", "kind", "state"].map(|field| cell(&fault[field]));
-        // The API has the state of the node whose turn comes last.
-        if state == "pending"
-            && items(&fault["progress"])
-                .iter()
-                .any(|it| it["state"] != "pending")
-        {
-            state = "active".to_owned();
-        }
+        let ([id, kind], state) = (
+            ["id", "kind"].map(|field| cell(&fault[field])),
+            shown_state(fault),
+        );
         vec![
             id,
             kind,

@@ -170,18 +170,20 @@ impl NodesArgs {
             } else {
                 items(&answer["items"])
             };
-            let now = BTreeMap::from_iter(nodes.iter().map(|it| (cell(&it["name"]), it.clone())));
+            let now = BTreeMap::from_iter(nodes.iter().map(|it| (cell(&it["name"]), ageless(it))));
             let changed = nodes.iter().filter(|it| {
-                known.as_ref().and_then(|all| all.get(&cell(&it["name"]))) != Some(it)
+                let name = cell(&it["name"]);
+                known.as_ref().and_then(|all| all.get(&name)) != now.get(&name)
             });
             let gone = known.iter().flatten().filter(|it| !now.contains_key(it.0));
             let gone = gone
-                .map(|(name, it)| json!({"name": name, "pool": it["pool"], "power": "removed"}));
+                .map(|(name, it)| json!({"name": name, "pool": it["pool"], "power": "unlisted"}));
             let news = Vec::from_iter(changed.cloned().chain(gone));
             match self.output {
                 NodeFormat::Json | NodeFormat::Yaml => {
                     news.iter().try_for_each(|it| self.show(it, false))?
                 }
+                _ if self.name.is_some() => news.iter().try_for_each(|it| self.show(it, true))?,
                 _ if news.is_empty() && known.is_some() => {}
                 _ => self.show(&json!({"items": news}), known.is_none())?,
             }
@@ -223,6 +225,17 @@ impl NodesArgs {
                 .map_or(&*table, |it| it.1),
         )
     }
+}
+
+/// A node without what changes as time passes.
+fn ageless(node: &Value) -> Value {
+    let mut node = node.clone();
+    for pod in node["boundPods"].as_array_mut().into_iter().flatten() {
+        (pod["age"], pod["restarts"]) =
+            (Value::Null, json!(cell(&pod["restarts"]).split(' ').next()));
+    }
+    node["calls"] = Value::Null;
+    node
 }
 
 async fn all_pages(

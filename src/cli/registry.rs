@@ -64,7 +64,9 @@ pub fn folder() -> io::Result<PathBuf> {
 impl Listing {
     pub fn register(&self) -> io::Result<Registration> {
         let is_obsolete = |it: &Found| {
-            let has_left_nothing = it.fleet.command == "up" && !it.fleet.dir.exists();
+            let has_left_nothing = it.fleet.command == "up"
+                && !it.fleet.dir.exists()
+                && (it.fleet.log.is_none() || it.fleet.name == self.name);
             !it.is_running && (has_left_nothing || it.fleet.dir == self.dir)
         };
         all()

@@ -219,6 +219,16 @@ impl RunArgs {
 
 impl FleetArgs {
     fn fleet(&self) -> Result<Fleet, CommandError> {
+        let mut files = self.file.iter().chain(&self.token.token_file);
+        if let Some(pipe) =
+            files.find(|it| self.detach && it.exists() && (!it.is_file() || it.starts_with("/dev")))
+        {
+            let message = format!(
+                "{}: with --detach it is read twice, so it must be a plain file",
+                pipe.display()
+            );
+            return Err(CommandError::Input(message));
+        }
         let of_model = self
             .gpu_model
             .filter(|_| self.dra_gpus.is_none())
@@ -380,6 +390,17 @@ impl FleetArgs {
 }
 
 fn listing(fleet: &Running, is_up: bool, address: SocketAddr, log: Option<PathBuf>) -> Listing {
+    // `down` may run with another environment.
+    let has_context = |it: &PathBuf| {
+        kube::config::Kubeconfig::read_from(it)
+            .is_ok_and(|it| it.contexts.iter().any(|it| it.name == fleet.context()))
+    };
+    let of_environment =
+        || std::env::split_paths(&std::env::var_os("KUBECONFIG")?).find(has_context);
+    let kubeconfig = fleet
+        .kubeconfig()
+        .map(Path::to_owned)
+        .or_else(of_environment);
     Listing {
         name: fleet.name().to_owned(),
         command: if is_up { "up" } else { "run" }.to_owned(),
@@ -387,9 +408,7 @@ fn listing(fleet: &Running, is_up: bool, address: SocketAddr, log: Option<PathBu
         url: format!("http://{address}"),
         dir: fleet.dir().to_owned(),
         is_temporary: fleet.is_temporary(),
-        kubeconfig: fleet
-            .kubeconfig()
-            .and_then(|it| std::path::absolute(it).ok()),
+        kubeconfig: kubeconfig.and_then(|it| std::path::absolute(it).ok()),
         context: fleet.context().to_owned(),
         owner: fleet.owner().to_owned(),
         log,

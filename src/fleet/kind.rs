@@ -6,9 +6,10 @@ use fauxlet_formats::Quantity;
 use fauxlet_history::Json;
 use fauxlet_model::api::FLEET_LABEL;
 use k8s_openapi::api::apps::v1::DaemonSet;
+use k8s_openapi::api::core::v1::Node;
 use k8s_openapi::api::flowcontrol::v1::FlowSchema;
 use kube::Api;
-use kube::api::{DeleteParams, Patch, PatchParams};
+use kube::api::{DeleteParams, ListParams, Patch, PatchParams};
 use serde_json::{Value, json};
 
 use super::Error;
@@ -26,14 +27,14 @@ const TERMS: [&str; 3] = [
     "nodeSelectorTerms",
 ];
 /// What kindnet takes by itself, and for each fake node with its two daemon pods, in KiB. `docs/kind.md` has the measurement.
-const KINDNET_KIB: (i64, i64) = (20 << 10, 60);
+const KINDNET_KIB: (i64, i64) = (22 << 10, 82);
 
 fn daemons(cluster: &Cluster) -> Api<DaemonSet> {
     Api::namespaced(cluster.client(), "kube-system")
 }
 
 /// Fails if so many fake nodes would take the real kindnet past its memory limit.
-pub async fn check_room(cluster: &Cluster, nodes: u32) -> Result<(), String> {
+pub async fn check_room(cluster: &Cluster, fleet: &str, nodes: u32) -> Result<(), String> {
     // Whoever may not read it is not on a kind cluster of their own.
     let Ok(Some(kindnet)) = daemons(cluster).get_opt(DAEMONS[0]).await else {
         return Ok(());
@@ -42,7 +43,14 @@ pub async fn check_room(cluster: &Cluster, nodes: u32) -> Result<(), String> {
         .at("resources.limits.memory")
         .amount();
     let most = ((limit.units() >> 10) - KINDNET_KIB.0).max(0) / KINDNET_KIB.1;
-    if limit == Quantity::ZERO || i64::from(nodes) <= most {
+    if limit == Quantity::ZERO {
+        return Ok(());
+    }
+    let others = ListParams::default().labels(&format!("{FLEET_LABEL},{FLEET_LABEL}!={fleet}"));
+    let others = Api::<Node>::all(cluster.client())
+        .list_metadata(&others)
+        .await;
+    if i64::from(nodes) + others.map_or(0, |it| it.items.len() as i64) <= most {
         return Ok(());
     }
     Err(format!(
@@ -65,6 +73,16 @@ pub async fn prepare(
         dry_run: is_dry,
         ..PatchParams::default()
     };
+    if context.is_none()
+        && daemons(&cluster)
+            .get_opt(DAEMONS[0])
+            .await
+            .map_err(failed)?
+            .is_none()
+    {
+        let message = "that cluster has no kindnet, so it may not be kind's; if you mean it, name its --context";
+        return Err(Error::Input(message.to_owned()));
+    }
     let mut changes = 0;
     for name in DAEMONS {
         let Some(daemon) = daemons(&cluster).get_opt(name).await.map_err(failed)? else {

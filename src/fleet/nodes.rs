@@ -171,14 +171,17 @@ impl Roster {
 
     /// With its node's latest warning about it, if that node is here.
     pub fn pod_row(&self, pod: &Pod) -> PodRow {
-        let warnings = self
-            .find(&pod.spec.node_name)
-            .map(|it| it.handle.state().borrow().warnings.clone());
-        PodRow::of(
-            pod,
-            warnings.as_ref().and_then(|it| it.get(&pod.metadata.uid)),
-            host::time_of_day(),
-        )
+        let state = self.find(&pod.spec.node_name).map(|it| it.handle.state());
+        let state = state.as_ref().map(|it| it.borrow());
+        let warning = state
+            .as_ref()
+            .and_then(|it| it.warnings.get(&pod.metadata.uid));
+        let silence = state.as_ref().and_then(|it| match it {
+            it if it.boot_id.is_empty() => Some("is off"),
+            it if !it.kubelet_running => Some("has no kubelet running"),
+            it => it.is_cut_off.then_some("is cut off from the API server"),
+        });
+        PodRow::of(pod, warning, silence, host::time_of_day())
     }
 
     pub fn member(&self, name: &str) -> Result<Arc<Member>, Refusal> {

@@ -13,10 +13,14 @@ use crate::cluster::Cluster;
 const SILENCE: Duration = Duration::from_secs(10);
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 
+pub fn is_on(cluster: &Cluster) -> bool {
+    cluster.silence() > SILENCE
+}
+
 /// A node as it is, which is not ready during an outage.
 pub fn view(cluster: &Cluster, member: &Member) -> NodeView {
     let mut view = member.view(cluster);
-    if view.state.kubelet_running && cluster.silence() > SILENCE {
+    if view.state.kubelet_running && is_on(cluster) {
         (view.state.ready, view.state.settled) = (false, false);
         view.state.problem = Some("the API server does not answer".to_owned());
     }
@@ -26,7 +30,7 @@ pub fn view(cluster: &Cluster, member: &Member) -> NodeView {
 /// Tells of the beginning and the end of each outage.
 pub async fn keep_telling(cluster: &Cluster, journal: &Journal) {
     let until = async |is_silent: bool| {
-        while (cluster.silence() > SILENCE) != is_silent {
+        while is_on(cluster) != is_silent {
             tokio::time::sleep(LOOK_INTERVAL).await;
         }
         cluster.history().record(What::Component {

@@ -113,6 +113,10 @@ impl Running {
             .collect()
     }
 
+    pub fn has_outage(&self) -> bool {
+        super::outage::is_on(&self.core.cluster)
+    }
+
     /// Every node, in no order.
     pub async fn summaries(&self) -> impl Iterator<Item = NodeSummary> {
         let members = self.core.members();
@@ -159,7 +163,9 @@ impl Core {
         let mut counts = member.handle.device_use().await?;
         if !member.handle.state().borrow().boot_id.is_empty() {
             let slices = self.cluster.slices(&member.name);
-            counts.total += slices.iter().map(|it| it.devices.len()).sum::<usize>();
+            let published = slices.iter().map(|it| it.devices.len()).sum::<usize>();
+            counts.total += published;
+            counts.free += published.saturating_sub(counts.dra_not_free);
         }
         Some(counts)
     }

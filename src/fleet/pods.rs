@@ -14,7 +14,7 @@ use super::{Refusal, Running};
 /// How long an answer waits for what is not in the cache.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// For how long searches share a list of the pods that have no node.
-const FRESH: Duration = Duration::from_secs(1);
+const FRESH: Duration = Duration::from_secs(2);
 
 impl Running {
     /// The pods of the fleet's nodes and those with no node that have all `words`, and whether the latter could be listed.
@@ -54,7 +54,7 @@ impl Running {
             let has = |word: &&str| match word.split_once('=') {
                 Some((key, value)) => pod.metadata.labels.iter().any(|it| {
                     it.1.eq_ignore_ascii_case(value)
-                        && (it.0 == key || it.0.ends_with(&format!("/{key}")))
+                        && format!("/{}", it.0.to_lowercase()).ends_with(&format!("/{key}"))
                 }),
                 None => text.contains(word) || row.node == *word,
             };
@@ -103,7 +103,15 @@ impl Running {
             .keys()
             .map(|(namespace, claim)| timeout(PATIENCE, cluster.allocation(namespace, claim)));
         for (allocation, pods) in join_all(reads).await.into_iter().zip(users.values()) {
-            for allocated in allocation.into_iter().flatten().flatten() {
+            let Ok(Ok(allocation)) = allocation else {
+                let problem = &mut detail.node.state.problem;
+                problem.get_or_insert(
+                    "a claim cannot be read, so a DRA device that reads as free may be allocated"
+                        .to_owned(),
+                );
+                continue;
+            };
+            for allocated in allocation {
                 let mut all = detail.dra_devices.iter_mut();
                 let device =
                     all.find(|it| (&it.driver, &it.name) == (&allocated.driver, &allocated.device));

@@ -217,7 +217,7 @@ impl Core {
             .map(|it| it.pool.count)
             .sum::<u32>();
         let checked = async {
-            let room = kind::check_room(&self.cluster, others + pool.count).await;
+            let room = kind::check_room(&self.cluster, &self.name, others + pool.count).await;
             room.map_err(|it| Refusal::new(Conflict, "count", it))?;
             self.ownership.claim(&spans).await
         };

@@ -37,12 +37,9 @@ impl Running {
             .check()
             .map_err(|problems| Error::Input(problems.to_string()))?;
         let open_files = open_files::for_nodes(open_files::raise_limit());
-        let folder = match options
-            .fleet
-            .pools
-            .iter()
-            .any(|it| it.commands().next().is_some())
-        {
+        let folder = match options.fleet.pools.iter().any(|it| {
+            it.commands().next().is_some() || it.transport == fauxlet_formats::Transport::Unix
+        }) {
             true => Folder::open_short(options.dir.as_deref())?,
             false => Folder::open(options.dir.as_deref())?,
         };
@@ -352,7 +349,7 @@ async fn reach_cluster(
                 })
                 .await?;
             let nodes = pools.iter().map(|pool| pool.count).sum();
-            kind::check_room(&cluster, nodes)
+            kind::check_room(&cluster, &options.fleet.name, nodes)
                 .await
                 .map_err(Error::Environment)?;
             (None, cluster)

@@ -58,6 +58,7 @@ fn follow(shared: &Shared, dir: PathBuf) {
     let (mut reader, mut judge) = (Reader::open(&dir), Judge::new(RULES.clone()));
     while shared.lock().0.elapsed() < IDLE {
         let began = now();
+        reader = reader.or_else(|_| Reader::open(&dir));
         let mut records = reader.iter_mut().flatten();
         while judge.state.now <= began && records.next().map(|it| judge.take(it)).is_some() {}
         let all = &judge.findings;

@@ -27,6 +27,8 @@ pub struct NodeState {
     /// What [`super::NodeHandle::device_use`] last counted, unless the node has woken since.
     #[serde(skip)]
     pub device_use: Option<DeviceUse>,
+    #[serde(skip)]
+    pub is_cut_off: bool,
     /// Whether somebody else has its Node.
     #[serde(skip)]
     pub is_lost: bool,

@@ -57,8 +57,9 @@ pub async fn list_pods(Fleet(fleet): Fleet, uri: Uri) -> Result<Json<PodPage>, P
     let last = items.get(limit - 1).filter(|_| items.len() > limit);
     let next = last.map(|it| format!("{}/{}", it.namespace, it.name));
     items.truncate(limit);
-    let problem = (!is_whole)
-        .then_some("The API server does not answer, so the pods with no node are missing.");
+    let problem = (!is_whole).then_some(
+        "The API server has not listed the pods with no node in time, so they are missing.",
+    );
     Ok(Json(PodPage {
         items,
         total,

@@ -80,7 +80,8 @@ async fn a_follower_of_the_overview_gets_only_what_changes() {
     let fault = json!({"kind": "device-unhealthy", "nodes": ["a-2"], "devices": [0]});
     up.inject(fault).await;
     let patches = follower.until(|all| {
-        all["nodes"]["a-1"]["deviceUse"] == json!({"total": 4, "used": 2, "unhealthy": 0})
+        all["nodes"]["a-1"]["deviceUse"]
+            == json!({"total": 4, "used": 2, "unhealthy": 0, "free": 2})
             && all["nodes"]["a-2"]["deviceUse"]["unhealthy"] == 1
             && all["faults"]["1"]["state"] == "active"
     });

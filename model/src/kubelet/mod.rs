@@ -426,6 +426,14 @@ impl Kubelet {
                 let was_active = worker.is_active();
                 worker.sync(world, &mut self.managers, self.node.node());
                 self.admission.has_room |= was_active && !worker.is_active();
+                let is_ready = worker
+                    .pod
+                    .status
+                    .condition("Ready")
+                    .is_some_and(|it| it.is_true());
+                if is_ready && worker.pod.metadata.deletion_timestamp.is_none() {
+                    world.forget_warning(uid);
+                }
             }
             if worker.is_done() {
                 world.forget_warning(uid);

@@ -64,6 +64,21 @@ fn granted(pod: &Arc<Pod>) -> Arc<Pod> {
                 container.resources = resources;
             }
         }
+        let limits = pod.status.resources.as_ref().map(|it| &it.limits);
+        for (own, shown) in [
+            (
+                &mut spec.resources.requests,
+                Some(&pod.status.allocated_resources),
+            ),
+            (&mut spec.resources.limits, limits),
+        ] {
+            for (name, amount) in own.iter_mut() {
+                let overhead = pod.spec.overhead.get(name).copied().unwrap_or_default();
+                *amount = shown
+                    .and_then(|it| it.get(name))
+                    .map_or(*amount, |it| *it - overhead);
+            }
+        }
     }
     granted
 }
@@ -125,8 +140,12 @@ fn run(
         (end.started_at.unwrap_or_default(), Some(exit), None)
     };
     let last = &status.last_state.terminated;
+    let is_removed = status.state.waiting.is_some()
+        && last
+            .as_ref()
+            .is_some_and(|it| it.reason == "RestartingAllContainers");
     let (started, exit, previous) = match (&status.state.running, &status.state.terminated) {
-        _ if status.container_id.is_empty() => return None,
+        _ if status.container_id.is_empty() && !is_removed => return None,
         (Some(running), _) => {
             let started = running.started_at.unwrap_or_default();
             (started, None, last.clone())
@@ -145,10 +164,10 @@ fn run(
             &status.image
         }
         .clone(),
-        restart_count: status.restart_count,
+        restart_count: status.restart_count - i32::from(is_removed),
         sandbox: 0,
         started,
-        is_removed: false,
+        is_removed,
         untold: exit.is_none().then(|| super::Untold {
             pod: pod.full_name().into(),
             has_start: true,

@@ -111,6 +111,12 @@ impl Plugins {
         self.prepared.insert(claim.uid);
         vec![PreparedDevice {
             pool_name: "node".into(),
+            request_names: claim
+                .name
+                .contains("split")
+                .then(|| "fast/large".to_owned())
+                .into_iter()
+                .collect(),
             device_name: claim.name,
             cdi_device_ids: vec![cdi],
             ..PreparedDevice::default()

@@ -129,6 +129,7 @@ fn a_rule_restarts_the_whole_pod_in_its_sandbox() {
         ([true, false, false], Phase::Pending)
     );
 
+    bench.resume([]);
     bench.wait(2.0);
     let now = bench.status("a");
     assert!(now.containers().all(|it| it.restart_count == 1));
@@ -139,8 +140,22 @@ fn a_rule_restarts_the_whole_pod_in_its_sandbox() {
     );
     assert_eq!(status(&bench, "a")["podIP"], ip);
 
-    exit(&mut bench, 1);
-    bench.delete("a", 1);
+    bench.apply(
+        "c",
+        with(
+            pod_with(with(restarting_all(), json!({"command": ["false"]}))),
+            json!({"spec": {"restartPolicy": "Never"}}),
+        ),
+    );
+    let failed = bench.status("c");
+    assert_eq!(
+        failed
+            .condition("AllContainersRestarting")
+            .unwrap()
+            .reason
+            .as_deref(),
+        Some("PodFailed")
+    );
     bench.apply(
         "b",
         with(
@@ -321,4 +336,66 @@ fn sysctls_and_strict_groups_follow_the_release() {
         release("1.36", &[]).node()["status"]["nodeInfo"]["containerRuntimeVersion"],
         "containerd://2.3.1"
     );
+}
+
+#[test]
+fn an_init_container_may_restart_the_pod_too() {
+    let mut bench = release("1.36", &[]);
+    let init = with(
+        restarting_all(),
+        json!({"name": "init", "image": "app", "command": ["sh", "-c", "sleep 1; exit 42"]}),
+    );
+    bench.apply(
+        "a",
+        with(
+            pod_with(json!({})),
+            json!({"spec": {"restartPolicy": "Never", "initContainers": [init]}}),
+        ),
+    );
+    bench.wait(2.5);
+    let now = bench.status("a");
+    assert_eq!(
+        (now.phase, now.init_container_statuses[0].restart_count),
+        (Phase::Pending, 1)
+    );
+}
+
+#[test]
+fn a_pod_that_waits_to_grow_has_its_old_size_after_a_resume() {
+    let mut bench = release("1.36", &[]);
+    let sized = |cpu: &str| json!({"spec": {"resources": {"requests": {"cpu": cpu}}}});
+    bench.apply("a", with(pod_with(json!({})), sized("1")));
+    bench.apply("a", sized("9000"));
+    bench.resume([]);
+    bench.wait(1.0);
+    assert_eq!(
+        (
+            &status(&bench, "a")["phase"],
+            &status(&bench, "a")["allocatedResources"]["cpu"]
+        ),
+        (&json!("Running"), &json!("1"))
+    );
+}
+
+#[test]
+fn from_1_37_a_container_shows_the_health_of_only_its_request() {
+    for (version, request, devices) in [
+        ("1.36", "slow", 1),
+        ("1.37", "slow", 0),
+        ("1.37", "fast", 1),
+    ] {
+        let mut bench = release(version, &[]);
+        bench.plug([crate::sim::plugins::driver(crate::DriverState::Connected)]);
+        let mut pod = bench.claim_for("a", "split");
+        let uses = json!([{"name": "gpu", "request": request}]);
+        pod["spec"]["containers"][0]["resources"]["claims"] = uses;
+        bench.apply("a", pod);
+        assert_eq!(bench.status("a").phase, Phase::Running);
+        let shown = &bench.status("a").container_statuses[0].allocated_resources_status;
+        assert_eq!(
+            shown.iter().flat_map(|it| &it.resources).count(),
+            devices,
+            "{version} {request}"
+        );
+    }
 }

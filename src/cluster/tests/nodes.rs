@@ -130,10 +130,23 @@ async fn record_events(rig: &Rig, Kubelet { session, .. }: &mut Kubelet, pod: Po
             ..first.clone()
         },
         about_pod,
+        Event {
+            node_uid: Some("real".into()),
+            reason: "Newer".into(),
+            ..first.clone()
+        },
     ] {
         session.submit(Request::Event(event));
     }
-    until("the events", async || sent(&rig.cluster, Class::Event) == 3).await;
+    until("the events", async || sent(&rig.cluster, Class::Event) == 4).await;
+    let newer = rig
+        .get(EVENTS.within("default").with_fields(&[("reason", "Newer")]))
+        .await
+        .unwrap();
+    assert_eq!(
+        newer["items"][0]["involvedObject"],
+        json!({"apiVersion": "v1", "kind": "Node", "name": "a", "uid": "real"})
+    );
     let ours = EVENTS
         .within("default")
         .with_fields(&[("reason", "Tested")]);

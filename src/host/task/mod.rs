@@ -438,6 +438,7 @@ impl Host {
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
             warnings: self.model.warnings(),
+            is_cut_off: self.is_partitioned(),
             is_lost: self.is_lost,
             missing_plugins: self.plugins.missing(),
             problem: self

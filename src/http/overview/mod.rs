@@ -36,7 +36,7 @@ struct Overview {
     nodes: BTreeMap<String, NodeSummary>,
     /// By ID.
     faults: BTreeMap<String, FaultSummary>,
-    /// Why nodes are missing: a line for each shard that has not answered.
+    /// A line for each shard that has not answered, and for an API server that does not.
     problems: Vec<String>,
 }
 

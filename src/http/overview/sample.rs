@@ -28,10 +28,12 @@ pub struct Sample {
 impl Sample {
     pub async fn take(fleet: &Arc<Running>) -> Self {
         let began = Instant::now();
-        let (nodes, faults, problems) = match Shards::of(fleet) {
+        let (nodes, faults, mut problems) = match Shards::of(fleet) {
             Some(shards) => shards.overview().await,
             None => (own_nodes(fleet).await, fleet.faults(), Vec::new()),
         };
+        let stale = "the API server does not answer, so what is shown of the cluster is old";
+        problems.extend(fleet.has_outage().then(|| stale.to_owned()));
         let faults = faults.into_iter().map(FaultSummary::from);
         Self {
             nodes,

@@ -402,6 +402,8 @@ async fn under_each_kind_of_fault_a_node_reads_as_the_server_has_it() {
         page.shows("[data-key=Devices]", told).await;
     }
 
+    visit("partition-0").await;
+    page.shows(".pods", "its node is cut off").await;
     objects
         .patch(
             "node",

@@ -216,6 +216,15 @@ async fn from_1_37_health_is_asked_for_in_a_version_that_the_driver_lists() {
 }
 
 #[tokio::test]
+async fn a_built_in_driver_tells_a_1_37_kubelet_of_health() {
+    let mut rig =
+        Rig::start("{kubelet: {version: '1.37'}, draDrivers: [{name: gpu.example.com, count: 1}]}")
+            .await;
+    while !matches!(rig.event().await, PluginEvent::Health { .. }) {}
+    assert_eq!(rig.count("NodeWatchResources"), 1);
+}
+
+#[tokio::test]
 async fn a_crash_cuts_a_driver_off_even_from_a_new_kubelet() {
     let mut rig = Rig::start("{}").await;
     let _serving = Fake::new("one").serve(&rig.sockets, SOCKET);

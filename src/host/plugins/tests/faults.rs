@@ -173,7 +173,7 @@ async fn faults_that_cannot_work_are_refused_while_the_node_is_off() {
             "through kubelet.sock",
         ),
     ] {
-        let refusal = rig.plugins.fitness(&action(fault)).err().expect(fault).1;
+        let refusal = rig.plugins.fitness(&action(fault)).expect_err(fault).1;
         assert!(refusal.contains(why), "{refusal}");
     }
     for fault in [
