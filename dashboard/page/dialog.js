@@ -78,8 +78,8 @@ export function openForm(title, verb, content, request) {
     }
     submit.disabled = false;
   });
-  form.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || event.target instanceof HTMLButtonElement) return;
     event.preventDefault();
     submit.click();
   });
@@ -90,5 +90,5 @@ export function openForm(title, verb, content, request) {
   document.querySelector("dialog")?.remove();
   document.body.append(dialog);
   dialog.showModal();
-  if (!form.querySelector("select")) submit.focus();
+  (form.querySelector("select") ?? submit).focus();
 }

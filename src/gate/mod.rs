@@ -93,6 +93,9 @@ impl Gate {
     pub fn disarm(&self, id: u64) -> usize {
         let mut hits = 0;
         self.traffic.send_modify(|traffic| {
+            if traffic.has_cut() {
+                traffic.last_cut = Some(std::time::Instant::now());
+            }
             if let Some(standing) = traffic.faults.remove(&id) {
                 hits = standing.hits;
                 let is_kill = matches!(standing.fault, ProgramFault::ProgramKill(_));

@@ -1,7 +1,7 @@
 //! The faults that stand in a gate, and what has passed through it.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fauxlet_formats::ProgramFault;
 use fauxlet_history::Time;
@@ -10,6 +10,8 @@ use super::request::Request;
 
 /// How many requests are remembered. Faults are aimed at the first ones.
 const REMEMBERED: usize = 10_000;
+/// How long a program may take to die of what it has met while it was cut off.
+const AFTERMATH: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Traffic {
@@ -22,6 +24,7 @@ pub struct Traffic {
     /// How many faults want the program dead, and whether it is.
     pub kills: usize,
     pub is_dead: bool,
+    pub last_cut: Option<Instant>,
 }
 
 pub struct Standing {
@@ -60,8 +63,12 @@ impl Traffic {
         self.kills > 0 || self.faults.values().any(has_sprung)
     }
 
-    /// Whether a fault leaves the program no way to do its work.
     pub fn is_cut_off(&self) -> bool {
+        self.has_cut() || self.last_cut.is_some_and(|it| it.elapsed() < AFTERMATH)
+    }
+
+    /// Whether a fault leaves the program no way to do its work.
+    pub fn has_cut(&self) -> bool {
         use ProgramFault::{WatchBreak, WriteError};
         (self.faults.values())
             .any(|it| matches!(it.fault, WatchBreak(_) | WriteError { times: None, .. }))

@@ -132,7 +132,7 @@ async fn a_pool_from_a_node_gives_the_same_node() {
   reserved: {cpu: 190m, memory: 3Gi}
   labels: {zone: "1.30", spot: "no", empty: ""}
   taints: [{key: gpu, effect: NoSchedule}]
-  nodeInfo: {architecture: arm64, kernelVersion: "5.10"}
+  nodeInfo: {architecture: arm64, kernelVersion: "5.10", containerRuntimeVersion: "cri-o://1.33.0"}
   kubelet: {version: 1.33.2}
   devicePlugins: [{resource: amd.com/gpu, count: 4}]
   draDrivers: [{count: 130, attributes: {serial: "8", mig: true, driver: {version: 1.2.3}}, capacity: {memory: 80Gi}}]"#;

@@ -152,7 +152,7 @@ fn a_bad_fault_is_refused() {
         kind: reboot, count: 1, percent: 1 => percent: cannot go with count
         kind: reboot, percent: 0 => 0 chooses no node
         kind: reboot, percent: 100.1 => from 0 to 100
-        kind: reboot, pool: a, for: 1s..2s => is not a duration
+        kind: reboot, pool: a, for: soon => is not a duration
         kind: delete-node, pool: a, for: 1s => for: does not belong to delete-node, which happens once
         kind: condition, pool: a, type: memory-pressure => Kubernetes spells it MemoryPressure
         kind: plugin-crash, pool: a, resource: a.com/b, driver: a => driver: cannot go with resource

@@ -38,6 +38,7 @@ pub const RULES: &[Rule] = &[
         name: "components-report-no-errors",
         says: "No component reports an internal error in an event.",
         exceptions: &[
+            "a request that got no answer",
             "a pod that fits no node",
             "a pod or a Node that has just changed or gone",
             "a refusal by quota or policy",

@@ -17,7 +17,7 @@ behaviors:
 - {match: {image: greedy}, runFor: 0s, oomKilled: true}
 - {match: {image: absent}, pullError: no such image}
 - {match: {image: deaf}, failProbes: readiness}
-- {match: {image: stubborn}, runFor: forever, stopAfter: 1h}
+- {match: {image: stubborn}, stopAfter: 1h}
 ";
 
 /// The cells of each row of a table.
@@ -115,7 +115,7 @@ async fn each_pod_reads_as_in_kubectl_and_says_why() {
         (
             "initialising",
             "app",
-            init("stubborn"),
+            json!({"initContainers": [{"name": "first", "image": "app", "command": ["sleep", "9999"]}]}),
             "0/1 Init:0/1",
             "ContainersNotReady",
         ),

@@ -220,6 +220,8 @@ async fn a_built_in_driver_tells_a_1_37_kubelet_of_health() {
     let mut rig =
         Rig::start("{kubelet: {version: '1.37'}, draDrivers: [{name: gpu.example.com, count: 1}]}")
             .await;
+    rig.plugins
+        .start(crate::host::plugins::Which::FirstAndBuiltIn);
     while !matches!(rig.event().await, PluginEvent::Health { .. }) {}
     assert_eq!(rig.count("NodeWatchResources"), 1);
 }
