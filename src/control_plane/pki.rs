@@ -152,15 +152,15 @@ users:
             folder.write(&self.key(name), &key.serialize_pem())
         };
         for name in [CLUSTER_CA, FRONT_PROXY_CA] {
-            let issuer = CertifiedIssuer::self_signed(authority(name), KeyPair::generate()?)?;
+            let issuer = CertifiedIssuer::self_signed(authority(name), new_key()?)?;
             store(name, &issuer.pem(), issuer.key())?;
             for identity in IDENTITIES.iter().filter(|it| it.authority == name) {
-                let key = KeyPair::generate()?;
+                let key = new_key()?;
                 let certificate = leaf(identity)?.signed_by(&key, &issuer)?;
                 store(identity.name, &certificate.pem(), &key)?;
             }
         }
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         folder.write(&self.key(SERVICE_ACCOUNTS), &key.serialize_pem())?;
         folder.write(&self.public_key(SERVICE_ACCOUNTS), &key.public_key_pem())
     }
@@ -175,6 +175,11 @@ fn authority(name: &str) -> CertificateParams {
         KeyUsagePurpose::DigitalSignature,
     ];
     params
+}
+
+/// The API server checks a client's certificate on every request. With rcgen's default, P-384, that is half of an older release's work.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
 }
 
 fn leaf(identity: &Identity) -> Result<CertificateParams, rcgen::Error> {

@@ -84,7 +84,7 @@ async fn each_pod_reads_as_in_kubectl_and_says_why() {
         json!({"restartPolicy": "Never"}),
         json!({"tcpSocket": {"port": 80}, "periodSeconds": 1}),
     );
-    let init = |image: &str| json!({"restartPolicy": "Never", "initContainers": [{"name": "first", "image": image}]});
+    let init = |command: &str| json!({"restartPolicy": "Never", "initContainers": [{"name": "first", "image": "app", "command": ["sh", "-c", command]}]});
     let cases = [
         ("well", "app", json!({}), "1/1 Running", ""),
         (
@@ -115,14 +115,14 @@ async fn each_pod_reads_as_in_kubectl_and_says_why() {
         (
             "initialising",
             "app",
-            json!({"initContainers": [{"name": "first", "image": "app", "command": ["sleep", "9999"]}]}),
+            init("sleep 9999"),
             "0/1 Init:0/1",
             "ContainersNotReady",
         ),
         (
             "uninitialised",
             "app",
-            init("crash"),
+            init("exit 1"),
             "0/1 Init:Error",
             "first has ended",
         ),
@@ -151,8 +151,8 @@ async fn each_pod_reads_as_in_kubectl_and_says_why() {
             "rejected",
             "app",
             json!({"containers": [{"name": "main", "image": "app", "resources": {"requests": {"cpu": 9000}}}]}),
-            "0/1 OutOfcpu",
-            "enough resource",
+            "0/1",
+            "OutOfcpu Pod was rejected",
         ),
         (
             "unplaced",
