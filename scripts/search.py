@@ -9,10 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 
-OPERATORS = {"janitor": ".", "issuer": ".", "scaler": ".", "medic": "."}
+OPERATORS = {
+    "janitor": "ConfigMap .* left over",
+    "issuer": "end state",
+    "scaler": "of the kind Pod",
+    "medic": "one-pod-per-ordinal",
+}
 RELEASES = {
     "1.34.3": ["writes-come-to-rest: ResourceClaim", "DeletionByDeviceTaintManager"],
-    "1.23.6": ["Endpoints ", "EndpointSlice", "Job "],
+    "1.23.6": ["Endpoints ", "Job ", "DaemonSet "],
 }
 FIXED = "1.31.4"
 

@@ -72,12 +72,10 @@ impl Model {
     }
 
     pub fn pod_count(&self) -> usize {
-        let sandboxes = self.world.machine.pods.values();
+        let held = self.bequest.iter().flat_map(|it| &it.0.pods);
         match &self.kubelet {
             Some(kubelet) => kubelet.active().count(),
-            None => sandboxes
-                .filter(|it| it.running(self.world.now).next().is_some())
-                .count(),
+            None => held.filter(|it| !it.phase.is_terminal()).count(),
         }
     }
 

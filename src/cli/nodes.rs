@@ -118,6 +118,7 @@ Examples:
   fauxlet nodes node-0 -o json      with the node's latest gRPC calls")]
 pub struct NodesArgs {
     /// Show this node with its pods, devices, claims, volumes and plugins
+    #[arg(value_name = "NODE")]
     name: Option<String>,
     /// List only the nodes of this pool
     #[arg(long, conflicts_with = "name")]
@@ -213,7 +214,9 @@ impl NodesArgs {
                     .iter()
                     .try_for_each(|it| print(format!("node/{}", cell(&it["name"]))));
             }
-            _ if answer["items"].is_null() => return print(detail(answer)),
+            _ if answer["items"].is_null() => {
+                return print(detail(answer, self.output == NodeFormat::Wide));
+            }
             NodeFormat::Text => NODE.to_vec(),
             NodeFormat::Wide => [NODE, WIDE].concat(),
         };
@@ -291,8 +294,9 @@ fn state(node: &Value) -> String {
     }
 }
 
-fn detail(node: &Value) -> String {
-    let mut parts = vec![columns(NODE, std::slice::from_ref(node))];
+fn detail(node: &Value, is_wide: bool) -> String {
+    let shown = [NODE, if is_wide { WIDE } else { &[] }].concat();
+    let mut parts = vec![columns(&shown, std::slice::from_ref(node))];
     parts.extend(
         node["problem"]
             .as_str()

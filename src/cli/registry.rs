@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
-use fauxlet_formats::{quoted, suggestion};
+use fauxlet_formats::quoted;
 use serde::{Deserialize, Serialize};
 
 use super::CommandError;
@@ -146,7 +146,7 @@ pub fn find(name: &str) -> Result<Listing, CommandError> {
         [] => Err(CommandError::Environment(format!(
             "no running fleet has the name {}; {}",
             quoted(name),
-            suggestion(name, &names)
+            format_args!("pass --name with one of: {}", names.join(", "))
         ))),
         many => Err(CommandError::Input(format!(
             "{} fleets have the name {name}; choose one with --dir, as `fauxlet list` shows it",

@@ -34,7 +34,11 @@ impl ValidateArgs {
             is_sound = false;
         };
         for path in &self.paths {
-            let files = find(path, &["pools", "adopt"]).map_err(&mut refuse);
+            let files = find(
+                path,
+                &["pools", "pool", "adopt", "behaviors", "controlPlane"],
+            )
+            .map_err(&mut refuse);
             for file in files.unwrap_or_default() {
                 match check(&file) {
                     // A reader that has gone must not hide a later problem.

@@ -73,8 +73,7 @@ impl EndState {
         }
         let nodes = BTreeSet::from_iter(state.nodes.all.keys().map(String::as_str));
         // Faults leave failed pods behind, which nobody has to remove.
-        let is_live =
-            |it: &&Object| !managers.is_empty() && (it.kind != "Pod" || it.phase() != "Failed");
+        let is_live = |it: &&Object| it.kind != "Pod" || it.phase() != "Failed";
         for object in state.everything().filter(is_live) {
             let collection = (object.kind.clone(), object.namespace().to_owned());
             // One that is nothing but a name has no manager.

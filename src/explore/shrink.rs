@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 
-use super::plan::{Plan, Role};
+use super::plan::{Plan, Proof, Role};
 use super::trial::{Bench, Purpose, Symptom, Tried};
 
 /// A finding's rate is of so many replays, and it is sound if all but one fail.
@@ -50,6 +50,12 @@ impl Bench {
 
     /// Unset if no replay shows it. The first has only the workloads that the symptom names.
     pub async fn confirm(&self, plan: &Plan, sought: &Symptom) -> Option<Evidence> {
+        // A check that fails with no faults too says nothing of them.
+        if matches!(sought.proof, Proof::Check(_))
+            && self.replay(&Plan::default(), sought).await.is_some()
+        {
+            return None;
+        }
         let is_named = |name: &String| sought.message.contains(&format!("/{name}"));
         let narrow = plan.without(|_, it| it.role == Role::Workload && !is_named(&it.sort));
         for plan in [&narrow, plan, plan]

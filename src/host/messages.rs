@@ -22,7 +22,7 @@ pub struct NodeState {
     pub settled: bool,
     /// Empty until it has booted.
     pub boot_id: String,
-    /// The pods that are admitted and have not ended. With no kubelet, those whose containers run.
+    /// The pods that are admitted and have not ended. With no kubelet, those that the last one held.
     pub pod_count: usize,
     /// What [`super::NodeHandle::device_use`] last counted, unless the node has woken since.
     #[serde(skip)]

@@ -18,7 +18,12 @@ pub fn find(path: &Path, other: &[&str]) -> Result<Vec<PathBuf>, Problems> {
     let mut found = Vec::new();
     walk(path, other, &mut BTreeSet::new(), &mut found)?;
     if found.is_empty() {
-        let message = "holds no scenario: no YAML or JSON file with `fleet` and `steps`";
+        let message = match other {
+            [] => "holds no scenario: no YAML or JSON file with `fleet` and `steps`",
+            _ => {
+                "holds no fleet and no scenario: no YAML or JSON file with `pools`, `fleet` or `steps`"
+            }
+        };
         return Err(Problems::unplaced("", message).in_file(path));
     }
     Ok(found)
