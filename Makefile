@@ -72,7 +72,7 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS, or those named in ARGS; needs a C++ 
 	  $(CARGO) build --workspace --bin fauxlet-fuzz --features fauxlet-fuzz/libfuzzer --locked
 	fuzz/run.sh $(FUZZ_SECONDS) $(ARGS)
 
-long: test-programs ## run the tests that take minutes each: events at scale, and kills of `up`
+long: test-programs ## run the tests that take minutes each: events at scale, a whole search, and kills of `up`
 	$(NEXTEST) --run-ignored only --test-threads 1 long::$(ARGS)
 
 interop: test-programs ## test against third-party programs, named in environment variables
