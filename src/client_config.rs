@@ -160,12 +160,17 @@ mod tests {
             (numbered, "10.1.2.3:443"),
             ("https://[fd00::1]:6443", "fd00::1"),
             ("https://127.0.0.2", ""),
+            ("https://localhost", ""),
+            ("https://[::1]", ""),
+            ("https://0.0.0.0", ""),
             ("http://api.k8s.example", ""),
         ] {
             assert_eq!(proxy(server, exempt), None, "{server} {exempt}");
         }
         for (server, exempt) in [
             (named, ""),
+            ("https://10.0.0.1", ""),
+            ("https://localhost.example", ""),
             (named, "x k8s.example"),
             (named, ".api.k8s.example,8s.example,k8s.example:443"),
             (numbered, "10.0.0.0/16,.3,10.1.2.3:6443,10.0.0.0/99"),
