@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fauxlet_formats::{Bounds, Chaos, Fault, Wish};
+use fauxlet_formats::{Action, Bounds, Chaos, Fault, Wish};
 use tokio::time::{Instant, sleep};
 
 /// A fault of this length outlasts a node's grace period.
@@ -47,7 +47,7 @@ pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
             let faults = Wish::draw_among(&wishes, &mut draws, &bounds);
             let count = faults.len();
             for (fault, place) in faults.into_iter().zip(1..) {
-                let waits = !fault.action.has_nodes() && fault.action.component().is_none();
+                let waits = matches!(fault.action, Action::Program(_));
                 match prey.inject(fault).await? {
                     Ok(id) => waiting.extend(waits.then(|| (id, Instant::now()))),
                     Err(why) => {

@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
                 tried => break tried?,
             }
         };
-        if let Some(failure) = &tried.failure {
+        if let Some((_, failure)) = &tried.observed.failure {
             return Err(Cause::File.because(format!(
                 "the scenario must pass with no faults, and fails: {failure}"
             )));
@@ -228,11 +228,7 @@ impl<'a> Search<'a> {
         drawer.learn(&plan, &trace);
         clean.push(trace.end);
         self.latest_write.update(|it| it.max(trace.latest_write));
-        Ok(tried
-            .symptoms
-            .into_iter()
-            .map(|it| (tried.plan.clone(), it))
-            .collect())
+        Ok(tried.suspects())
     }
 
     async fn search(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
@@ -243,16 +239,12 @@ impl<'a> Search<'a> {
         };
         self.void_in_a_row.set(0);
         let trace = tried.trace().await;
-        if tried.failure.is_none() && tried.symptoms.is_empty() {
+        if tried.observed.failure.is_none() && tried.symptoms.is_empty() {
             let difference = trace.end.difference(&self.clean.borrow());
             tried.symptoms.extend(difference.map(Symptom::from));
         }
         self.drawer.borrow_mut().learn(&tried.plan, &trace);
-        Ok(tried
-            .symptoms
-            .into_iter()
-            .map(|it| (tried.plan.clone(), it))
-            .collect())
+        Ok(tried.suspects())
     }
 
     fn count_void(&self, failure: Failure) -> Result<(), Failure> {

@@ -24,6 +24,15 @@ pub struct Subject {
     pub linger: Cell<Duration>,
 }
 
+impl Subject {
+    /// Whether faults may be under way during this step.
+    pub fn is_in_window(&self, step: usize) -> bool {
+        self.windows
+            .iter()
+            .any(|it| (*it.start()..*it.end()).contains(&step))
+    }
+}
+
 /// Steps that a trial has or lacks together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unit {

@@ -236,10 +236,7 @@ pub fn places(
             Source::Unit(unit) => (Some(unit_place(unit)), true),
             Source::Linger(place) | Source::Recovery(place) => (Some(place), false),
             Source::Subject(index) => {
-                let is_within = subject
-                    .windows
-                    .iter()
-                    .any(|it| (*it.start()..*it.end()).contains(&index));
+                let is_within = subject.is_in_window(index);
                 let waits = ["wait", "hold", "sleep"]
                     .iter()
                     .any(|it| subject.steps[index].get(it).is_some());

@@ -79,8 +79,6 @@ pub struct Tried {
     /// Without what has come to nothing.
     pub plan: Plan,
     pub symptoms: Vec<Symptom>,
-    /// Set if the trial has not come to its end.
-    pub failure: Option<Failure>,
     pub observed: Observed,
     places: Vec<Option<usize>>,
 }
@@ -164,7 +162,6 @@ impl Bench {
         Ok(Tried {
             plan: plan.without(|unit, _| has_missed(unit)),
             symptoms,
-            failure: observed.failure.clone().map(|it| it.1),
             places: places(&self.subject, &written.sources, |unit| plan.0[unit].place),
             observed,
         })
@@ -185,11 +182,7 @@ impl Bench {
         let name = step
             .get("name")
             .map_or(format!("step {}", index + 1), super::yaml::flow);
-        let is_within = self
-            .subject
-            .windows
-            .iter()
-            .any(|it| (*it.start()..*it.end()).contains(&index));
+        let is_within = self.subject.is_in_window(index);
         let what = match failure.cause {
             Cause::Step if step.get("start").is_some() => "ends by itself",
             // A fault that is under way may well keep a command or an eviction from working.
@@ -208,6 +201,12 @@ impl Bench {
 }
 
 impl Tried {
+    /// Each symptom, with the plan that has brought it.
+    pub fn suspects(self) -> Vec<(Plan, Symptom)> {
+        let with_plan = |symptom| (self.plan.clone(), symptom);
+        self.symptoms.into_iter().map(with_plan).collect()
+    }
+
     /// Reads its history, which then goes.
     pub async fn trace(&mut self) -> Trace {
         let (history, places) = (self.observed.history.take(), self.places.clone());
