@@ -107,10 +107,23 @@ async fn four_hundred_claims_are_each_prepared_and_unprepared_once() {
         .apply(claim_template("picky", DRIVER, &wishes))
         .await;
     objects.apply(claim_template("any", DRIVER, &[])).await;
-    // The picky ones go first, since the others would take their devices.
-    let (picky, others) = (numbered("picky", 100), numbered("any", 300));
-    let mut placed = run_all(&objects, &picky, |name| pod_claiming(name, "picky")).await;
-    placed.extend(run_all(&objects, &others, |name| pod_claiming(name, "any")).await);
+    // The picky ones go first, since the others would take their devices. A node gets one pod at a
+    // time, or the scheduler of 1.34.3 may give a device to two (kubernetes#133602).
+    let waves = [[("picky", 25); 4], [("any", 50); 4], [("any", 25); 4]].concat();
+    let mut placed = BTreeMap::new();
+    for (index, (template, count)) in waves.into_iter().enumerate() {
+        let wave = format!("{template}-{index}");
+        let apart = |name: &str| {
+            let mut pod = pod_claiming(name, template);
+            pod["metadata"]["labels"] = json!({"wave": wave});
+            pod["spec"]["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] = json!([{
+                "labelSelector": {"matchLabels": {"wave": wave}},
+                "topologyKey": "kubernetes.io/hostname",
+            }]);
+            pod
+        };
+        placed.extend(run_all(&objects, &numbered(&wave, count), apart).await);
+    }
 
     let mut claims = BTreeMap::<String, BTreeSet<String>>::new();
     for claim in objects.list("resourceclaim").await {
