@@ -17,7 +17,7 @@ const TRIES: usize = 200;
 pub trait Prey {
     type Error;
 
-    /// The names of those that have a gate.
+    /// The names of those that may have a gate.
     fn programs(&self) -> Vec<String>;
 
     /// Gives the fault's ID, or why it does not fit.
@@ -46,7 +46,8 @@ pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
         'tries: for _ in 0..TRIES {
             let faults = Wish::draw_among(&wishes, &mut draws, &bounds);
             let count = faults.len();
-            for (fault, place) in faults.into_iter().zip(1..) {
+            // A repair goes first, since a selector finds no Node once that is deleted.
+            for (fault, place) in faults.into_iter().rev().zip(1..) {
                 let waits = matches!(fault.action, Action::Program(_));
                 match prey.inject(fault).await? {
                     Ok(id) => waiting.extend(waits.then(|| (id, Instant::now()))),

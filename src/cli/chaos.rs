@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 use fauxlet_formats::schema::OneOrMore;
-use fauxlet_formats::{Chaos, DurationRange, Fault, SHORTEST_ROUND, Tree, Wish, parse_duration};
+use fauxlet_formats::{
+    Chaos, Component, DurationRange, Fault, SHORTEST_ROUND, Tree, Wish, parse_duration,
+};
 use futures::future::OptionFuture;
 use http::Method;
 use serde_json::{Value, json};
@@ -69,7 +71,8 @@ impl Prey for Remote {
     type Error = CommandError;
 
     fn programs(&self) -> Vec<String> {
-        Vec::new()
+        let gated = [Component::Scheduler, Component::ControllerManager];
+        gated.map(|it| it.name().to_owned()).into()
     }
 
     async fn inject(&self, fault: Fault) -> Result<Result<u64, String>, CommandError> {

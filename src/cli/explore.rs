@@ -13,7 +13,7 @@ use super::CommandError;
 use super::output::{remark, shell_word};
 use super::signals::Signals;
 use super::test::{exit_code, say, twice, write_junit};
-use crate::explore::{Found, Options, Progress, Search};
+use crate::explore::{Found, Options, Progress, Search, cores};
 use crate::scenario::{Case, Cause, Failure, Outcome, Scenario, Settings, Verdict};
 
 /// A trial waits for timers most of its time.
@@ -78,10 +78,9 @@ impl ExploreArgs {
                 self.out.display()
             ))
         })?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = self
             .jobs
-            .map_or(cores * TRIALS_PER_CORE, |it| it.get().into());
+            .map_or(cores() * TRIALS_PER_CORE, |it| it.get().into());
         let search = Search::new(Options {
             scenario: scenario.as_ref().zip(case),
             settings: Settings {
@@ -121,12 +120,12 @@ impl ExploreArgs {
         let findings = search.findings();
         findings
             .iter()
-            .for_each(|it| say(&format!("\n{}", summary(it))));
+            .for_each(|it| say(&format!("\n{}", self.summary(it, seed))));
         say(&format!(
             "\n{}",
             describe(search.progress(), findings.len())
         ));
-        let outcomes = self.outcomes(&findings, search.progress(), &ended);
+        let outcomes = self.outcomes(&findings, search.progress(), &ended, seed);
         write_junit(self.junit.as_deref(), &outcomes, seed).map_err(CommandError::Environment)?;
         match ended {
             Err(failure) if failure.cause != Cause::Interrupted => Err(refusal(failure)),
@@ -167,6 +166,7 @@ impl ExploreArgs {
         findings: &[Found],
         progress: Progress,
         ended: &Result<(), Failure>,
+        seed: u64,
     ) -> Vec<Outcome> {
         let outcome = |title: &str, verdict, note, took| Outcome {
             file: self.file.clone().unwrap_or("built-in workloads".into()),
@@ -189,7 +189,7 @@ impl ExploreArgs {
             outcome(
                 &it.key,
                 Verdict::Failed(Cause::Check.because(&it.message)),
-                summary(it),
+                self.summary(it, seed),
                 Duration::ZERO,
             )
         };
@@ -197,6 +197,23 @@ impl ExploreArgs {
             .into_iter()
             .chain(findings.iter().map(failed))
             .collect()
+    }
+
+    fn summary(&self, found: &Found, seed: u64) -> String {
+        let title = found.message.lines().next().unwrap_or_default();
+        let word = |path: &PathBuf| shell_word(&path.to_string_lossy());
+        let binaries = self
+            .bin_dir
+            .iter()
+            .map(|it| format!(" --bin-dir {}", word(it)));
+        format!(
+            "{title}\n  with {}, it {}\n  fauxlet test {} --seed {seed}{}\n  its report is {}",
+            counted(found.faults, "fault"),
+            found.rate(),
+            word(&found.file),
+            String::from_iter(binaries),
+            found.file.with_extension("html").display()
+        )
     }
 }
 
@@ -209,20 +226,6 @@ fn refusal(failure: Failure) -> CommandError {
 
 fn clock(time: Duration) -> String {
     format_duration(Duration::from_secs(time.as_secs()))
-}
-
-fn summary(found: &Found) -> String {
-    let title = found.message.lines().next().unwrap_or_default();
-    let (faults, file) = (
-        counted(found.faults, "fault"),
-        shell_word(&found.file.to_string_lossy()),
-    );
-    let page = found.file.with_extension("html");
-    format!(
-        "{title}\n  with {faults}, it {}\n  fauxlet test {file}\n  its report is {}",
-        found.rate(),
-        page.display()
-    )
 }
 
 fn counted(count: usize, noun: &str) -> String {

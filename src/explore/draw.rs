@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use fauxlet_formats::{Action, Fault, ProgramFault, format_duration};
+use fauxlet_formats::{Action, Fault, ProgramFault, Tree, format_duration};
 use serde_json::{Value, json};
 
 use super::built_in::{HEALED, LASTING, Library, SET_UP};
 use super::plan::{Plan, Role, Subject, Unit};
 use super::trace::{Aim, Moment, Trace};
-use super::yaml::tree;
+use super::yaml::{flow, tree};
 
 /// A fault of this length has its node given up, and that node's pods evicted.
 pub const LONG: Duration = Duration::from_secs(12);
@@ -210,6 +210,10 @@ impl Drawer {
             }
             (None, aim) => aim.map_or(anywhere, |it| it.0),
         };
+        let place = place.max(after_start(subject, action, aim.map(|it| &it.1)));
+        if given.is_none() && !subject.windows.iter().any(|it| it.contains(&place)) {
+            return;
+        }
         let (steps, time) = self.write(
             &faults,
             aim.map(|it| &it.1),
@@ -233,7 +237,7 @@ impl Drawer {
         moment: Option<&Moment>,
         subject: &Subject,
         last: bool,
-    ) -> (Vec<fauxlet_formats::Tree>, Duration) {
+    ) -> (Vec<Tree>, Duration) {
         let (mut steps, mut longest) = (Vec::new(), Duration::ZERO);
         for fault in faults.iter().take(if last { 1 } else { 2 }) {
             let mut written = json!(fault);
@@ -269,6 +273,23 @@ impl Drawer {
         }
         (steps, longest)
     }
+}
+
+/// The first place at which the program of a fault runs, if that is one of the scenario's.
+fn after_start(subject: &Subject, action: &Action, moment: Option<&Moment>) -> usize {
+    let name = match (action, moment) {
+        (_, Some(Moment::Write { program, .. } | Moment::Watch { program, .. })) => Some(program),
+        (Action::Program(fault), _) => fault.requests().program.as_ref(),
+        _ => return 0,
+    };
+    let is_it = |step: &Tree| {
+        let own = step.get("name").map(flow).unwrap_or_default();
+        name.is_none_or(|name| own.trim_matches('"') == name)
+    };
+    let mut steps = subject.steps.iter();
+    steps
+        .position(|it| it.get("start").is_some() && is_it(it))
+        .map_or(0, |it| it + 1)
 }
 
 fn workloads(plan: &Plan) -> Vec<&String> {

@@ -114,19 +114,20 @@ impl EndState {
         self.objects.get(collection)?.get(name)
     }
 
-    /// The first in which this differs from all `clean` runs, where those agree. Objects go before their fields.
-    pub fn difference(&self, clean: &[Self]) -> Option<Difference> {
+    /// All in which this differs from all `clean` runs, where those agree. Objects go before their fields.
+    pub fn differences(&self, clean: &[Self]) -> Vec<Difference> {
         let mut written = BTreeMap::<_, BTreeSet<_>>::new();
         for (collection, names) in clean.iter().chain([self]).flat_map(|it| &it.written) {
             written.entry(collection).or_default().extend(names);
         }
         let presence = written
             .iter()
-            .find_map(|(all, names)| self.presence(clean, all, names));
-        let mut objects = written
+            .flat_map(|(all, names)| self.presence(clean, all, names));
+        let objects = written
             .iter()
             .flat_map(|(all, names)| names.iter().map(move |it| (all, it)));
-        presence.or_else(|| objects.find_map(|(all, name)| self.field(clean, all, name)))
+        let fields = objects.filter_map(|(all, name)| self.unlike_fields(clean, all, name));
+        presence.chain(fields.flatten()).collect()
     }
 
     fn presence(
@@ -134,40 +135,43 @@ impl EndState {
         clean: &[Self],
         all: &Collection,
         written: &BTreeSet<&String>,
-    ) -> Option<Difference> {
+    ) -> Vec<Difference> {
         let (kind, own) = (&all.0, self.names(all));
         let Some(usual) = agreed(clean.iter().map(|it| it.names(all))) else {
             // Names that are drawn anew in each run can only be counted.
-            let count =
-                agreed(clean.iter().map(|it| it.names(all).len())).filter(|it| *it != own.len())?;
-            return Some(Difference {
+            let count = agreed(clean.iter().map(|it| it.names(all).len()));
+            return Vec::from_iter(count.filter(|it| *it != own.len()).map(|count| Difference {
                 key: format!("{kind} count"),
                 message: format!(
                     "there are {} of the kind {kind}, and clean runs end with {count}",
                     own.len()
                 ),
                 check: check(all, None, json!({"count": count})),
-            });
+            }));
         };
-        let name = *own
+        let unlike = own
             .symmetric_difference(&usual)
-            .find(|it| written.contains(*it))?;
-        let (exists, word) = if usual.contains(name) {
-            (true, "missing")
-        } else {
-            (false, "left over")
-        };
-        Some(Difference {
-            key: format!("{kind} {word}"),
-            message: format!("{kind} {name} is {word}, unlike in clean runs"),
-            check: match is_volatile(name) {
-                true => check(all, None, json!({"count": usual.len()})),
-                false => check(all, Some(name), json!({"exists": exists})),
-            },
-        })
+            .filter(|it| written.contains(*it));
+        Vec::from_iter(unlike.map(|name| {
+            let exists = usual.contains(name);
+            let word = if exists { "missing" } else { "left over" };
+            Difference {
+                key: format!("{kind} {word}"),
+                message: format!("{kind} {name} is {word}, unlike in clean runs"),
+                check: match is_volatile(name) {
+                    true => check(all, None, json!({"count": usual.len()})),
+                    false => check(all, Some(name), json!({"exists": exists})),
+                },
+            }
+        }))
     }
 
-    fn field(&self, clean: &[Self], all: &Collection, name: &str) -> Option<Difference> {
+    fn unlike_fields(
+        &self,
+        clean: &[Self],
+        all: &Collection,
+        name: &str,
+    ) -> Option<Vec<Difference>> {
         let own = self.fields(all, name)?;
         let runs = Option::<Vec<_>>::from_iter(clean.iter().map(|it| it.fields(all, name)))?;
         let paths = BTreeSet::from_iter(runs.iter().flat_map(|it| it.keys()));
@@ -176,7 +180,8 @@ impl EndState {
             .iter()
             .filter(|path| runs.iter().any(|it| !it.contains_key(**path)));
         let erratic = Vec::from_iter(erratic.filter_map(|it| Some(it.rsplit_once(['.', '['])?.0)));
-        paths.iter().copied().chain(own.keys()).find_map(|path| {
+        let every_path = BTreeSet::from_iter(paths.iter().copied().chain(own.keys()));
+        let unlike = every_path.into_iter().filter_map(|path| {
             let at = |it: &Fields| it.get(path).cloned().unwrap_or_default();
             let (usual, seen) = (agreed(runs.iter().map(|it| at(it)))?, at(own));
             let is_masked = usual.iter().chain(&seen).any(String::is_empty)
@@ -205,7 +210,8 @@ impl EndState {
                     json!({"path": path, "equals": equals, "count": count(&usual, value)}),
                 ),
             })
-        })
+        });
+        Some(unlike.collect())
     }
 }
 
@@ -272,5 +278,57 @@ fn flatten(value: &Value, path: String, nodes: &BTreeSet<&str>, fields: &mut Fie
                 scalar.to_string()
             });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A run in which a program has written these ConfigMaps.
+    fn run(maps: Value) -> EndState {
+        let (mut end, all) = (EndState::default(), ("ConfigMap".to_owned(), String::new()));
+        for (name, data) in maps.as_object().unwrap() {
+            let objects = end.objects.entry(all.clone()).or_default();
+            let fields = objects.entry(name.clone()).or_default();
+            flatten(data, ".data".into(), &["node-0", "node-1"].into(), fields);
+            (end.written.entry(all.clone()).or_default()).insert(name.clone());
+        }
+        end
+    }
+
+    fn keys(own: Value, clean: [Value; 2]) -> Vec<String> {
+        let differences = run(own).differences(&clean.map(run));
+        differences.into_iter().map(|it| it.key).collect()
+    }
+
+    #[test]
+    fn every_difference_is_told_and_objects_go_first() {
+        let usual = || json!({"a": {"count": 0, "leader": "x"}, "b": {}});
+        let own = json!({"a": {"count": 1, "leader": "y"}});
+        let wanted = [
+            "ConfigMap missing",
+            "ConfigMap .data.count",
+            "ConfigMap .data.leader",
+        ];
+        assert_eq!(keys(own, [usual(), usual()]), wanted);
+    }
+
+    #[test]
+    fn what_differs_between_clean_runs_or_tells_of_a_time_or_a_node_is_masked() {
+        let with = |salt, on, at| json!({"a": {"salt": salt, "on": on, "at": at}});
+        let clean = [1, 2].map(|salt| with(salt, "node-0", "2027-01-01T00:00:00Z"));
+        assert_eq!(
+            keys(with(3, "node-1", "2027-01-02T00:00:00Z"), clean),
+            [""; 0]
+        );
+    }
+
+    #[test]
+    fn drawn_names_are_counted() {
+        let clean = || [json!({"a-bcdfg": {}}), json!({"a-hjklm": {}})];
+        assert_eq!(keys(json!({"a-npqrs": {}}), clean()), [""; 0]);
+        let two = json!({"a-npqrs": {}, "a-tvwxz": {}});
+        assert_eq!(keys(two, clean()), ["ConfigMap count"]);
     }
 }

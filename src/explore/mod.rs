@@ -24,7 +24,7 @@ use fauxlet_formats::{Bounds, Wish};
 use fauxlet_history::Time;
 use futures::future::{LocalBoxFuture, try_join_all};
 use futures::stream::FuturesUnordered;
-use futures::{FutureExt, StreamExt};
+use futures::{FutureExt, StreamExt, TryFutureExt};
 use regex::Regex;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -46,6 +46,10 @@ const CLEAN_RUNS: usize = 3;
 const DRAWS: usize = 500;
 /// After so many trials in a row that say nothing, the next is not expected to.
 const HOPELESS: usize = 20;
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 pub struct Options<'a> {
     /// Unset for the built-in workloads.
@@ -81,15 +85,13 @@ pub struct Search<'a> {
     pursued: RefCell<BTreeSet<String>>,
     found: RefCell<BTreeMap<String, Found>>,
     void_in_a_row: Cell<usize>,
+    /// Whether any trial with faults has counted.
+    has_judged: Cell<bool>,
     /// That of the clean runs.
     latest_write: Cell<Time>,
 }
 
-/// What is left to do once a piece of work is done.
-enum Next {
-    Search(Vec<(Plan, Symptom)>),
-    Nothing,
-}
+type Suspects = Vec<(Plan, Symptom)>;
 
 impl<'a> Search<'a> {
     pub async fn new(options: Options<'a>) -> Result<Self, Failure> {
@@ -114,7 +116,6 @@ impl<'a> Search<'a> {
                 (subject, Some(library))
             }
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             drawer: Drawer::new(settings.seed, library).into(),
             bench: Bench {
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
                 settings,
                 out,
                 slots: Semaphore::new(options.jobs),
-                starts: Arc::new(Semaphore::new(cores.div_ceil(2))),
+                starts: Arc::new(Semaphore::new(cores().div_ceil(2))),
                 trials: Cell::new(0),
                 void: Cell::new(0),
             },
@@ -133,6 +134,7 @@ impl<'a> Search<'a> {
             pursued: RefCell::default(),
             found: RefCell::default(),
             void_in_a_row: Cell::new(0),
+            has_judged: Cell::new(false),
             latest_write: Cell::new(0),
         })
     }
@@ -167,14 +169,15 @@ impl<'a> Search<'a> {
         let seconds = Some(self.latest_write.get().unsigned_abs() / 1000).filter(|it| *it >= 2);
         let linger = Duration::from_secs(seconds.map_or(0, |it| it + 1));
         self.bench.subject.linger.update(|it| it.min(linger));
-        let mut work = FuturesUnordered::<LocalBoxFuture<Result<Next, Failure>>>::new();
+        // A trial of the search gives its suspects, and a pursuit nothing.
+        let mut work = FuturesUnordered::<LocalBoxFuture<Result<Option<Suspects>, Failure>>>::new();
         let mut suspects = first.concat();
         let (mut searchers, mut is_first) = (self.options.jobs, true);
         loop {
             for (plan, symptom) in suspects.drain(..).filter(|it| self.is_worth_replays(&it.1)) {
                 work.push(
                     self.pursue(plan, symptom, tell)
-                        .map(|it| it.map(|()| Next::Nothing))
+                        .map_ok(|()| None)
                         .boxed_local(),
                 );
             }
@@ -182,17 +185,23 @@ impl<'a> Search<'a> {
                 || self.began.elapsed() < self.options.lasts)
                 && !self.bench.settings.interrupt.is_cancelled();
             for _ in (0..std::mem::take(&mut searchers)).filter(|_| goes_on) {
-                work.push(self.search().map(|it| it.map(Next::Search)).boxed_local());
+                work.push(self.search().map_ok(Some).boxed_local());
             }
             match work.next().await.transpose()? {
-                Some(Next::Search(seen)) => (suspects, searchers) = (seen, 1),
-                Some(Next::Nothing) => {}
-                None => return Ok(()),
+                Some(Some(seen)) => (suspects, searchers) = (seen, 1),
+                Some(None) => {}
+                None if self.has_judged.get() || self.bench.settings.interrupt.is_cancelled() => {
+                    return Ok(());
+                }
+                None => {
+                    return Err(Cause::Environment
+                        .because("every trial with faults was void, so try fewer --jobs"));
+                }
             }
         }
     }
 
-    async fn run_clean(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
+    async fn run_clean(&self) -> Result<Suspects, Failure> {
         let (plan, mut rng) = {
             let mut drawer = self.drawer.borrow_mut();
             (drawer.clean(), drawer.rng.fork())
@@ -221,9 +230,10 @@ impl<'a> Search<'a> {
         let (mut drawer, mut clean) = (self.drawer.borrow_mut(), self.clean.borrow_mut());
         drawer.fitting.append(&mut tried.observed.fitting);
         // What only some clean runs show may not come again.
-        match clean.is_empty() || drawer.library.is_some() {
-            true => drawer.aims.extend(trace.aims.iter().cloned()),
-            false => drawer.aims.retain(|it| trace.aims.contains(it)),
+        if clean.is_empty() {
+            drawer.aims.clone_from(&trace.aims);
+        } else if drawer.library.is_none() {
+            drawer.aims.retain(|it| trace.aims.contains(it));
         }
         drawer.learn(&plan, &trace);
         clean.push(trace.end);
@@ -231,17 +241,21 @@ impl<'a> Search<'a> {
         Ok(tried.suspects())
     }
 
-    async fn search(&self) -> Result<Vec<(Plan, Symptom)>, Failure> {
+    async fn search(&self) -> Result<Suspects, Failure> {
         let plan = self.drawer.borrow_mut().next(&self.bench.subject);
         let mut tried = match self.bench.run(&plan, Purpose::Search).await {
             Ok(tried) => tried,
             Err(failure) => return self.count_void(failure).map(|()| Vec::new()),
         };
         self.void_in_a_row.set(0);
+        self.has_judged.set(true);
         let trace = tried.trace().await;
+        tried.symptoms.retain(|it| self.counts(it));
         if tried.observed.failure.is_none() && tried.symptoms.is_empty() {
-            let difference = trace.end.difference(&self.clean.borrow());
-            tried.symptoms.extend(difference.map(Symptom::from));
+            let differences = trace.end.differences(&self.clean.borrow());
+            // The later ones mostly follow from the first.
+            let mut symptoms = differences.into_iter().map(Symptom::from);
+            tried.symptoms.extend(symptoms.find(|it| self.counts(it)));
         }
         self.drawer.borrow_mut().learn(&tried.plan, &trace);
         Ok(tried.suspects())
@@ -257,11 +271,15 @@ impl<'a> Search<'a> {
         )))
     }
 
+    fn counts(&self, symptom: &Symptom) -> bool {
+        let title = symptom.message.lines().next().unwrap_or_default();
+        !self.options.ignored.iter().any(|it| it.is_match(title))
+    }
+
     /// One that has not come again, or not often enough, gets another chance ever more seldom.
-    fn is_worth_replays(&self, Symptom { key, message, .. }: &Symptom) -> bool {
-        let title = message.lines().next().unwrap_or_default();
-        let is_sound = |it: &Found| it.failed + 1 >= shrink::REPLAYS;
-        if self.options.ignored.iter().any(|it| it.is_match(title))
+    fn is_worth_replays(&self, symptom: &Symptom) -> bool {
+        let (key, is_sound) = (&symptom.key, |it: &Found| it.failed >= shrink::ENOUGH);
+        if !self.counts(symptom)
             || self.pursued.borrow().contains(key)
             || self.found.borrow().get(key).is_some_and(is_sound)
         {

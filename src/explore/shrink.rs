@@ -5,8 +5,9 @@ use futures::future::join_all;
 use super::plan::{Plan, Proof, Role};
 use super::trial::{Bench, Purpose, Symptom, Tried};
 
-/// A finding's rate is of so many replays, and it is sound if all but one fail.
+/// A finding's rate is of so many replays, and it is sound if enough of them fail.
 pub const REPLAYS: usize = 5;
+pub const ENOUGH: usize = 4;
 /// How often a replay that says nothing is begun.
 const ATTEMPTS: usize = 3;
 
@@ -22,7 +23,7 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn is_sound(&self) -> bool {
-        self.replays == REPLAYS && self.failed + 1 >= REPLAYS
+        self.failed >= ENOUGH
     }
 }
 
@@ -51,7 +52,7 @@ impl Bench {
     /// Unset if no replay shows it. The first has only the workloads that the symptom names.
     pub async fn confirm(&self, plan: &Plan, sought: &Symptom) -> Option<Evidence> {
         // A check that fails with no faults too says nothing of them.
-        if matches!(sought.proof, Proof::Check(_))
+        if !matches!(sought.proof, Proof::Rule(_))
             && self.replay(&Plan::default(), sought).await.is_some()
         {
             return None;
@@ -97,11 +98,11 @@ impl Bench {
             let replays = join_all((0..REPLAYS).map(|_| self.replay(&plan, &sought))).await;
             let mut failures = Vec::from_iter(replays.into_iter().flatten());
             let failed = failures.len();
-            let is_better = best.replays < REPLAYS || failed + 1 >= REPLAYS;
-            if let Some(last) = failures
-                .pop()
-                .filter(|_| is_better && !self.settings.interrupt.is_cancelled())
-            {
+            if self.settings.interrupt.is_cancelled() {
+                return best;
+            }
+            let is_better = best.replays < REPLAYS || failed >= ENOUGH;
+            if let Some(last) = failures.pop().filter(|_| is_better) {
                 best = Evidence {
                     failed,
                     replays: REPLAYS,
@@ -111,6 +112,9 @@ impl Bench {
             if best.is_sound() {
                 break;
             }
+        }
+        if best.replays < REPLAYS {
+            (best.failed, best.replays) = (0, REPLAYS);
         }
         best
     }

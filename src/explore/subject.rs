@@ -58,6 +58,10 @@ impl Subject {
             if step.verb() == "start" {
                 reach(&mut written, &["name"], json!(step.program()));
             }
+            // A fault may keep an object from ever appearing, which is no doubt of its spelling.
+            if matches!(step.verb(), "wait" | "hold") {
+                reach(&mut written, &[step.verb(), "neverSeen"], json!(true));
+            }
             if written.take("chaos").is_some() {
                 let action = step.action(scenario.folder(), &case.values);
                 let Ok(Action::Chaos(chaos)) = action else {
@@ -84,7 +88,8 @@ impl Subject {
             };
             let first = last(&["start"]).map_or(0, |it| it + 1);
             let inputs = ["apply", "patch", "delete", "evict", "scale", "repeat"];
-            windows.push(first..=last(&inputs).map_or(0, |it| it + 1).max(first));
+            let end = last(&inputs).filter(|it| *it >= first).or(last(&["run"]));
+            windows.push(first..=end.map_or(0, |it| it + 1).max(first));
         }
         keep_case(&mut head, case, scenario);
         head.take("invariants");
@@ -94,8 +99,14 @@ impl Subject {
             reach(&mut head, &["folder"], json!(folder.to_string_lossy()));
         }
         let fleet = reach(&mut head, &["fleet"], json!({}));
-        if super::yaml::flow(fleet).contains("${") || fleet.get("pools").is_none() {
-            *fleet = tree(&json!(case.fleet));
+        let has_all_pools = fleet.get("pools").is_some() && fleet.get("adopt").is_none();
+        if super::yaml::flow(fleet).contains("${") || !has_all_pools {
+            let mut decoded = json!(case.fleet);
+            for pool in decoded["pools"].as_array_mut().into_iter().flatten() {
+                let scale = &mut pool["kubelet"]["timeScale"];
+                *scale = json!(scale.as_f64().filter(|it| *it != 1.0));
+            }
+            *fleet = tree(&decoded);
         }
         hasten(fleet, case.kubernetes.or(kubernetes));
         if let Some(mut decoded) = case.fleet.clone() {

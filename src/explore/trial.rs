@@ -25,17 +25,11 @@ pub struct Symptom {
 }
 
 impl From<Difference> for Symptom {
-    fn from(
-        Difference {
-            key,
-            message,
-            check,
-        }: Difference,
-    ) -> Self {
+    fn from(difference: Difference) -> Self {
         Self {
-            key: format!("end state: {key}"),
-            message: format!("end state: {message}"),
-            proof: Proof::Check(tree(&check)),
+            key: format!("end state: {}", difference.key),
+            message: format!("end state: {}", difference.message),
+            proof: Proof::Check(tree(&difference.check)),
         }
     }
 }
@@ -182,13 +176,11 @@ impl Bench {
         let name = step
             .get("name")
             .map_or(format!("step {}", index + 1), super::yaml::flow);
-        let is_within = self.subject.is_in_window(index);
+        let is_check = step.get("wait").or(step.get("hold")).is_some();
         let what = match failure.cause {
             Cause::Step if step.get("start").is_some() => "ends by itself",
             // A fault that is under way may well keep a command or an eviction from working.
-            Cause::Check if !is_within || step.get("wait").or(step.get("hold")).is_some() => {
-                "fails"
-            }
+            Cause::Check if is_check || !self.subject.is_in_window(index) => "fails",
             _ => return None,
         };
         let key = format!("{} {what}", name.trim_matches('"'));

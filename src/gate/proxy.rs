@@ -105,7 +105,7 @@ impl Proxy {
     }
 
     async fn write(&self, write: Request, sent: impl Sent) -> Result<Response, BoxError> {
-        let fails = self.count(|it| it.fails(&write));
+        let fails = quietly(&self.traffic, |it| it.fails(&write));
         if fails == Some(false) {
             return Ok(refusal(StatusCode::INTERNAL_SERVER_ERROR, "InternalError"));
         }
@@ -124,8 +124,8 @@ impl Proxy {
     }
 
     async fn watch(&self, watch: Request, sent: impl Sent) -> Result<Response, BoxError> {
-        self.until(|it| !it.breaks(&watch)).await;
-        if self.count(|it| it.has_expired(&watch)) {
+        until(&self.traffic, |it| !it.breaks(&watch)).await;
+        if quietly(&self.traffic, |it| it.has_expired(&watch)) {
             return Ok(refusal(StatusCode::GONE, "Expired"));
         }
         let answer = sent.await?;
@@ -137,14 +137,6 @@ impl Proxy {
         tokio::spawn(relay(self.traffic.clone(), watch, changes, onward));
         let body = Body::from_stream(ReceiverStream::new(relayed).map(Ok::<_, Infallible>));
         Ok(Response::from_parts(head, body))
-    }
-
-    fn count<T: Default>(&self, change: impl FnOnce(&mut Traffic) -> T) -> T {
-        quietly(&self.traffic, change)
-    }
-
-    async fn until(&self, holds: impl Fn(&Traffic) -> bool) {
-        until(&self.traffic, holds).await;
     }
 }
 

@@ -65,14 +65,20 @@ impl Stage<'_> {
                 continue;
             };
             if let Ok(nodes) = self.fleet.fit(first, first.seed.unwrap_or(0)).await {
-                fitting.push(Vec::from_iter(faults.iter().map(|fault| Fault {
-                    nodes: nodes.iter().map(ToString::to_string).collect(),
-                    count: None,
-                    percent: None,
-                    by: None,
-                    seed: fault.seed.filter(|_| fault.action.device_count().is_some()),
-                    ..fault.clone()
-                })));
+                // One that recurs chooses anew in each round.
+                let settle = |fault: &Fault| match fault.every {
+                    Some(_) => fault.clone(),
+                    None => Fault {
+                        nodes: nodes.iter().map(ToString::to_string).collect(),
+                        selector: None,
+                        count: None,
+                        percent: None,
+                        by: None,
+                        seed: fault.seed.filter(|_| fault.action.device_count().is_some()),
+                        ..fault.clone()
+                    },
+                };
+                fitting.push(faults.iter().map(settle).collect());
             }
         }
         let mut observed = self.observed.lock();
