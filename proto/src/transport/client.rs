@@ -1,14 +1,16 @@
-//! One HTTP/2 connection to a gRPC server.
+//! One connection to a gRPC server.
 
+use std::any::Any;
 use std::error::Error as _;
 use std::io;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures::future::BoxFuture;
+use futures::{StreamExt, stream};
 use http::uri::{Authority, Scheme};
 use http::{Request, Response, Uri};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, BodyStream, StreamBody};
 use hyper::client::conn::http2::{self, SendRequest};
 use hyper::rt::Executor as _;
 use hyper_util::rt::TokioIo;
@@ -20,6 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tonic::body::Body;
 
+use super::memory::ClientEnd;
 use super::tasks::Executor;
 
 /// What a generated client is built on, as in `DevicePluginClient::new(connection.clone())`.
@@ -28,12 +31,28 @@ use super::tasks::Executor;
 /// clone, call and response stream have been dropped.
 #[derive(Clone, Debug)]
 pub struct Connection {
-    requests: SendRequest<Body>,
+    way: Way,
     lost: CancellationToken,
-    task: Arc<AbortOnDropHandle<()>>,
+    /// Cuts it when dropped.
+    keeper: Arc<dyn Any + Send + Sync>,
+}
+
+#[derive(Clone, Debug)]
+enum Way {
+    Http2(SendRequest<Body>),
+    Direct(ClientEnd),
 }
 
 impl Connection {
+    pub(super) fn direct(end: ClientEnd) -> Self {
+        let lost = end.gone.child_token();
+        Self {
+            way: Way::Direct(end),
+            keeper: Arc::new(lost.clone().drop_guard()),
+            lost,
+        }
+    }
+
     pub(super) async fn open<S>(stream: S) -> io::Result<Self>
     where
         S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
@@ -61,9 +80,9 @@ impl Connection {
 
         greeted.await.map_err(|_| io::ErrorKind::ConnectionReset)?;
         Ok(Self {
-            requests,
+            way: Way::Http2(requests),
             lost,
-            task: Arc::new(task),
+            keeper: Arc::new(task),
         })
     }
 
@@ -89,32 +108,65 @@ impl tower::Service<Request<Body>> for Connection {
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let mut uri = request.uri().clone().into_parts();
-        uri.scheme = Some(Scheme::HTTP);
-        uri.authority = Some(Authority::from_static("localhost"));
-        if let Ok(uri) = Uri::from_parts(uri) {
-            *request.uri_mut() = uri;
-        }
-        let response = self.requests.send_request(request);
-        let task = self.task.clone();
+        let keeper = self.keeper.clone();
+        let response: Self::Future = match &mut self.way {
+            Way::Http2(requests) => {
+                let mut uri = request.uri().clone().into_parts();
+                uri.scheme = Some(Scheme::HTTP);
+                uri.authority = Some(Authority::from_static("localhost"));
+                if let Ok(uri) = Uri::from_parts(uri) {
+                    *request.uri_mut() = uri;
+                }
+                let response = requests.send_request(request);
+                Box::pin(async move {
+                    let response = response.await.map_err(status)?;
+                    Ok(response.map(|body| Body::new(body.map_err(status))))
+                })
+            }
+            Way::Direct(end) => {
+                let (response, lost) = (end.call(request), self.lost.clone());
+                Box::pin(async move {
+                    let response = tokio::select! {
+                        biased;
+                        Ok(response) = response => response,
+                        () = lost.cancelled() => return Err(cut()),
+                    };
+                    Ok(response.map(|body| until_lost(body, lost)))
+                })
+            }
+        };
         Box::pin(async move {
-            let response = response.await.map_err(status)?;
-            Ok(response.map(|body| {
+            Ok(response.await?.map(|body| {
                 Body::new(body.map_err(move |error| {
-                    let _keeps_the_connection_open = &task;
-                    status(error)
+                    let _keeps_the_connection_open = &keeper;
+                    error
                 }))
             }))
         })
     }
 }
 
+/// What was ready to be read before the loss is still read.
+fn until_lost(body: Body, lost: CancellationToken) -> Body {
+    let (mut frames, mut lost) = (BodyStream::new(body), Box::pin(lost.cancelled_owned()));
+    Body::new(StreamBody::new(stream::poll_fn(move |cx| {
+        match frames.poll_next_unpin(cx) {
+            Poll::Pending => lost.as_mut().poll(cx).map(|()| Some(Err(cut()))),
+            frame => frame,
+        }
+    })))
+}
+
 /// Words a lost connection as grpc-go does, since the kubelet shows that text to users.
+fn cut() -> Status {
+    Status::unavailable("error reading from server: EOF")
+}
+
 fn status(error: hyper::Error) -> Status {
     let cause = error.source().and_then(|e| e.downcast_ref::<h2::Error>());
     match cause {
         Some(cause) if cause.is_reset() => Status::from_error(error.into()),
         Some(cause) if !cause.is_io() => Status::unavailable(cause.to_string()),
-        _ => Status::unavailable("error reading from server: EOF"),
+        _ => cut(),
     }
 }

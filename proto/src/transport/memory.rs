@@ -1,48 +1,92 @@
-//! Sockets that are pipes within the process.
+//! Sockets within the process, which carry gRPC's requests and responses with no HTTP/2 around them.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use futures::{StreamExt, stream};
+use http::{Request, Response};
 use parking_lot::Mutex;
-use tokio::io::DuplexStream;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tonic::body::Body;
+use tower::ServiceExt;
 
 use super::events::Nested;
-use super::server::{Incoming, Listener};
-use super::{Listing, SocketId};
+use super::{Listing, Routes, SocketId};
 
-/// How much a pipe holds before its writer waits. Its buffer grows only as needed.
-const PIPE_BYTES: usize = 8 * 1024;
-
-/// How many connections may wait to be accepted.
-const BACKLOG: usize = 128;
+type Call = Box<(Request<Body>, oneshot::Sender<Response<Body>>)>;
 
 /// What stands in for the file system.
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    sockets: Mutex<BTreeMap<PathBuf, (SocketId, mpsc::Sender<DuplexStream>)>>,
+    sockets: Mutex<BTreeMap<PathBuf, (SocketId, ClientEnd)>>,
     created: AtomicU64,
     changes: watch::Sender<Nested>,
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct ClientEnd {
+    calls: mpsc::UnboundedSender<Call>,
+    /// Cancelled when the server is dropped.
+    pub gone: CancellationToken,
+}
+
+#[derive(Debug)]
+pub(super) struct ServerEnd {
+    calls: mpsc::UnboundedReceiver<Call>,
+    _alive: DropGuard,
+}
+
+impl ClientEnd {
+    /// The answer fails if the server goes first. Dropping it ends the call.
+    pub(super) fn call(&self, request: Request<Body>) -> oneshot::Receiver<Response<Body>> {
+        let (answer, answered) = oneshot::channel();
+        let _ = self.calls.send(Box::new((request, answer)));
+        answered
+    }
+}
+
+impl ServerEnd {
+    pub(super) async fn serve(&mut self, routes: &Routes) -> Infallible {
+        let answer = |call: Call| async move {
+            let (request, mut answer) = *call;
+            tokio::select! {
+                biased;
+                () = answer.closed() => {}
+                Ok(response) = routes.clone().oneshot(request) => drop(answer.send(response)),
+            }
+        };
+        let calls = stream::poll_fn(|cx| self.calls.poll_recv(cx));
+        calls.for_each_concurrent(None, answer).await;
+        // The socket was removed, so nobody can dial it any more.
+        std::future::pending().await
+    }
+}
+
 impl Table {
-    pub(super) fn listen(&self, path: PathBuf) -> Listener {
+    pub(super) fn listen(&self, path: PathBuf) -> (SocketId, ServerEnd) {
         let id = SocketId(self.created.fetch_add(1, Ordering::Relaxed), 0, 0);
-        let (sender, receiver) = mpsc::channel(BACKLOG);
-        self.sockets.lock().insert(path, (id, sender));
+        let ((sender, calls), gone) = (mpsc::unbounded_channel(), CancellationToken::new());
+        let _alive = gone.clone().drop_guard();
+        let client = ClientEnd {
+            calls: sender,
+            gone,
+        };
+        self.sockets.lock().insert(path, (id, client));
         self.changes.send_replace(false);
-        Listener::new(id, Incoming::Memory(receiver))
+        (id, ServerEnd { calls, _alive })
     }
 
-    pub(super) fn connect(&self, path: &Path) -> io::Result<DuplexStream> {
+    pub(super) fn connect(&self, path: &Path) -> io::Result<ClientEnd> {
         let sockets = self.sockets.lock();
-        let (_, listener) = sockets.get(path).ok_or(io::ErrorKind::NotFound)?;
-        let (client, server) = tokio::io::duplex(PIPE_BYTES);
-        let queued = listener.try_send(server);
-        queued.map_err(|_| io::ErrorKind::ConnectionRefused)?;
-        Ok(client)
+        let (_, end) = sockets.get(path).ok_or(io::ErrorKind::NotFound)?;
+        match end.gone.is_cancelled() {
+            true => Err(io::ErrorKind::ConnectionRefused.into()),
+            false => Ok(end.clone()),
+        }
     }
 
     pub(super) fn remove(&self, path: &Path) {

@@ -1,6 +1,6 @@
 //! gRPC between the sockets under a kubelet root, for the kubelet's side and for plugins.
 //!
-//! [`Sockets`] are Unix sockets or in-memory pipes. Both carry the same HTTP/2 and protobuf, and
+//! [`Sockets`] are Unix sockets or in-memory pipes. Both carry the same gRPC messages, and
 //! behave alike: in particular a dropped server leaves its socket behind, as a crashed process
 //! does, and that socket refuses connections. Nothing here polls, retries or reconnects.
 
@@ -8,6 +8,7 @@ mod authority;
 mod client;
 mod events;
 mod memory;
+mod routes;
 mod server;
 mod tasks;
 mod unix;
@@ -19,8 +20,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 pub use client::Connection;
+pub use routes::{Routes, Server};
 pub use server::Listener;
-pub use tonic::service::Routes;
 pub use watch::{Change, Watch};
 
 /// Why a socket could not be used.
@@ -97,7 +98,10 @@ impl Sockets {
     pub fn listen(&self, path: impl AsRef<Path>) -> Result<Listener, Error> {
         let path = self.resolve(path.as_ref())?;
         match &self.memory {
-            Some(table) => Ok(table.listen(path)),
+            Some(table) => {
+                let (id, end) = table.listen(path);
+                Ok(Listener::new(id, server::Incoming::Memory(end)))
+            }
             None => unix::listen(&path).map_err(failed("listen on", &path)),
         }
     }
@@ -109,7 +113,7 @@ impl Sockets {
         let path = self.resolve_links(path.as_ref())?;
         let connect = async {
             match &self.memory {
-                Some(table) => Connection::open(table.connect(&path)?).await,
+                Some(table) => table.connect(&path).map(Connection::direct),
                 None => Connection::open(unix::connect(&path).await?).await,
             }
         };
