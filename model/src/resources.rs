@@ -22,7 +22,20 @@ pub(crate) fn is_huge_pages(resource: &str) -> bool {
 
 /// The amount as the scheduler counts it: cpu in millicores, all else in whole units.
 pub(crate) fn count(resources: &Resources, resource: &str) -> i64 {
-    let quantity = resources.get(resource).copied().unwrap_or(Quantity::ZERO);
+    in_units(
+        resources.get(resource).copied().unwrap_or_default(),
+        resource,
+    )
+}
+
+/// The same of what a pod asks for.
+pub(crate) fn count_asked(pod: &Pod, quirks: Quirks, resource: &str) -> i64 {
+    let asked = total_of(pod, quirks, |it| &it.requests, resource, |_, _| true);
+    let overhead = pod.spec.overhead.get(resource).copied();
+    in_units(asked.into_iter().chain(overhead).sum(), resource)
+}
+
+fn in_units(quantity: Quantity, resource: &str) -> i64 {
     if resource == CPU {
         quantity.millis()
     } else {
@@ -91,36 +104,40 @@ fn total(
     side: fn(&Requirements) -> &Resources,
     counts: impl Fn(&Container, &str) -> bool,
 ) -> Resources {
-    let add = |sum: &mut Resources, container: &Container| {
-        for (name, &amount) in side(&container.resources) {
-            if counts(container, name) {
-                *sum.entry(name.clone()).or_default() += amount;
-            }
-        }
+    let own = Some(side(&pod.spec.resources)).filter(|_| quirks.has(Quirk::PodLevelResources));
+    let named = pod.init_and_ordinary().map(|it| side(&it.resources));
+    let names = named.chain(own).flat_map(|it| it.keys());
+    names
+        .filter_map(|name| Some((name.clone(), total_of(pod, quirks, side, name, &counts)?)))
+        .collect()
+}
+
+/// The same of one resource, if any of them names it.
+fn total_of(
+    pod: &Pod,
+    quirks: Quirks,
+    side: fn(&Requirements) -> &Resources,
+    name: &str,
+    counts: impl Fn(&Container, &str) -> bool,
+) -> Option<Quantity> {
+    let plus = |sum: Option<Quantity>, container: &Container| {
+        let own = side(&container.resources)
+            .get(name)
+            .filter(|_| counts(container, name));
+        own.map(|it| sum.unwrap_or_default() + *it).or(sum)
     };
-    let mut running = Resources::new();
-    let mut peaks = Vec::new();
+    let (mut running, mut peak) = (None, None);
     for init in &pod.spec.init_containers {
-        if is_sidecar(init, quirks) {
-            add(&mut running, init);
-        } else {
-            let mut peak = running.clone();
-            add(&mut peak, init);
-            peaks.push(peak);
+        match is_sidecar(init, quirks) {
+            true => running = plus(running, init),
+            false => peak = plus(running, init).max(peak),
         }
     }
-    pod.spec
-        .containers
-        .iter()
-        .for_each(|container| add(&mut running, container));
-    for (name, peak) in peaks.into_iter().flatten() {
-        let total = running.entry(name).or_default();
-        *total = peak.max(*total);
-    }
-    if quirks.has(Quirk::PodLevelResources) {
-        running.extend(side(&pod.spec.resources).clone());
-    }
-    running
+    let own = side(&pod.spec.resources)
+        .get(name)
+        .filter(|_| quirks.has(Quirk::PodLevelResources));
+    own.copied()
+        .or(peak.max(pod.spec.containers.iter().fold(running, plus)))
 }
 
 /// A class of service, from the first to be given up to the last.

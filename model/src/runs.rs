@@ -48,17 +48,21 @@ impl Run {
 impl World {
     /// Ends come first, since a start may take the devices that they have left.
     pub fn tell_of_runs(&mut self) {
-        for tells_starts in [false, true] {
-            for (uid, sandbox) in &mut self.machine.pods {
-                for run in &mut sandbox.containers {
-                    let news = [
-                        tells_starts.then(|| run.tell_start(uid)).flatten(),
-                        run.tell_end(uid, self.now),
-                    ];
-                    self.effects
-                        .extend(news.into_iter().flatten().map(|it| Effect::Run(it.into())));
+        let mut later = Vec::new();
+        for (uid, sandbox) in &mut self.machine.pods {
+            for run in &mut sandbox.containers {
+                if run.untold.as_ref().is_some_and(|it| it.has_start) {
+                    later.extend(
+                        run.tell_start(uid)
+                            .into_iter()
+                            .chain(run.tell_end(uid, self.now)),
+                    );
+                } else if run.exit.is_some() {
+                    (self.effects)
+                        .extend(run.tell_end(uid, self.now).map(|it| Effect::Run(it.into())));
                 }
             }
         }
+        (self.effects).extend(later.into_iter().map(|it| Effect::Run(it.into())));
     }
 }

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 pub type Text = smol_str::SmolStr;
 
 /// How many parts a thread remembers. A burst of pods has a few dozen for each workload.
-const SLOTS: u64 = 1024;
+const SLOTS: u64 = 256;
 /// Longer parts are not remembered, which bounds what the slots keep alive.
 const LONGEST: usize = 4096;
 

@@ -68,6 +68,7 @@ impl Kubelet {
     pub fn evict(&mut self, world: &mut World) {
         let measured: Vec<Shortage> = PRESSURES
             .iter()
+            .filter(|it| [MEMORY, STORAGE].contains(&it.resource))
             .filter_map(|it| self.measure(world, it))
             .collect();
         let (before, now) = (world.shortages.len(), world.now);

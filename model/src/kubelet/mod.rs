@@ -254,9 +254,10 @@ impl Kubelet {
         Machine::restore(world, node, pods);
         if is_fauxlet_start {
             let live = pods.iter().filter(|pod| !pod.status.phase.is_terminal());
+            let live = BTreeSet::from_iter(live.map(|pod| &pod.metadata.uid));
             self.managers
                 .devices
-                .release_all_but(&live.map(|pod| pod.metadata.uid.clone()).collect());
+                .release_all_but(|uid| live.contains(uid));
         }
         // Only a new disk counts as having no checkpoint: on any other, `kubelet.sock` passes for one.
         self.node.forgets_extended = is_fauxlet_start && !self.managers.is_resuming;
@@ -420,8 +421,8 @@ impl Kubelet {
     }
 
     fn sync_pods(&mut self, world: &mut World) {
-        let before = self.pods.len();
-        self.pods.retain(|uid, worker| {
+        let mut done = Vec::new();
+        for (uid, worker) in &mut self.pods {
             if worker.is_due(world) {
                 let was_active = worker.is_active();
                 worker.sync(world, &mut self.managers, self.node.node());
@@ -436,11 +437,14 @@ impl Kubelet {
                 }
             }
             if worker.is_done() {
-                world.forget_warning(uid);
+                done.push(uid.clone());
             }
-            !worker.is_done()
-        });
-        self.admission.has_room |= self.pods.len() < before;
+        }
+        for uid in done {
+            world.forget_warning(&uid);
+            self.pods.remove(&uid);
+            self.admission.has_room = true;
+        }
         self.node.is_dirty |= std::mem::take(&mut self.managers.images.has_new);
     }
 

@@ -7,7 +7,7 @@ use crate::kubelet::Kubelet;
 use crate::kubelet::claims::is_backed_by_claim;
 use crate::kubelet::rejection::Rejection;
 use crate::resources::{
-    CPU, MEMORY, PODS, STORAGE, count, is_extended, is_sidecar, requests, requests_where,
+    CPU, MEMORY, PODS, STORAGE, count, count_asked, is_extended, is_sidecar, requests_where,
 };
 use crate::world::World;
 
@@ -110,21 +110,19 @@ impl Kubelet {
         let wanted = requests_where(pod, quirks, |container, resource| {
             !is_exempt(quirks, pod, container, resource, &allocatable)
         });
-        let held: Vec<Resources> = if wanted.is_empty() {
-            Vec::new()
-        } else {
-            others.iter().map(|other| requests(other, quirks)).collect()
-        };
-
         let first = [CPU, MEMORY, STORAGE];
         let rest = wanted
             .keys()
             .map(String::as_str)
             .filter(|name| !first.contains(name));
-        let amounts = first.into_iter().chain(rest).map(|resource| {
-            let used = held
+        let names = first
+            .into_iter()
+            .chain(rest)
+            .filter(|it| wanted.contains_key(*it));
+        let amounts = names.map(|resource| {
+            let used = others
                 .iter()
-                .map(|other| count(other, resource))
+                .map(|other| count_asked(other, quirks, resource))
                 .fold(0, i64::saturating_add);
             (resource, count(&wanted, resource), used)
         });

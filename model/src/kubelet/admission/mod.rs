@@ -114,12 +114,9 @@ impl Kubelet {
             predicates::check_sysctls(world, pod)?;
             let is_first_batch = !self.admission.is_past_first_batch();
             if !is_first_batch {
-                let holders = self
-                    .active()
-                    .chain([pod])
-                    .map(|pod| pod.metadata.uid.clone())
-                    .collect();
-                self.managers.devices.release_all_but(&holders);
+                let is_active = |uid: &Uid| self.pods.get(uid).is_some_and(|it| it.is_active());
+                (self.managers.devices)
+                    .release_all_but(|uid| *uid == pod.metadata.uid || is_active(uid));
             }
             let allocation = self.managers.devices.plan(world, pod, is_first_batch);
             self.admission.step = Step::Allocating(Box::new(allocation));

@@ -93,8 +93,8 @@ impl Cpus {
         self.entries.get(pod)?.get(container)
     }
 
-    pub fn release_all_but(&mut self, holders: &BTreeSet<Uid>) {
-        self.entries.retain(|pod, _| holders.contains(pod));
+    pub fn release_all_but(&mut self, is_holder: impl Fn(&Uid) -> bool) {
+        self.entries.retain(|pod, _| is_holder(pod));
     }
 
     fn free(&self, pool: &Pool) -> Set {

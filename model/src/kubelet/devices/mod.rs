@@ -194,9 +194,9 @@ impl Devices {
         grants.flat_map(|grant| grant.devices.keys()).collect()
     }
 
-    pub fn release_all_but(&mut self, holders: &BTreeSet<Uid>) {
-        self.grants.retain(|grant| holders.contains(&grant.pod));
-        self.cpus.release_all_but(holders);
+    pub fn release_all_but(&mut self, is_holder: impl Fn(&Uid) -> bool) {
+        self.grants.retain(|grant| is_holder(&grant.pod));
+        self.cpus.release_all_but(is_holder);
     }
 
     /// Lets a pod that has its devices pass the fit check while their plugin is away.
