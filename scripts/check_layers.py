@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A module may import only from earlier lines.
 LAYERS = [
-    {"chaos", "client_config", "durable", "http_client"},
+    {"chaos", "client_config", "durable", "http_client", "memory"},
     {"process", "temporary", "history"},
     {"gate"},
     {"cluster", "control_plane"},

@@ -14,6 +14,7 @@ mod host;
 mod http;
 mod http_client;
 mod kubelet_api;
+mod memory;
 mod process;
 mod report;
 mod scenario;

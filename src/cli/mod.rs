@@ -167,8 +167,9 @@ impl From<fleet::Error> for CommandError {
     }
 }
 
-/// Runs the `fauxlet` command with the arguments of this process.
-pub fn main() -> ExitCode {
+/// Runs the `fauxlet` command with the arguments of this process. `live_heap` gives the bytes that it has allocated.
+pub fn main(live_heap: fn() -> usize) -> ExitCode {
+    crate::memory::LIVE_HEAP.get_or_init(|| live_heap);
     let Err(failure) = parse().and_then(|cli| start_log().and_then(|()| run(cli.command))) else {
         return ExitCode::SUCCESS;
     };

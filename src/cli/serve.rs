@@ -288,6 +288,7 @@ impl FleetArgs {
         if self.detach && !self.serve_detached {
             return detach::start(&fleet.name, signals).await;
         }
+        crate::cluster::heed_load();
         let log = self
             .serve_detached
             .then(|| detach::log_of(&fleet.name))

@@ -43,6 +43,10 @@ impl Budget {
         granted.await.unwrap_or(Turn(None))
     }
 
+    pub fn free(&self) -> usize {
+        self.0.lock().free
+    }
+
     pub fn queued(&self) -> Vec<(Class, usize)> {
         let state = self.0.lock();
         let queues = state.waiting.iter();

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use fauxlet_model::api::{ApiError, Meta, Node, Phase, Pod, Uid};
+use fauxlet_model::api::{ApiError, Meta, Node, Phase, Pod, Text, Uid};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -24,6 +24,8 @@ pub struct Cache(Mutex<State>);
 pub struct State {
     nodes: Table<Node>,
     pods: Table<Pod>,
+    /// The same by namespace and name, from the first time that one is asked for so.
+    named: Option<HashMap<(Text, Text), Arc<Pod>>>,
     slices: Table<Slice>,
     ports: HashMap<String, Vec<Weak<Port>>>,
     followers: Vec<Weak<Unseen>>,
@@ -70,9 +72,12 @@ impl Cache {
         T::table(&mut self.0.lock()).all().cloned().collect()
     }
 
-    pub fn find<T: Kind>(&self, test: impl Fn(&T) -> bool) -> Option<Arc<T>> {
+    pub fn pod(&self, namespace: &str, name: &str) -> Option<Arc<Pod>> {
         let mut state = self.0.lock();
-        T::table(&mut state).all().find(|it| test(it)).cloned()
+        let State { pods, named, .. } = &mut *state;
+        let named =
+            named.get_or_insert_with(|| pods.all().map(|it| (name_of(it), it.clone())).collect());
+        named.get(&(namespace.into(), name.into())).cloned()
     }
 
     /// A node's objects, or `None` if the kind is not watched.
@@ -250,6 +255,10 @@ impl Kind for Node {
     }
 }
 
+fn name_of(pod: &Pod) -> (Text, Text) {
+    (pod.metadata.namespace.clone(), pod.metadata.name.clone())
+}
+
 impl Row for Pod {
     fn meta(&self) -> &Meta {
         &self.metadata
@@ -274,6 +283,15 @@ impl Kind for Pod {
     }
 
     fn announce(state: &mut State, change: Change<Self>) {
+        if let Some(named) = &mut state.named {
+            let (name, uid) = (name_of(change.object()), &change.object().metadata.uid);
+            let is_named = named.get(&name).is_some_and(|it| it.metadata.uid == *uid);
+            // A pod that has gone unseen may still be here, beside a later one of its name.
+            if is_named || matches!(change, Change::Added(_)) {
+                named.remove(&name);
+                named.extend(change.current().map(|pod| (name, pod)));
+            }
+        }
         for port in state.ports(change.object().node_name()) {
             port.tell(match &change {
                 Change::Added(pod) => News::PodAdded(pod.clone()),

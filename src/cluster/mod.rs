@@ -19,6 +19,7 @@ mod inbox;
 mod kubeconfig;
 mod lease;
 mod link;
+mod load;
 mod node_edits;
 mod objects;
 mod outlet;
@@ -58,6 +59,7 @@ pub use follow::NodeFollower;
 pub use followers::Followers;
 pub use gate::Gate;
 pub use link::Link;
+pub use load::{crowded_answer_time, heed_load};
 pub use permissions::Needs;
 pub use presence::{FleetLease, Presence};
 pub use removal::{ATTACHMENT_FINALIZER, Owned};
@@ -250,10 +252,9 @@ impl Cluster {
         self.shared.cache.of_node(node).unwrap_or_default()
     }
 
-    /// A pod that is bound to a node. It is found by a scan.
+    /// A pod that is bound to a node.
     pub fn pod(&self, namespace: &str, name: &str) -> Option<Arc<Pod>> {
-        let is_it = |it: &Pod| it.metadata.name == name && it.metadata.namespace == namespace;
-        self.shared.cache.find(is_it)
+        self.shared.cache.pod(namespace, name)
     }
 
     /// Reports each Node that there is, and then each that appears, changes or goes.

@@ -7,7 +7,6 @@ use std::time::Duration;
 use bytes::Bytes;
 use fauxlet_model::api::{ApiError, FLEET_LABEL};
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -99,14 +98,14 @@ impl Link {
 
     /// Creates a slice of this node, or replaces the one of its name. The body brings its own labels
     /// and owner.
-    pub async fn write_slice(&self, mut body: Value) -> Result<(), ApiError> {
-        let slice = Slice::deserialize(&body).map_err(bad_request)?;
-        let name = &self.own(slice)?.metadata.name;
+    pub async fn write_slice(&self, body: &str) -> Result<(), ApiError> {
+        let slice = serde_json::from_str(body).map_err(bad_request)?;
+        let name = &self.own(slice)?.metadata.name.clone();
         let mut base = self.cached_slice(name);
-        match self.put_slice(&mut body, base.as_deref()).await {
+        match self.put_slice(body, base.as_deref()).await {
             Err(error) if error.is_conflict() || error.is_not_found() => {
                 base = self.live_slice(name).await?;
-                self.put_slice(&mut body, base.as_deref()).await
+                self.put_slice(body, base.as_deref()).await
             }
             result => result,
         }
@@ -176,18 +175,16 @@ impl Link {
         Ok(slice)
     }
 
-    async fn put_slice(&self, body: &mut Value, base: Option<&Slice>) -> Result<(), ApiError> {
-        let metadata = body.get_mut("metadata").and_then(Value::as_object_mut);
-        let metadata = metadata.ok_or_else(|| bad_request("the ResourceSlice has no metadata"))?;
-        metadata.retain(|field, _| field != "uid" && field != "resourceVersion");
+    async fn put_slice(&self, body: &str, base: Option<&Slice>) -> Result<(), ApiError> {
         let call = match base.map(|base| &base.metadata) {
+            // Only text waits for its turn, since thousands may.
             Some(base) => {
-                let version = base.resource_version.to_string();
-                metadata.insert("resourceVersion".into(), version.into());
-                metadata.insert("uid".into(), (*base.uid).into());
-                SLICES.named(&base.name).put(body.to_string())
+                let mut slice: Value = parse(body.as_bytes())?;
+                slice["metadata"]["resourceVersion"] = base.resource_version.to_string().into();
+                slice["metadata"]["uid"] = (*base.uid).into();
+                SLICES.named(&base.name).put(slice.to_string())
             }
-            None => SLICES.all().post(body.to_string()),
+            None => SLICES.all().post(body.to_owned()),
         };
         let caller = &self.caller;
         let absorb = |answer: Result<Bytes, _>| caller.shared.cache.absorb::<Slice>(&answer?);

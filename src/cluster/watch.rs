@@ -188,19 +188,10 @@ async fn watch<T: Kind>(shared: &Connection, mut version: String) -> Option<Stri
         if !matches!(read, Ok(Ok(_))) || !line.ends_with(b"\n") {
             return Some(version);
         }
-        if let Some(history) = shared.history.get() {
-            record(history, T::NAME, &line);
-        }
         if let Some(reached) = apply::<T>(shared, &line)? {
             version = reached;
         }
     }
-}
-
-#[derive(Deserialize)]
-struct WatchEvent<T> {
-    r#type: EventType,
-    object: T,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -212,50 +203,64 @@ enum EventType {
     Bookmark,
 }
 
-fn record(history: &History, kind: &str, line: &[u8]) {
-    if let Some(Ok(WatchEvent::<&RawValue> { r#type, object })) =
-        history.scope().map(|_| parse(line))
-    {
-        match r#type {
-            EventType::Added | EventType::Modified => {
-                history.object(Sighting::Put, kind, object.get())
-            }
-            EventType::Deleted => history.object(Sighting::Gone, kind, object.get()),
-            EventType::Bookmark => {}
-        }
+/// The type of a watch's line and the text of its object. The server's own layout needs no scan.
+fn split(line: &[u8]) -> Option<(EventType, &str)> {
+    #[derive(Deserialize)]
+    struct Event<'a> {
+        r#type: EventType,
+        #[serde(borrow)]
+        object: &'a RawValue,
     }
+    let unscanned = || {
+        let inner = str::from_utf8(line.strip_prefix(br#"{"type":"#)?.strip_suffix(b"}\n")?);
+        let (r#type, rest) = inner.ok()?.split_once(',')?;
+        Some((
+            parse(r#type.as_bytes()).ok()?,
+            rest.strip_prefix(r#""object":"#)?,
+        ))
+    };
+    unscanned().or_else(|| {
+        parse(line)
+            .ok()
+            .map(|it: Event| (it.r#type, it.object.get()))
+    })
 }
 
 /// Applies one line of a watch and returns its version, if it has one. An error, such as that of an
 /// expired watch, gives `None`.
 fn apply<T: Kind>(shared: &Connection, line: &[u8]) -> Option<Option<String>> {
-    if line.starts_with(br#"{"type":"MODIFIED""#)
-        && let Some(version) = peek_version(line)
-        && shared.cache.watched_known::<T>(version)
-    {
+    let (event, text) = split(line)?;
+    let body = text.as_bytes();
+    let sighting = match event {
+        EventType::Added | EventType::Modified => Sighting::Put,
+        EventType::Deleted => Sighting::Gone,
+        EventType::Bookmark => return version_in(body),
+    };
+    let record = || (shared.history.get()).map(|it| it.object(sighting, T::NAME, text));
+    let known = peek_version(body).filter(|_| event == EventType::Modified);
+    if let Some(version) = known.filter(|it| shared.cache.watched_known::<T>(*it)) {
+        record();
         return Some(Some(version.to_string()));
     }
-    let (event, object, version) = match parse::<WatchEvent<T>>(line) {
-        Ok(WatchEvent { r#type, object }) if object.meta().resource_version != 0 => {
-            let version = object.meta().resource_version.to_string();
-            (r#type, Some(object), version)
-        }
-        _ => {
-            let WatchEvent::<&RawValue> { r#type, object } = parse(line).ok()?;
-            let body = object.get().as_bytes();
-            let version = parse::<Page>(body).ok()?.metadata.resource_version;
-            let object = (r#type != EventType::Bookmark).then(|| read(body));
-            (r#type, object.flatten(), version)
-        }
+    let object = read::<T>(body);
+    let version = match object.as_ref().map(|it| it.meta().resource_version) {
+        None | Some(0) => version_in(body)?,
+        Some(version) => Some(version.to_string()),
     };
+    record();
     match (event, object.filter(T::is_cached)) {
-        (EventType::Bookmark, _) | (_, None) => {}
+        (_, None) => {}
         (EventType::Deleted, Some(object)) => {
             shared.cache.update(|it| it.watched_deletion(&object))
         }
         (_, Some(object)) => shared.cache.update(|it| it.watched(Arc::new(object))),
     }
-    Some(Some(version).filter(|version| !version.is_empty()))
+    Some(version)
+}
+
+fn version_in(body: &[u8]) -> Option<Option<String>> {
+    let version = parse::<Page>(body).ok()?.metadata.resource_version;
+    Some(Some(version).filter(|it| !it.is_empty()))
 }
 
 fn read<T: Kind>(body: &[u8]) -> Option<T> {

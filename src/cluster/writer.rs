@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -14,45 +15,36 @@ use tokio::time::{Instant, sleep};
 use super::budget::Budget;
 use super::call::Call;
 use super::client::{Client, RequestError};
+use super::load::{self, Busy};
 use super::stats::Outcome;
 use super::{Class, Error, Stats};
 
-/// Requests in flight. A busy server shares its time by connection, so leases get the larger part.
-const LEASE_TURNS: usize = 32;
-pub const OTHER_TURNS: usize = 24;
+/// Requests in flight, each on a connection of its own. A busy server shares its time by connection, so leases get as many as all else.
+/// A pod's end takes two writes for a client's one, and what cannot keep up waits in memory.
+pub const TURNS: usize = 64;
 /// How often a request is repeated after a 5xx with `Retry-After`. After a 429 there is no limit.
 const SERVER_ERROR_RETRIES: u32 = 5;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const WARNING_INTERVAL: Duration = Duration::from_secs(30);
 
 pub struct Writer {
-    leases: Lane,
-    others: Lane,
+    client: Arc<Client>,
+    leases: Budget,
+    others: Budget,
+    pub(super) busy: Busy,
     stats: Mutex<Stats>,
     /// When the server last showed that it works.
     answered: Mutex<Instant>,
     warned: Mutex<BTreeMap<(Class, Outcome), Instant>>,
 }
 
-struct Lane {
-    client: Arc<Client>,
-    budget: Budget,
-}
-
-impl Lane {
-    async fn new(config: Config, turns: usize) -> Result<Self, Error> {
-        Ok(Self {
-            client: Client::new(config).await?,
-            budget: Budget::new(turns),
-        })
-    }
-}
-
 impl Writer {
     pub async fn new(config: Config) -> Result<Self, Error> {
         Ok(Self {
-            leases: Lane::new(config.clone(), LEASE_TURNS).await?,
-            others: Lane::new(config, OTHER_TURNS).await?,
+            client: Client::new(config).await?,
+            leases: Budget::new(TURNS),
+            others: Budget::new(TURNS),
+            busy: Busy::new(),
             stats: Mutex::default(),
             answered: Mutex::new(Instant::now()),
             warned: Mutex::default(),
@@ -60,7 +52,7 @@ impl Writer {
     }
 
     pub fn client(&self) -> &Arc<Client> {
-        &self.others.client
+        &self.client
     }
 
     /// Sends a request that is no node's.
@@ -77,17 +69,18 @@ impl Writer {
         mut newest: impl FnMut() -> Call,
         give_up: impl Future<Output = ApiError>,
     ) -> Result<Bytes, ApiError> {
-        let lane = match class {
+        let budget = match class {
             Class::Lease => &self.leases,
             _ => &self.others,
         };
         tokio::pin!(give_up);
         let mut tries = 0_u32;
         loop {
-            let turn = unless(&mut give_up, lane.budget.turn(class)).await?;
-            let call = newest();
+            let turn = unless(&mut give_up, budget.turn(class)).await?;
+            let (call, sent) = (newest(), Instant::now());
             // Boxed, so that the thousands of requests that wait stay small.
-            let result = Box::pin(lane.client.fetch(&call)).await;
+            let result = Box::pin(self.client.fetch(&call)).await;
+            self.note_load(class, sent.elapsed());
             let failure = match self.note(class, &call, result) {
                 Ok(body) => return Ok(body),
                 Err(failure) => failure,
@@ -106,15 +99,24 @@ impl Writer {
         patiently(|| async { self.note_answer(self.client().fetch(&call).await) }).await
     }
 
-    /// Sends a request once and at once, over the connections of Leases.
+    /// Sends a request once and at once.
     pub async fn send_sign_of_life(&self, call: Call) -> Result<Bytes, ApiError> {
-        let answer = self.note_answer(self.leases.client.fetch(&call).await);
+        let answer = self.note_answer(self.client.fetch(&call).await);
         answer.map_err(|failure| failure.error)
     }
 
     /// Opens a watch, which takes no turn.
     pub async fn open(&self, call: &Call) -> Result<Body, ApiError> {
         patiently(|| async { self.note(Class::Watch, call, self.client().open(call).await) }).await
+    }
+
+    fn note_load(&self, class: Class, took: Duration) {
+        if load::IS_HEEDED.load(Ordering::Relaxed) {
+            load::note_answer_time(took, self.others.free() < TURNS * 3 / 4);
+            if matches!(class, Class::Node | Class::Pod) {
+                self.busy.note_write(took);
+            }
+        }
     }
 
     fn note_answer<T>(&self, result: Result<T, RequestError>) -> Result<T, RequestError> {
@@ -175,8 +177,8 @@ impl Writer {
 
     pub fn stats(&self) -> Stats {
         let mut stats = self.stats.lock().clone();
-        stats.queued.extend(self.leases.budget.queued());
-        stats.queued.extend(self.others.budget.queued());
+        stats.queued.extend(self.leases.queued());
+        stats.queued.extend(self.others.queued());
         stats
     }
 }

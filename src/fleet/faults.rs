@@ -12,6 +12,8 @@ use strum::{IntoStaticStr, VariantArray};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+use crate::memory::room;
+
 /// How many faults may be under way at once.
 pub const MAX_LIVE: usize = 1000;
 
@@ -195,8 +197,9 @@ impl Record {
         }
     }
 
-    pub fn state(&self) -> FaultState {
-        least(&self.progress.lock())
+    fn is_over(&self) -> bool {
+        let progress = self.progress.lock();
+        progress.iter().all(|it| it.state == FaultState::Recovered)
     }
 
     pub fn view(&self) -> FaultView {
@@ -285,8 +288,7 @@ impl Records {
     }
 
     pub fn live(&self) -> usize {
-        let live = |record: &&Arc<Record>| record.state() != FaultState::Recovered;
-        self.by_id.values().filter(live).count()
+        self.by_id.values().filter(|it| !it.is_over()).count()
     }
 
     pub fn insert(&mut self, record: Arc<Record>) {
@@ -300,10 +302,10 @@ impl Records {
         let (mut faults, mut targets) = (0, 0);
         let mut forgotten = Vec::new();
         for record in self.by_id.values().rev() {
-            if record.state() == FaultState::Recovered {
+            if record.is_over() {
                 faults += 1;
                 targets += record.progress.lock().len();
-                if faults > KEPT_FAULTS || targets > KEPT_TARGETS {
+                if faults > room(KEPT_FAULTS) || targets > KEPT_TARGETS {
                     forgotten.push(record.id);
                 }
             }

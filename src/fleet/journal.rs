@@ -12,6 +12,7 @@ use tokio::sync::watch;
 use utoipa::ToSchema;
 
 use crate::history::History;
+use crate::memory::room;
 
 /// How many entries are kept. Older ones make room.
 const CAPACITY: usize = 20_000;
@@ -128,7 +129,7 @@ impl Journal {
         let mut kept = self.kept.lock();
         entry.seq = kept.entries.back().map_or(1, |last| last.seq + 1);
         *kept.totals.entry(entry.kind).or_default() += 1;
-        if kept.entries.len() == CAPACITY {
+        if kept.entries.len() == room(CAPACITY) {
             kept.entries.pop_front();
         }
         if self.history.scope().is_some() {

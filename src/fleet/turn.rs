@@ -59,9 +59,9 @@ impl Turn<'_> {
                 let too_late = "it left the fleet before its turn";
                 outcome.unwrap_or_else(|| is_excused.then_some(()).ok_or(too_late.to_owned()))
             }
-            (Victim::Component(component), _) => self.on_component(*component).await,
+            (Victim::Component(component), _) => Box::pin(self.on_component(*component)).await,
             (Victim::Program(program), Action::Program(fault)) => {
-                self.on_program(program, fault).await
+                Box::pin(self.on_program(program, fault)).await
             }
             _ => return self.advance(FaultState::Recovered, None),
         };
@@ -74,7 +74,8 @@ impl Turn<'_> {
         }
         let id = self.record.id;
         member.faults.lock().insert(id);
-        if self.take_hold(member).await? {
+        // Boxed, as are the rarer victims' parts, so that a fault that stands is small on each node.
+        if Box::pin(self.take_hold(member)).await? {
             self.reach(FaultState::Active, None);
         }
         if self.action.is_one_shot() {
@@ -82,9 +83,9 @@ impl Turn<'_> {
             return Ok(());
         }
         self.wait_from(self.start).await;
-        member.handle.heal(id).await;
+        Box::pin(member.handle.heal(id)).await;
         self.reach(FaultState::Recovering, None);
-        member.settled().await;
+        Box::pin(member.settled()).await;
         let missing = member.handle.state().borrow().missing_plugins.clone();
         missing.map_or(Ok(()), |names| {
             Err(format!("the node is back, but {names} did not come back"))

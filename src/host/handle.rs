@@ -14,7 +14,8 @@ use super::{Error, HostContext, NodeSpec};
 /// The node runs until it is stopped or its last handle is dropped.
 #[derive(Clone)]
 pub struct NodeHandle {
-    commands: mpsc::Sender<Command>,
+    /// Boxed, since a channel sets room for 32 aside.
+    commands: mpsc::Sender<Box<Command>>,
     state: watch::Receiver<NodeState>,
     pub controller_port: ControllerPort,
 }
@@ -36,7 +37,7 @@ impl NodeHandle {
     /// Unset if the node has stopped.
     async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (reply, answer) = oneshot::channel();
-        self.commands.send(command(reply)).await.ok()?;
+        self.commands.send(command(reply).into()).await.ok()?;
         answer.await.ok()
     }
 
@@ -83,7 +84,7 @@ impl NodeHandle {
         &self,
         question: impl FnOnce(Answer<T>) -> Question,
     ) -> Result<T, Silence> {
-        let answer = self.ask(|reply| Command::Question(Box::new(question(reply))));
+        let answer = self.ask(|reply| Command::Question(question(reply)));
         answer.await.unwrap_or(Err(Silence::Gone))
     }
 

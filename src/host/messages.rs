@@ -57,7 +57,7 @@ pub(super) enum Command {
     Apply(u64, ActiveFault, oneshot::Sender<()>),
     Heal(u64, oneshot::Sender<()>),
     Report(oneshot::Sender<NodeReport>),
-    Question(Box<Question>),
+    Question(Question),
     ReadGpus(oneshot::Sender<Option<Vec<GpuReading>>>),
     CountDevices(oneshot::Sender<DeviceUse>),
     Stop(oneshot::Sender<()>),

@@ -13,6 +13,7 @@ use tokio::runtime::Handle;
 use super::extract::Fleet;
 use super::problem::Problem;
 use crate::fleet::{FaultState, NodeView, Running};
+use crate::memory::LIVE_HEAP;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -107,9 +108,11 @@ fn of_nodes(fleet: &Running) -> Vec<Family> {
         Family::gauge(name, help).by("pool", empty.chain(values))
     };
     let tasks = Handle::current().metrics().num_alive_tasks();
+    let heap = LIVE_HEAP.get().map_or(0, |read| read());
     vec![
         Family::gauge("ready", "1 once /readyz answers 200.").of(fleet.readiness().ready.into()),
         Family::gauge("tasks", "Asynchronous tasks in the process.").of(tasks as u64),
+        Family::gauge("heap_bytes", "Bytes that are allocated.").of(heap as u64),
         by_pool("nodes", "Nodes.", |_| 1),
         by_pool("nodes_running", "Nodes whose kubelet runs.", |node| {
             node.state.kubelet_running.into()

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use fauxlet_model::api::{Event, Time, Uid};
 
+use crate::memory::room;
+
 /// Events about one object that pass at once, and the time in which one more is earned.
 const SPAM_BURST: u32 = 25;
 const SPAM_REFILL: Duration = Duration::from_secs(300);
@@ -84,9 +86,10 @@ impl Correlator {
             }
         };
         series.count = series.count.saturating_add(1);
-        if history.series.len() >= MOST_SERIES {
+        if history.series.len() >= room(MOST_SERIES) {
             history.series.remove(0);
         }
+        history.series.reserve_exact(1);
         history.series.push((key, series));
         history.allows(event).then_some(series)
     }
@@ -96,6 +99,7 @@ impl History {
     fn has_many_similar(&mut self, reason: u64, message: u64, now: Time) -> bool {
         (self.similar).retain(|similar| now - similar.last <= SIMILAR_WITHIN);
         let Some(similar) = self.similar.iter_mut().find(|it| it.reason == reason) else {
+            self.similar.reserve_exact(1);
             self.similar.push(Similar {
                 reason,
                 messages: vec![message],

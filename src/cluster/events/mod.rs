@@ -1,7 +1,7 @@
 //! Sends the kubelets' events after everything else, and Warnings before the rest.
 //!
 //! Each node has an [`Outbox`], which sends one event at a time, as a kubelet does. A few workers
-//! serve the outboxes in turn.
+//! serve the outboxes in turn. Normal events wait while the server is busy with Nodes and pods.
 
 mod correlate;
 mod write;
@@ -15,16 +15,23 @@ use std::time::Duration;
 use fauxlet_model::api::Event;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::correlate::Series;
 use self::write::{Unsent, Wording};
 use super::gate::{Direction, Gate, Port};
 use super::writer::{Backoff, Writer};
+use crate::memory::room;
 
 pub use self::correlate::Correlator;
 
-const WORKERS: usize = 8;
+const WORKERS: usize = 32;
+/// Normal events wait no longer once a node has so many, or one so old: a lasting load must cost none.
+const CROWDED: usize = MOST_WAITING / 5;
+const OVERDUE: Duration = Duration::from_secs(120);
+/// A worker takes one after so long in any case.
+const TRICKLE: Duration = Duration::from_secs(5);
 /// How many events of one node may wait, as in client-go's `maxQueuedEvents`.
 pub const MOST_WAITING: usize = 1000;
 /// How often the server may fail at one event, as in client-go's `maxTriesPerEvent`.
@@ -49,8 +56,8 @@ fn sort_of(event: &Unsent) -> usize {
 pub struct Recorder {
     /// The outboxes that wait for a worker, by their most urgent event.
     lines: Mutex<[VecDeque<Arc<Outbox>>; 2]>,
-    /// A permit for each place in the lines.
-    places: Semaphore,
+    /// A permit for each place in each line.
+    places: [Semaphore; 2],
     wordings: Mutex<HashSet<Arc<Wording>>>,
     unsent: Arc<AtomicUsize>,
     writer: Arc<Writer>,
@@ -115,7 +122,7 @@ impl Recorder {
     pub fn start(writer: &Arc<Writer>, stop: &CancellationToken) -> Arc<Self> {
         let recorder = Arc::new(Self {
             lines: Mutex::default(),
-            places: Semaphore::new(0),
+            places: [Semaphore::new(0), Semaphore::new(0)],
             wordings: Mutex::default(),
             unsent: Arc::default(),
             writer: writer.clone(),
@@ -159,6 +166,10 @@ impl Recorder {
         let sort = sort_of(&unsent);
         let mut state = outbox.state.lock();
         state.events[sort].push_back(unsent);
+        let is_overdue = |it: &Unsent| event.time - it.time > OVERDUE;
+        if state.len() >= CROWDED || state.events[NORMAL].front().is_some_and(is_overdue) {
+            self.writer.busy.waive();
+        }
         if state.len() <= MOST_WAITING {
             self.unsent.fetch_add(1, Relaxed);
         } else {
@@ -182,7 +193,7 @@ impl Recorder {
     fn share(&self, wording: Wording) -> Arc<Wording> {
         let mut known = self.wordings.lock();
         known.get(&wording).cloned().unwrap_or_else(|| {
-            if known.len() >= WORDINGS {
+            if known.len() >= room(WORDINGS) {
                 known.clear();
             }
             let wording = Arc::new(wording);
@@ -214,14 +225,22 @@ impl Recorder {
         };
         state.standing = Standing::InLine(line);
         self.lines.lock()[line].push_back(outbox.clone());
-        self.places.add_permits(1);
+        self.places[line].add_permits(1);
     }
 
     /// The first outbox in line, unless that place is void.
-    fn take(&self) -> Option<Arc<Outbox>> {
-        let pop = |(line, waiting): (usize, &mut VecDeque<_>)| Some((line, waiting.pop_front()?));
-        let (line, outbox): (_, Arc<Outbox>) =
-            self.lines.lock().iter_mut().enumerate().find_map(pop)?;
+    async fn take(&self) -> Option<Arc<Outbox>> {
+        let spare = async {
+            let _overdue = timeout(TRICKLE, self.writer.busy.ended()).await;
+            self.places[NORMAL].acquire().await
+        };
+        let (line, place) = tokio::select! {
+            biased;
+            place = self.places[WARNING].acquire() => (WARNING, place),
+            place = spare => (NORMAL, place),
+        };
+        place.ok()?.forget();
+        let outbox = self.lines.lock()[line].pop_front()?;
         let mut state = outbox.state.lock();
         if state.standing != Standing::InLine(line) {
             return None;
@@ -233,9 +252,8 @@ impl Recorder {
 
     async fn work(self: Arc<Self>) {
         let mut backoff = Backoff::default();
-        while let Ok(place) = self.places.acquire().await {
-            place.forget();
-            let Some(outbox) = self.take() else {
+        loop {
+            let Some(outbox) = self.take().await else {
                 continue;
             };
             let next = outbox

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use fauxlet_model::api::{ApiError, PodRef, Time, Uid};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::correlate::Series;
 use crate::cluster::Class;
@@ -55,41 +56,84 @@ impl Unsent {
                 result => return result.map(drop),
             }
         }
-        let body = json!({
-            "apiVersion": "v1",
-            "kind": "Event",
-            "metadata": {"name": name, "namespace": namespace},
-            "involvedObject": self.involved_object(node),
-            "type": if said.warning { "Warning" } else { "Normal" },
-            "reason": said.reason,
-            "message": said.message,
-            "count": series.count,
-            "firstTimestamp": series.first,
-            "lastTimestamp": self.time,
-            "source": {"component": "kubelet", "host": node},
-            "reportingComponent": "kubelet",
-            "reportingInstance": node,
-        });
-        let create = EVENTS.within(namespace).post(body.to_string());
-        send(create).await.map(drop)
+        let body = Body {
+            api_version: "v1",
+            kind: "Event",
+            metadata: Metadata {
+                name: &name,
+                namespace,
+            },
+            involved_object: self.involved_object(node),
+            r#type: if said.warning { "Warning" } else { "Normal" },
+            reason: &said.reason,
+            message: &said.message,
+            count: series.count,
+            first_timestamp: series.first,
+            last_timestamp: self.time,
+            source: Source {
+                component: "kubelet",
+                host: node,
+            },
+            reporting_component: "kubelet",
+            reporting_instance: node,
+        };
+        // It has only string keys, so writing it cannot fail.
+        let body = serde_json::to_string(&body).unwrap_or_default();
+        send(EVENTS.within(namespace).post(body)).await.map(drop)
     }
 
-    fn involved_object(&self, node: &str) -> Value {
-        match &self.pod {
-            Some(pod) => json!({
-                "apiVersion": "v1",
-                "kind": "Pod",
-                "namespace": pod.namespace,
-                "name": pod.name,
-                "uid": pod.uid,
-                "fieldPath": self.wording.field_path,
-            }),
-            None => match &self.wording.node_uid {
-                Some(uid) => json!({"apiVersion": "v1", "kind": "Node", "name": node, "uid": uid}),
-                None => json!({"kind": "Node", "name": node, "uid": node}),
-            },
+    fn involved_object<'a>(&'a self, node: &'a str) -> Involved<'a> {
+        let (pod, node_uid) = (self.pod.as_ref(), self.wording.node_uid.as_deref());
+        Involved {
+            api_version: (pod.is_some() || node_uid.is_some()).then_some("v1"),
+            kind: if pod.is_some() { "Pod" } else { "Node" },
+            namespace: pod.map(|it| &*it.namespace),
+            name: pod.map_or(node, |it| &it.name),
+            uid: pod.map(|it| &*it.uid).or(node_uid).unwrap_or(node),
+            field_path: self.wording.field_path.as_deref(),
         }
     }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Body<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    metadata: Metadata<'a>,
+    involved_object: Involved<'a>,
+    r#type: &'a str,
+    reason: &'a str,
+    message: &'a str,
+    count: u32,
+    first_timestamp: Time,
+    last_timestamp: Time,
+    source: Source<'a>,
+    reporting_component: &'a str,
+    reporting_instance: &'a str,
+}
+
+#[derive(Serialize)]
+struct Metadata<'a> {
+    name: &'a str,
+    namespace: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Involved<'a> {
+    api_version: Option<&'a str>,
+    kind: &'a str,
+    namespace: Option<&'a str>,
+    name: &'a str,
+    uid: &'a str,
+    field_path: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    component: &'a str,
+    host: &'a str,
 }
 
 fn event_name(object: &str, id: i64) -> String {

@@ -77,7 +77,9 @@ async fn removal_spares_what_is_another_s() {
     let rig = Rig::start().await;
     rig.create_node("real", "another").await;
     let Kubelet { link, .. } = rig.register("a", HOURLY).await;
-    link.write_slice(slice("a-gpu", "a", GPU, 1)).await.unwrap();
+    link.write_slice(&slice("a-gpu", "a", GPU, 1).to_string())
+        .await
+        .unwrap();
     let class = json!({"metadata": {"name": GPU, "labels": {FLEET_LABEL: FLEET}}, "spec": {}});
     link.ensure_device_class(class).await.unwrap();
     let spared = pod_target(&rig.create_pod("spared", "real").await);
@@ -143,21 +145,25 @@ async fn a_node_publishes_and_wipes_only_its_own_slices() {
     } = rig.register("a", HOURLY).await;
     let other = rig.cluster.link("b");
     other
-        .write_slice(slice("b-gpu", "b", GPU, 1))
+        .write_slice(&slice("b-gpu", "b", GPU, 1).to_string())
         .await
         .unwrap();
     assert!(
-        link.write_slice(slice("b-more", "b", GPU, 1))
+        link.write_slice(&slice("b-more", "b", GPU, 1).to_string())
             .await
             .is_err()
     );
-    assert!(link.write_slice(slice("b-gpu", "a", GPU, 2)).await.is_err());
+    assert!(
+        link.write_slice(&slice("b-gpu", "a", GPU, 2).to_string())
+            .await
+            .is_err()
+    );
     assert!(link.delete_slice("b-gpu").await.is_err());
 
     let changes = link.changes();
     let unwatched = connect_as(&rig.plane, "fauxlet").await.link("a");
     for (link, generation) in [(&link, 1), (&unwatched, 2), (&link, 3)] {
-        link.write_slice(slice("a-gpu", "a", GPU, generation))
+        link.write_slice(&slice("a-gpu", "a", GPU, generation).to_string())
             .await
             .unwrap();
     }
@@ -165,7 +171,7 @@ async fn a_node_publishes_and_wipes_only_its_own_slices() {
     let known = &link.slices(GPU)[0];
     assert_eq!((known.pool_generation, &*known.devices[0]), (3, "gpu-0"));
     for name in ["a-nic", "a-spare"] {
-        link.write_slice(slice(name, "a", "nic.example.com", 1))
+        link.write_slice(&slice(name, "a", "nic.example.com", 1).to_string())
             .await
             .unwrap();
     }

@@ -60,7 +60,7 @@ async fn queued(cluster: &Cluster, class: Class, count: usize) {
 /// Takes every turn with pod patches, and leaves the last of them waiting.
 async fn clog(server: &mut Server, cluster: &Cluster, session: &mut Session) -> Vec<Exchange> {
     let mut held = Vec::new();
-    for index in 0..crate::cluster::writer::OTHER_TURNS {
+    for index in 0..crate::cluster::writer::TURNS {
         session.submit(patch(&format!("held-{index}"), 1));
         held.push(server.expect("PATCH").await);
     }
@@ -235,7 +235,7 @@ async fn a_throttled_event_leaves_its_turn_to_statuses() {
     session.submit(Request::Event(node_event("throttled")));
     server.expect("/events").await.put_off(429, 3600);
     let held = clog(&mut server, &cluster, &mut session).await;
-    assert_eq!(held.len(), crate::cluster::writer::OTHER_TURNS);
+    assert_eq!(held.len(), crate::cluster::writer::TURNS);
 }
 
 #[tokio::test]

@@ -122,8 +122,7 @@ impl Api for LinkApi {
     }
 
     async fn write_slice(&self, _: &str, slice: String) -> Result<(), ApiError> {
-        let slice = serde_json::from_str(&slice)?;
-        Ok(self.link.write_slice(slice).await?)
+        Ok(self.link.write_slice(&slice).await?)
     }
 
     async fn delete_slice(&self, name: &str) -> Result<(), ApiError> {

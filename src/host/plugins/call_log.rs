@@ -16,6 +16,7 @@ use utoipa::ToSchema;
 use super::call_record::CallRecord;
 use super::status;
 use crate::history::History;
+use crate::memory::room;
 
 /// Past either limit the oldest calls that have ended are forgotten.
 const MAX_CALLS: usize = 128;
@@ -142,10 +143,10 @@ struct Entries {
 }
 
 impl Entries {
-    /// Leaves room for `room` more calls. An open call goes only when all are open, because a
+    /// Leaves room for `more` calls. An open call goes only when all are open, because a
     /// hanging one is what a reader looks for.
-    fn trim(&mut self, room: usize) {
-        while self.latest.len() + room > MAX_CALLS || self.bytes > MAX_BYTES {
+    fn trim(&mut self, more: usize) {
+        while self.latest.len() + more > room(MAX_CALLS) || self.bytes > MAX_BYTES {
             let ended = self.latest.iter().position(|entry| !entry.is_open());
             let Some(entry) = self.latest.remove(ended.unwrap_or(0)) else {
                 return;

@@ -26,7 +26,7 @@ impl Host {
     fn presence(&self) -> Result<(), Silence> {
         match self.life.power() {
             Power::Off | Power::Booting => Err(Silence::Off),
-            _ if self.is_partitioned() => Err(Silence::CutOff),
+            _ if self.is_partitioned => Err(Silence::CutOff),
             _ if self.kubelet.is_none() => Err(Silence::NoKubelet),
             _ => Ok(()),
         }

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use fauxlet_formats::Action;
 use fauxlet_formats::PluginSource;
 use fauxlet_model::api::Time;
-use fauxlet_model::{Demands, Input, KubeletStep, PluginEvent, Power, Reply};
+use fauxlet_model::{Input, KubeletStep, PluginEvent, Power, Reply};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use tokio::sync::mpsc;
@@ -32,19 +31,8 @@ pub struct RunningKubelet {
 }
 
 impl Host {
-    fn demands(&self) -> Demands {
-        Demands::of(
-            self.faults
-                .values()
-                .filter_map(|fault| match &*fault.action {
-                    Action::Power(fault) => Some(fault),
-                    _ => None,
-                }),
-        )
-    }
-
     pub fn must_cut_power(&mut self) -> bool {
-        let demands = self.demands();
+        let demands = self.demands;
         if self.life.begins_shutdown(demands) {
             self.note("shutdown", None, "Shutting down".into());
             self.feed(Input::ShutDown);
@@ -87,7 +75,7 @@ impl Host {
 
     /// Takes the steps towards a running node that are due.
     pub fn advance(&mut self) {
-        let (now, demands) = (time_of_day(), self.demands());
+        let (now, demands) = (time_of_day(), self.demands);
         match self
             .life
             .advance(now, &self.pool.timing, demands, self.kubelet.is_some())

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::future::pending;
 use std::sync::Arc;
 
-use fauxlet_formats::{Action, Checkpoint, NetworkFault, Pool, PowerFault, Strike};
+use fauxlet_formats::{Action, Checkpoint, DurationRange, NetworkFault, Pool, PowerFault, Strike};
 use fauxlet_model::api::{Request, Update};
-use fauxlet_model::{Call, DeviceUse, Effect, Input, Life, Model, Origin, Power, Reply};
+use fauxlet_model::{Call, Demands, DeviceUse, Effect, Input, Life, Model, Origin, Power, Reply};
 use futures::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -40,6 +40,9 @@ pub struct Host {
     /// The plugins that the next kubelet waits for.
     first_plugins: Which,
     faults: BTreeMap<u64, ActiveFault>,
+    /// What those come to.
+    demands: Demands,
+    is_partitioned: bool,
     /// Whether its last kubelet found the Node to be somebody else's. Its link is cut then.
     is_lost: bool,
     /// Whether another machine comes once the power is off.
@@ -144,6 +147,8 @@ impl Host {
                 Which::First
             },
             faults: BTreeMap::new(),
+            demands: Demands::default(),
+            is_partitioned: false,
             is_lost: false,
             is_to_be_replaced: false,
             followers: Vec::new(),
@@ -154,7 +159,7 @@ impl Host {
         }))
     }
 
-    pub async fn run(mut self: Box<Self>, mut commands: mpsc::Receiver<Command>) {
+    pub async fn run(mut self: Box<Self>, mut commands: mpsc::Receiver<Box<Command>>) {
         let stopper = loop {
             self.settle().await;
             match self.next(&mut commands).await {
@@ -176,7 +181,7 @@ impl Host {
         drop(stopper);
     }
 
-    async fn next(&mut self, commands: &mut mpsc::Receiver<Command>) -> Event {
+    async fn next(&mut self, commands: &mut mpsc::Receiver<Box<Command>>) -> Event {
         let now = time_of_day();
         let deadline = [
             self.model.deadline(),
@@ -209,7 +214,7 @@ impl Host {
             }
         };
         tokio::select! {
-            command = commands.recv() => Event::Command(command),
+            command = commands.recv() => Event::Command(command.map(|it| *it)),
             event = kubelet => event,
             () = timer => Event::Input(Input::Tick),
         }
@@ -342,7 +347,7 @@ impl Host {
                 let _gone = reply.send(*self.device_use.insert(self.model.device_use()));
             }
             Command::ReadGpus(reply) => {
-                let is_reached = self.life.power() == Power::On && !self.is_partitioned();
+                let is_reached = self.life.power() == Power::On && !self.is_partitioned;
                 let _gone = reply.send(is_reached.then(|| self.model.read_gpus(time_of_day())));
             }
             Command::CountHits(strike, reply) => {
@@ -370,42 +375,41 @@ impl Host {
                 self.settle().await;
                 drop(reply);
             }
-            Command::Question(question) => self.answer(*question),
+            Command::Question(question) => self.answer(question),
             Command::Stop(_) => {}
         }
-    }
-
-    fn is_partitioned(&self) -> bool {
-        self.faults
-            .values()
-            .any(|fault| matches!(*fault.action, Action::Network(NetworkFault::Partition)))
     }
 
     fn set_lost(&mut self, is_lost: bool) {
         self.is_lost = is_lost;
         self.history().set_own(&self.name, !is_lost);
-        self.link.set_partitioned(is_lost || self.is_partitioned());
+        self.link.set_partitioned(is_lost || self.is_partitioned);
     }
 
     /// Tells every part which faults now hold.
     fn spread_faults(&mut self) {
-        let (mut is_partitioned, mut delays) = (false, Vec::new());
-        let (mut felt, mut strikes) = (Vec::new(), Vec::new());
+        let (mut is_partitioned, mut longest) = (false, None::<(DurationRange, u64)>);
+        let (mut felt, mut strikes, mut on_power) = (Vec::new(), Vec::new(), Vec::new());
         for ActiveFault { action, seed } in self.faults.values() {
             match &**action {
                 Action::Network(NetworkFault::Partition) => is_partitioned = true,
-                Action::Network(NetworkFault::ApiDelay { delay }) => delays.push((*delay, *seed)),
+                Action::Network(NetworkFault::ApiDelay { delay }) => {
+                    if longest.is_none_or(|it| it.0.max <= delay.max) {
+                        longest = Some((*delay, *seed));
+                    }
+                }
+                Action::Power(fault) => on_power.push(fault),
                 Action::Model(fault) => felt.push(fault.clone()),
                 Action::Strike(strike) => strikes.push(strike.clone()),
-                Action::Power(_) | Action::Plugin(_) | Action::Cluster(_) | Action::Program(_) => {}
+                Action::Plugin(_) | Action::Cluster(_) | Action::Program(_) => {}
             }
         }
+        (self.demands, self.is_partitioned) = (Demands::of(on_power), is_partitioned);
         self.link.set_partitioned(is_partitioned || self.is_lost);
         if let Some(live) = &mut self.kubelet {
             live.is_in_touch &= !is_partitioned;
         }
-        self.link
-            .set_delay(delays.into_iter().max_by_key(|(delay, _)| delay.max));
+        self.link.set_delay(longest);
         self.plugins.set_faults(&self.faults);
         self.feed(Input::LastingStrikes(strikes));
         self.feed(Input::Faults(felt));
@@ -438,7 +442,7 @@ impl Host {
             pod_count: self.model.pod_count(),
             device_use: self.device_use.take(),
             warnings: self.model.warnings(),
-            is_cut_off: self.is_partitioned(),
+            is_cut_off: self.is_partitioned,
             is_lost: self.is_lost,
             missing_plugins: self.plugins.missing(),
             problem: self

@@ -14,7 +14,7 @@ impl Host {
     /// Records a change in its power, its reach or its faults.
     pub fn record_machine(&mut self, is_on: bool) {
         let is_on = is_on && self.life.power() != Power::Off;
-        let is_heard = self.kubelet.is_some() && !self.is_partitioned() && !self.is_lost;
+        let is_heard = self.kubelet.is_some() && !self.is_partitioned && !self.is_lost;
         let has_faults = !self.faults.is_empty();
         if std::mem::replace(&mut self.recorded, [is_on, is_heard, has_faults]) != self.recorded {
             let node = self.name.to_string();

@@ -12,12 +12,13 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use futures::{Stream, stream};
 use http::Uri;
-use serde_json::{Map, Value};
+use serde_json::Map;
+use serde_json::value::RawValue;
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
 pub use self::patch::Texts;
-use self::sample::Sample;
+use self::sample::{Sample, text};
 pub use self::sample::{Sampler, own_nodes};
 use super::Api;
 use super::extract::{Fleet, Params};
@@ -60,20 +61,20 @@ pub async fn get_overview(
     uri: Uri,
 ) -> Result<Response, Problem> {
     if !Params::read(&uri, &["follow"])?.flag("follow")? {
-        return Ok(Json(Sample::take(&fleet).await.whole()).into_response());
+        return Ok(Json(Sample::take(&fleet).await).into_response());
     }
     api.follow(patches(api.sampler.clone(), fleet))
 }
 
 /// Nothing is queued: a slow reader holds the sample that it last got, and its next patch leads
 /// from there to the present.
-fn patches(sampler: Arc<Sampler>, fleet: Arc<Running>) -> impl Stream<Item = Value> {
+fn patches(sampler: Arc<Sampler>, fleet: Arc<Running>) -> impl Stream<Item = Box<RawValue>> {
     stream::unfold(None, move |told: Option<Arc<Sample>>| {
         let (sampler, fleet) = (sampler.clone(), fleet.clone());
         async move {
             let Some(mut told) = told else {
                 let first = sampler.current(&fleet).await;
-                return Some((first.whole(), Some(first)));
+                return Some((text(&first), Some(first)));
             };
             let began = Instant::now();
             let mut patch = Map::new();
@@ -83,7 +84,7 @@ fn patches(sampler: Arc<Sampler>, fleet: Arc<Running>) -> impl Stream<Item = Val
                 patch = now.since(&told);
                 told = now;
             }
-            Some((patch.into(), Some(told)))
+            Some((text(&patch), Some(told)))
         }
     })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 type Object = Map<String, Value>;
@@ -11,9 +12,14 @@ pub fn of_texts(old: &Texts, new: &Texts) -> Object {
     let unlike = |one: &Texts, other: &Texts| -> Object {
         let differing = one
             .iter()
-            .filter(|(key, text)| other.get(*key) != Some(text));
+            .filter(|(key, text)| other.get(*key).map(|it| it.get()) != Some(text.get()));
         differing
-            .map(|(key, text)| (key.clone(), serde_json::from_str(text).unwrap_or_default()))
+            .map(|(key, text)| {
+                (
+                    key.clone(),
+                    serde_json::from_str(text.get()).unwrap_or_default(),
+                )
+            })
             .collect()
     };
     between(&unlike(old, new), unlike(new, old))
@@ -34,7 +40,7 @@ fn between(old: &Object, new: Object) -> Object {
 }
 
 /// Objects by their key. They are kept as JSON text, which is small and quick to compare.
-pub type Texts = BTreeMap<String, String>;
+pub type Texts = BTreeMap<String, Box<RawValue>>;
 
 #[cfg(test)]
 mod tests {
@@ -45,7 +51,12 @@ mod tests {
     fn texts(objects: Value) -> Texts {
         let objects = objects.as_object().unwrap().iter();
         objects
-            .map(|(key, object)| (key.clone(), object.to_string()))
+            .map(|(key, object)| {
+                (
+                    key.clone(),
+                    serde_json::value::to_raw_value(object).unwrap(),
+                )
+            })
             .collect()
     }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
@@ -18,10 +19,12 @@ const REST: u32 = 20;
 const SHORTEST_LIFE: Duration = Duration::from_millis(250);
 const LONGEST_LIFE: Duration = Duration::from_secs(3);
 
+#[derive(Serialize)]
 pub struct Sample {
     nodes: Texts,
     faults: Texts,
     problems: Vec<String>,
+    #[serde(skip)]
     stale_at: Instant,
 }
 
@@ -45,13 +48,6 @@ impl Sample {
 
     pub async fn grown_stale(&self) {
         sleep_until(self.stale_at).await;
-    }
-
-    pub fn whole(&self) -> Value {
-        let all = |texts| Value::from(patch::of_texts(&Texts::new(), texts));
-        let mut whole = json!({"problems": self.problems});
-        (whole["nodes"], whole["faults"]) = (all(&self.nodes), all(&self.faults));
-        whole
     }
 
     /// The merge patch that leads from an earlier sample to this one.
@@ -79,8 +75,8 @@ pub async fn own_nodes(fleet: &Running) -> Texts {
         .collect()
 }
 
-fn text(summary: &impl Serialize) -> String {
-    serde_json::to_string(summary).expect("a summary has only strings for keys")
+pub fn text(summary: &impl Serialize) -> Box<RawValue> {
+    to_raw_value(summary).expect("a summary has only strings for keys")
 }
 
 /// Lets all followers share one sample, which goes with the last of them.

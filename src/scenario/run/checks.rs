@@ -72,7 +72,7 @@ impl<'s> Checker<'s> {
             }
         }
         let last = self.look_afresh().await?;
-        let listed = newest(&last);
+        let listed = (newest(&last), Instant::now());
         while self.changed_before(listed).await? {
             if let Some(sight) = self.look_if(true).await?
                 && let Some(seen) = self.judge(&sight)
@@ -112,7 +112,7 @@ impl<'s> Checker<'s> {
             }
         }
         let last = self.look_afresh().await?;
-        let listed = newest(&last);
+        let listed = (newest(&last), Instant::now());
         while self.changed_before(listed).await? {
             if let Some(sight) = self.look_if(false).await? {
                 self.require_held(&sight, began).await?;
@@ -169,10 +169,13 @@ impl<'s> Checker<'s> {
         Ok(Some(sight))
     }
 
-    /// Waits for the next of the changes that were still under way when a list had this version.
-    async fn changed_before(&mut self, listed: u64) -> Result<bool, Failure> {
+    /// Waits for the next of the changes that were still under way when a list had this version, at this time.
+    async fn changed_before(&mut self, (listed, at): (u64, Instant)) -> Result<bool, Failure> {
         let patience = match &self.observer.watch {
             None => return Ok(false),
+            Some(watch) if watch.has_reached(listed) && at.elapsed() > WATCH_LAG => {
+                return Ok(false);
+            }
             Some(watch) if watch.has_reached(listed) => Duration::ZERO,
             Some(_) => WATCH_LAG,
         };
