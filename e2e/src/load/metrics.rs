@@ -7,7 +7,7 @@ pub fn total(text: &str, metric: &str, labels: &str) -> f64 {
         let is_chosen = (own.is_empty() || own.starts_with('{')) && own.contains(labels);
         value.parse::<f64>().ok().filter(|_| is_chosen)
     };
-    text.lines().filter_map(value).sum()
+    text.lines().filter_map(value).fold(0.0, |sum, it| sum + it)
 }
 
 #[cfg(test)]

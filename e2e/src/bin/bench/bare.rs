@@ -17,8 +17,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::compare::LEASE_INTERVAL;
 use crate::objects::{self, IMAGE, LEASES, NODES, PODS};
 
-const LEASE_TURNS: usize = 32;
-const OTHER_TURNS: usize = 24;
+const TURNS: usize = 64;
 
 const CSI_NODES: &str = "/apis/storage.k8s.io/v1/csinodes";
 const DIGEST: &str = "ee6521f290b2168b6e0935a181d4cff9be1ac3f505666ef0e3c98fae8199917a";
@@ -32,8 +31,8 @@ struct Bare {
 pub async fn play(kubeconfig: &Path, nodes: usize) -> Result<()> {
     let bare = Arc::new(Bare {
         wire: Wire::new(kubeconfig).await?,
-        lease_turns: Semaphore::new(LEASE_TURNS),
-        turns: Semaphore::new(OTHER_TURNS),
+        lease_turns: Semaphore::new(TURNS),
+        turns: Semaphore::new(TURNS),
     });
     let mut tasks = JoinSet::new();
     for index in 0..nodes {

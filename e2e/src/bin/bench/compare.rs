@@ -12,7 +12,7 @@ use crate::cluster::Cluster;
 use crate::objects::{self, PODS};
 use crate::observer::{Observer, await_leases};
 use crate::report::{Figure, Figures};
-use crate::side::Side;
+use crate::side::{Player, Side};
 
 pub const LEASE_INTERVAL: u64 = 10;
 
@@ -25,10 +25,10 @@ pub async fn measure(side: Side, nodes: usize, pods: usize) -> Result<Figures> {
     let mut round = Round {
         cluster: &cluster,
         observer,
-        pid: player.pid()?,
+        player,
         figures: Figures::new(),
     };
-    let pid = round.pid;
+    let pid = round.player.pid()?;
     let stages = async {
         round.start_nodes(nodes, began, before).await?;
         match pods {
@@ -54,7 +54,7 @@ async fn outlive(pid: Pid) -> Result<()> {
 struct Round<'a> {
     cluster: &'a Cluster,
     observer: Observer,
-    pid: Pid,
+    player: Player,
     figures: Figures,
 }
 
@@ -102,7 +102,11 @@ impl Round<'_> {
         gone.await?;
         let took = began.elapsed().as_secs_f64();
 
-        let usage = Usage::of(self.pid)?;
+        let events = self.player.events().await?;
+        let (usage, whole) = (
+            Usage::of(self.player.pid()?)?,
+            began.elapsed().as_secs_f64(),
+        );
         let after = self.cluster.requests().await?;
         let mut seen = observer.seen();
         seen.latencies.sort();
@@ -111,8 +115,10 @@ impl Round<'_> {
         let (nodes, pods) = (nodes as f64, pods as f64);
         let renewals = (after.leases - before.leases) / nodes;
         self.figures.extend([
-            (Figure::PodStart, pods / starting),
-            (Figure::PodRemoval, pods / (took - starting)),
+            (Figure::PodStart, starting),
+            (Figure::PodRemoval, took - starting),
+            (Figure::LastEvent, whole - took),
+            (Figure::Events, events),
             (Figure::MedianLatency, percentile(50)),
             (Figure::TailLatency, percentile(99)),
             (Figure::PeakRss, usage.peak_rss),
@@ -121,7 +127,7 @@ impl Round<'_> {
                 Figure::RequestsPerPod,
                 (after.others - before.others) / pods,
             ),
-            (Figure::RenewalsPerMinute, renewals / took * 60.0),
+            (Figure::RenewalsPerMinute, renewals / whole * 60.0),
             (Figure::NodesLost, seen.lost.len() as f64),
         ]);
         Ok(())

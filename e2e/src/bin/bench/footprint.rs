@@ -17,6 +17,8 @@ use crate::side;
 /// How many lease intervals a fleet is watched at rest.
 const REST: u64 = 3;
 const LONG_LEASE_INTERVAL: u64 = 60;
+/// Longer than the five intervals for which its controller manager waits for a node.
+const LONG_REST: u64 = 6;
 /// Longer than a stock controller manager waits for a node.
 const AFTERMATH: Duration = Duration::from_secs(55);
 const PATIENCE: Duration = Duration::from_secs(900);
@@ -31,7 +33,7 @@ pub enum Footprint {
     Plain,
     /// The nodes, each with a device plugin and a DRA driver in memory; then half of them reboot
     Devices,
-    /// The same on Unix sockets, with half as many nodes, for the sake of the open-file limit
+    /// The same on Unix sockets
     Sockets,
     /// The nodes, each with eight plain devices behind the device plugin
     Plugin,
@@ -41,7 +43,7 @@ pub enum Footprint {
     Driver,
     /// The same with H100s
     DriverModel,
-    /// Five times the nodes, on leases of a minute
+    /// Ten times the nodes, with both in memory, on leases of a minute
     Large,
 }
 
@@ -67,10 +69,16 @@ impl Footprint {
             "transport": if self == Self::Sockets { "unix" } else { "memory" },
             "kubelet": {"events": "none", "leaseInterval": format!("{interval}s")},
         });
-        if matches!(self, Self::Devices | Self::Sockets | Self::Plugin) {
+        if matches!(
+            self,
+            Self::Devices | Self::Sockets | Self::Large | Self::Plugin
+        ) {
             pool["devicePlugins"] = json!([{"resource": "example.com/gpu", "count": 8}]);
         }
-        if matches!(self, Self::Devices | Self::Sockets | Self::Driver) {
+        if matches!(
+            self,
+            Self::Devices | Self::Sockets | Self::Large | Self::Driver
+        ) {
             pool["draDrivers"] = json!([{"name": "gpu.example.com", "count": 8}]);
         }
         match self {
@@ -85,8 +93,7 @@ impl Footprint {
         let (nodes, interval, rest) = match self {
             Self::Empty => (0, LEASE_INTERVAL, 0),
             Self::Tenth => (nodes / 10, LEASE_INTERVAL, REST),
-            Self::Sockets => (nodes / 2, LEASE_INTERVAL, REST),
-            Self::Large => (nodes * 5, LONG_LEASE_INTERVAL, 1),
+            Self::Large => (nodes * 10, LONG_LEASE_INTERVAL, LONG_REST),
             _ => (nodes, LEASE_INTERVAL, REST),
         };
         let cluster = Cluster::start(interval).await?;
@@ -108,6 +115,7 @@ impl Footprint {
             (Figure::Nodes, nodes as f64),
             (Figure::NodeStart, took),
             (Figure::Rss, rested.rss),
+            (Figure::PeakRss, rested.peak_rss),
             (Figure::StartCpu, started.cpu),
         ]);
         if rest > 0 {

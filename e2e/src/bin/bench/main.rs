@@ -4,8 +4,10 @@ mod bare;
 mod cluster;
 mod compare;
 mod footprint;
+mod growth;
 mod objects;
 mod observer;
+mod plateau;
 mod report;
 mod search;
 mod side;
@@ -27,14 +29,14 @@ use side::Side;
 struct Args {
     /// The parts to run; by default, all
     parts: Vec<Part>,
-    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(10..))]
+    #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(10..))]
     nodes: u32,
     /// With 0, a round ends once the nodes have started
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=50))]
     pods_per_node: u32,
     #[arg(long, default_value_t = 3)]
     rounds: usize,
-    /// The sides to compare; by default, all
+    /// The sides to compare; by default, fauxlet with and without events, and KWOK raised
     #[arg(long, value_delimiter = ',')]
     sides: Vec<Side>,
     /// The footprints to take; by default, all
@@ -54,6 +56,10 @@ enum Part {
     Compare,
     /// Fleets of several sizes and kinds, under fauxlet alone
     Footprint,
+    /// What ten times the work costs
+    Growth,
+    /// RSS through 16,000 short pods on 20 nodes
+    Plateau,
     /// The dashboard's search, in Chromium
     Search,
 }
@@ -72,10 +78,13 @@ async fn main() -> Result<()> {
     if let Some(kubeconfig) = &args.bare {
         return bare::play(kubeconfig, nodes).await;
     }
-    let (parts, mut sides) = (or_all(&args.parts), or_all(&args.sides));
-    if args.sides.is_empty() && side::kwok().is_none() {
-        eprintln!("skipped: KWOK, since KWOK_BIN is not set");
-        sides.retain(|side| !side.is_kwok());
+    let (parts, mut sides) = (or_all(&args.parts), args.sides.clone());
+    if sides.is_empty() && parts.contains(&Part::Compare) {
+        sides = vec![Side::Fauxlet, Side::FauxletNoEvents];
+        match side::kwok() {
+            Some(_) => sides.push(Side::KwokRaised),
+            None => eprintln!("skipped: KWOK, since KWOK_BIN is not set"),
+        }
     }
     let pods = nodes * args.pods_per_node as usize;
     let mut report = Report::new(nodes, pods);
@@ -99,8 +108,14 @@ async fn main() -> Result<()> {
             report.save(&args.out)?;
         }
     }
-    if parts != [Part::Search] {
+    if parts.contains(&Part::Compare) || parts.contains(&Part::Footprint) {
         println!("{report}");
+    }
+    if parts.contains(&Part::Growth) {
+        growth::measure(args.rounds).await?;
+    }
+    if parts.contains(&Part::Plateau) {
+        plateau::measure().await?;
     }
     if parts.contains(&Part::Search) && pods > 0 {
         print!("{}", search::measure(nodes, pods).await?);

@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use crate::objects::{LEASES, NODES, PODS};
 
 /// How long any one stage may take.
-const PATIENCE: Duration = Duration::from_secs(1800);
+pub const PATIENCE: Duration = Duration::from_secs(1800);
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Observer {
@@ -32,6 +32,7 @@ pub struct Seen {
     running: HashSet<String>,
     /// How long each running pod took from there.
     pub latencies: Vec<Duration>,
+    pub ended: HashSet<String>,
     pub gone: usize,
 }
 
@@ -51,6 +52,8 @@ impl Seen {
     fn pod(&mut self, pod: &Outline, is_gone: bool) {
         self.gone += usize::from(is_gone);
         let name = pod.name();
+        self.ended
+            .extend((pod.phase() == "Succeeded").then(|| name.to_owned()));
         if self.running.contains(name) {
             return;
         }

@@ -18,6 +18,8 @@ pub enum Figure {
     NodeStart,
     PodStart,
     PodRemoval,
+    LastEvent,
+    Events,
     MedianLatency,
     TailLatency,
     PeakRss,
@@ -41,8 +43,10 @@ impl Figure {
         match self {
             Self::Nodes => ("Nodes", 0),
             Self::NodeStart => ("All nodes Ready, s", 1),
-            Self::PodStart => ("Pods to Running, per s", 0),
-            Self::PodRemoval => ("Pods to gone, per s", 0),
+            Self::PodStart => ("Time to start the pods, s", 1),
+            Self::PodRemoval => ("Time to remove them, s", 1),
+            Self::LastEvent => ("Then to the last event, s", 0),
+            Self::Events => ("Events", 0),
             Self::MedianLatency => ("Bound to Running, median, ms", 0),
             Self::TailLatency => ("Bound to Running, p99, ms", 0),
             Self::PeakRss => ("Peak RSS, MiB", 0),
@@ -110,47 +114,32 @@ impl Report {
     }
 
     /// What the project aims at, for those that were measured.
-    fn ratios(&self) -> Vec<(&'static str, f64)> {
-        let against =
-            |side, figure| Some(self.median(Side::Fauxlet, figure)? / self.median(side, figure)?);
+    fn ratios(&self) -> Vec<(String, f64)> {
+        let share = |side: Side, figure: Figure| {
+            let ratio = self.median(side, figure)? / self.median(Side::KwokRaised, figure)?;
+            Some((
+                format!("{}, of raised KWOK's: {}", side.name(), figure.style().0),
+                ratio,
+            ))
+        };
+        let shares = [Side::Fauxlet, Side::FauxletNoEvents]
+            .into_iter()
+            .flat_map(|side| {
+                [
+                    Figure::PeakRss,
+                    Figure::Cpu,
+                    Figure::PodStart,
+                    Figure::PodRemoval,
+                ]
+                .map(|it| share(side, it))
+            });
         let of = |footprint, figure| self.footprints.get(&footprint)?.get(&figure).copied();
         let growth = |figure| Some(of(Footprint::Plain, figure)? / of(Footprint::Tenth, figure)?);
         let per_node = |footprint| {
             let added = of(footprint, Figure::Rss)? - of(Footprint::Empty, Figure::Rss)?;
             Some(added * 1024.0 / of(footprint, Figure::Nodes)?)
         };
-        let node_rate = against(Side::Bare, Figure::NodeStart).map(f64::recip);
-        [
-            (
-                "Peak RSS against KWOK",
-                against(Side::Kwok, Figure::PeakRss),
-            ),
-            (
-                "Peak RSS against KWOK, raised",
-                against(Side::KwokRaised, Figure::PeakRss),
-            ),
-            ("CPU against KWOK", against(Side::Kwok, Figure::Cpu)),
-            (
-                "CPU against KWOK, raised",
-                against(Side::KwokRaised, Figure::Cpu),
-            ),
-            (
-                "Pod start rate against KWOK",
-                against(Side::Kwok, Figure::PodStart),
-            ),
-            (
-                "Pod start rate against KWOK, raised",
-                against(Side::KwokRaised, Figure::PodStart),
-            ),
-            ("Node start rate against the bare client", node_rate),
-            (
-                "Pod start rate against the bare client",
-                against(Side::Bare, Figure::PodStart),
-            ),
-            (
-                "Pod removal rate against the bare client",
-                against(Side::Bare, Figure::PodRemoval),
-            ),
+        let sizes = [
             ("KiB for a plain node", per_node(Footprint::Plain)),
             (
                 "KiB for a node with devices, in memory",
@@ -160,6 +149,10 @@ impl Report {
                 "KiB for a node with devices, on Unix sockets",
                 per_node(Footprint::Sockets),
             ),
+            (
+                "KiB for such a node among ten times as many",
+                per_node(Footprint::Large),
+            ),
             ("RSS for ten times the nodes", growth(Figure::Rss)),
             ("CPU to start ten times the nodes", growth(Figure::StartCpu)),
             (
@@ -167,9 +160,8 @@ impl Report {
                 growth(Figure::RestCpu),
             ),
         ]
-        .into_iter()
-        .filter_map(|(label, ratio)| Some((label, ratio?)))
-        .collect()
+        .map(|(label, ratio)| Some((label.to_owned(), ratio?)));
+        shares.chain(sizes).flatten().collect()
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
@@ -242,8 +234,11 @@ mod tests {
         report
             .rounds
             .insert(Side::Fauxlet, rounds(&[9.0, 1.0, 2.0]));
-        report.rounds.insert(Side::Kwok, rounds(&[10.0, 6.0]));
-        assert_eq!(report.ratios(), [("CPU against KWOK", 0.25)]);
+        report.rounds.insert(Side::KwokRaised, rounds(&[10.0, 6.0]));
+        assert_eq!(
+            report.ratios(),
+            [("fauxlet, of raised KWOK's: CPU, s".to_owned(), 0.25)]
+        );
         let row = "| CPU, s | 2.0 (1.0–9.0) | 8.0 (6.0–10.0) |";
         assert!(report.to_string().contains(row), "{report}");
     }

@@ -3,19 +3,21 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use fauxlet_e2e::Fauxlet;
-use fauxlet_e2e::load::{Wire, node_name};
+use fauxlet_e2e::load::{Wire, node_name, total};
 use http::Method;
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::cluster::Cluster;
 use crate::objects::{self, NODES};
+use crate::observer::PATIENCE;
 
-/// KWOK's workers of each kind when raised: as many as fauxlet's requests for leases.
+/// KWOK's workers of each kind when raised.
 const RAISED: u32 = 32;
 
 const KWOK_LOG: &str = "target/kwok.log";
@@ -31,13 +33,13 @@ const FAST_STAGES: [&str; 5] = [
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Side {
-    /// fauxlet with `events: none`
+    /// fauxlet with its default settings
     Fauxlet,
-    /// fauxlet with `events: all`
-    FauxletEvents,
-    /// fauxlet with `events: none`, and pods that print the date each second
+    /// fauxlet with `events: none`
+    FauxletNoEvents,
+    /// The same with pods that print the date each second
     FauxletLoops,
-    /// fauxlet with `events: none` and no history
+    /// The same with no history
     FauxletNoHistory,
     /// KWOK with its default parallelism
     Kwok,
@@ -61,7 +63,7 @@ impl Side {
     pub fn name(self) -> &'static str {
         match self {
             Self::Fauxlet => "fauxlet",
-            Self::FauxletEvents => "fauxlet, all events",
+            Self::FauxletNoEvents => "fauxlet, no events",
             Self::FauxletLoops => "fauxlet, loops",
             Self::FauxletNoHistory => "fauxlet, no history",
             Self::Kwok => "KWOK",
@@ -70,23 +72,17 @@ impl Side {
         }
     }
 
-    pub fn is_kwok(self) -> bool {
-        matches!(self, Self::Kwok | Self::KwokRaised)
-    }
-
     /// Starts the process. KWOK creates no Nodes, so that is done for it.
     pub async fn start(self, cluster: &Cluster, nodes: usize) -> Result<Player> {
-        // No other side listens on sockets for plugins.
-        let pool =
-            |events| json!({"count": nodes, "transport": "memory", "kubelet": {"events": events}});
+        let pool = |events| json!({"count": nodes, "kubelet": {"events": events}});
         let played = async |events, args| {
             Ok(Player::Fauxlet(
                 fauxlet(cluster, pool(events), args).await.into(),
             ))
         };
         match self {
-            Self::Fauxlet | Self::FauxletLoops => played("none", &[]).await,
-            Self::FauxletEvents => played("all", &[]).await,
+            Self::Fauxlet => played("all", &[]).await,
+            Self::FauxletNoEvents | Self::FauxletLoops => played("none", &[]).await,
             Self::FauxletNoHistory => played("none", &["--history-size", "0"]).await,
             Self::Bare => {
                 let mut command = Command::new(std::env::current_exe()?);
@@ -160,6 +156,31 @@ impl Player {
         let child = command.stdin(Stdio::null()).kill_on_drop(true).spawn();
         let child = child.with_context(|| format!("starting {:?}", command.as_std()))?;
         Ok(Self::Other(child))
+    }
+
+    /// Waits until its last event is delivered, and counts them. It fails if one was dropped.
+    pub async fn events(&mut self) -> Result<f64> {
+        let Self::Fauxlet(fauxlet) = self else {
+            return Ok(0.0);
+        };
+        fauxlet.ready().await;
+        let began = Instant::now();
+        loop {
+            let metrics = fauxlet.get("/metrics").await.text;
+            let count = |name, labels| total(&metrics, &format!("fauxlet_{name}"), labels);
+            let waiting = count("apiserver_requests_queued", r#"class="event""#);
+            let shed = count("events_shed_total", "");
+            ensure!(shed == 0.0, "{shed} events were dropped");
+            if waiting == 0.0 {
+                return Ok(count(
+                    "apiserver_requests_total",
+                    r#"class="event",outcome="ok""#,
+                ));
+            }
+            ensure!(began.elapsed() < PATIENCE, "{waiting} events still wait");
+            // A scrape costs it a look at every node.
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
     }
 
     pub fn pid(&self) -> Result<Pid> {

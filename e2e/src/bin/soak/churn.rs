@@ -11,7 +11,7 @@ use tokio::time::{Instant, interval};
 use crate::{DRIVER, RESOURCE};
 
 /// How long each pod is left alone. There are two for each node at any time.
-const LIFE: Duration = Duration::from_secs(200);
+const LIFE: Duration = Duration::from_secs(20);
 const TEMPLATE: &str = "one-device";
 
 pub struct Churn {
@@ -71,7 +71,7 @@ impl Churn {
         // Some end, and some end over and over.
         let fate = self.rng.u8(..10);
         if fate < 3 {
-            pod["container"]["command"] = json!(["sleep", "30"]);
+            pod["container"]["command"] = json!(["sleep", "3"]);
             pod["spec"]["restartPolicy"] = json!(if fate == 0 { "Always" } else { "Never" });
         }
         pod

@@ -8,7 +8,7 @@ use fauxlet_formats::FaultKind;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-const PAUSE: Duration = Duration::from_secs(5);
+const PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Faults<'a> {
     fauxlet: &'a Fauxlet,

@@ -14,19 +14,21 @@ use serde_json::json;
 
 use churn::Churn;
 use faults::Faults;
-use readings::Readings;
+use readings::Reading;
 
 const RESOURCE: &str = "example.com/gpu";
 const DRIVER: &str = "gpu.example.com";
 /// How many devices of each sort a node has.
 const DEVICES: usize = 8;
+/// After each, all faults end and all pods go.
+const PERIODS: u32 = 4;
 
 /// Churns pods under random faults on nodes with devices, and fails if anything leaks.
 #[derive(Parser)]
 struct Args {
-    #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u32).range(10..))]
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(10..))]
     nodes: u32,
-    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     minutes: u64,
     /// Decides the pods and the faults; by default, a new one
     #[arg(long)]
@@ -50,24 +52,22 @@ async fn main() -> Result<()> {
         "draDrivers": [{"name": DRIVER, "count": DEVICES}],
     }]});
     let fauxlet = Fauxlet::with(&fleet.to_string()).env("GOGC", "300");
-    let fauxlet = fauxlet.start().await;
+    let fauxlet = fauxlet.env("FAUXLET_STORES", "small").start().await;
 
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut churn = Churn::new(&fauxlet, rng.fork(), nodes).await;
     let mut faults = Faults::new(&fauxlet, rng.fork(), nodes);
-    let length = Duration::from_secs(args.minutes * 60);
-    let (readings, (), ()) = tokio::join!(
-        Readings::take(&fauxlet, length),
-        churn.run(length),
-        faults.run(length),
-    );
-    let readings = readings?;
-    println!(
-        "{} pods and {} faults\n\n{readings}",
-        churn.created, faults.injected
-    );
-
-    aftermath::check(&fauxlet, nodes).await;
+    let (length, mut readings) = (Duration::from_secs(args.minutes * 60) / PERIODS, Vec::new());
+    println!("{}", readings::HEADING);
+    for _ in 0..PERIODS {
+        tokio::join!(churn.run(length), faults.run(length));
+        fauxlet.delete("/v1/faults").await;
+        aftermath::check(&fauxlet, nodes).await;
+        let reading = Reading::take(&fauxlet, churn.created).await?;
+        println!("{}", reading.row());
+        readings.push(reading);
+    }
+    println!("\nThere were {} faults.", faults.injected);
     println!("No pod is stuck, and no pod, device or claim is left.");
     let checked = Output::of(command(&["check", &fauxlet.dir().to_string_lossy()])).await;
     print!("{}{}", checked.stdout, checked.stderr);
@@ -86,5 +86,8 @@ async fn main() -> Result<()> {
         matches!(checked.code, Some(0 | 1)),
         "{kept} cannot be judged"
     );
-    readings.ensure_flat()
+    let growth =
+        readings[readings.len() - 1].kib_per_pod_since(&readings[readings.len() / 2 - 1])?;
+    println!("In the second half, the live heap grew by {growth:.3} KiB a pod.");
+    Ok(())
 }

@@ -1,71 +1,89 @@
-//! The process's memory, tasks and files over time.
-
-use std::fmt;
-use std::time::Duration;
+//! What the process holds at rest, after each period.
 
 use anyhow::{Result, ensure};
 use fauxlet_e2e::Fauxlet;
 use fauxlet_e2e::load::{Usage, total};
+use serde_json::json;
 
-/// The run has so many periods, of which the first third is its warm-up.
-const PERIODS: usize = 6;
-const WARM_UP: usize = PERIODS / 3;
-const READINGS_PER_PERIOD: usize = 31;
-/// By how much the last period may exceed the first after the warm-up.
+/// How much the live heap may grow in the second half, for each pod.
+const KIB_PER_POD: f64 = 0.1;
+/// By how much the tasks and the open files may.
 const TOLERANCE: f64 = 0.1;
 
-const NAMES: [&str; 3] = ["RSS, MiB", "Tasks", "Open files"];
+pub const HEADING: &str =
+    "| Pods | Live heap, KiB | RSS, MiB | Tasks | Open files |\n|--:|--:|--:|--:|--:|";
 
-/// For each of [`NAMES`], the median of each period.
-pub struct Readings([Vec<f64>; 3]);
-
-impl Readings {
-    pub async fn take(fauxlet: &Fauxlet, length: Duration) -> Result<Self> {
-        let count = (PERIODS * READINGS_PER_PERIOD) as f64;
-        let mut ticks = tokio::time::interval(length.div_f64(count));
-        let mut medians: [Vec<f64>; 3] = Default::default();
-        for period in 1..=PERIODS {
-            let mut readings = Vec::new();
-            for _ in 0..READINGS_PER_PERIOD {
-                ticks.tick().await;
-                let usage = Usage::of(fauxlet.pid())?;
-                let tasks = total(&fauxlet.get("/metrics").await.text, "fauxlet_tasks", "");
-                ensure!(tasks > 0.0, "fauxlet does not report its tasks");
-                readings.push([usage.rss, tasks, usage.files as f64]);
-            }
-            for (index, medians) in medians.iter_mut().enumerate() {
-                readings.sort_by(|a, b| a[index].total_cmp(&b[index]));
-                medians.push(readings[READINGS_PER_PERIOD / 2][index]);
-            }
-            eprintln!(
-                "period {period} of {PERIODS}: {:.0} MiB",
-                medians[0][period - 1]
-            );
-        }
-        Ok(Self(medians))
-    }
-
-    pub fn ensure_flat(&self) -> Result<()> {
-        for (name, medians) in NAMES.iter().zip(&self.0) {
-            let (warm, last) = (medians[WARM_UP], medians[PERIODS - 1]);
-            let is_flat = last <= warm * (1.0 + TOLERANCE);
-            ensure!(is_flat, "{name}: grew from {warm:.0} to {last:.0}");
-        }
-        Ok(())
-    }
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pods: f64,
+    heap_kib: f64,
+    rss: f64,
+    tasks: f64,
+    files: f64,
 }
 
-impl fmt::Display for Readings {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "| Period |")?;
-        (1..=PERIODS).try_for_each(|period| write!(f, " {period} |"))?;
-        writeln!(f, "\n|---|{}", "--:|".repeat(PERIODS))?;
-        for (name, medians) in NAMES.iter().zip(&self.0) {
-            write!(f, "| {name} |")?;
-            medians.iter().try_for_each(|it| write!(f, " {it:.0} |"))?;
-            writeln!(f)?;
+impl Reading {
+    /// The API server is stopped meanwhile, since the connections to it hold megabytes that vary.
+    pub async fn take(fauxlet: &Fauxlet, pods: usize) -> Result<Self> {
+        let stop = json!({"kind": "control-plane-stop", "component": "apiServer"});
+        let stop = fauxlet.inject(stop).await;
+        fauxlet.fault_reaches(stop, "active").await;
+        let mut least = Self {
+            heap_kib: f64::MAX,
+            ..Self::default()
+        };
+        // A retry that is under way only ever adds.
+        for _ in 0..8 {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            let (metrics, usage) = (
+                fauxlet.get("/metrics").await.text,
+                Usage::of(fauxlet.pid())?,
+            );
+            let reading = Self {
+                pods: pods as f64,
+                heap_kib: total(&metrics, "fauxlet_heap_bytes", "") / 1024.0,
+                rss: usage.rss,
+                tasks: total(&metrics, "fauxlet_tasks", ""),
+                files: usage.files as f64,
+            };
+            ensure!(reading.heap_kib > 0.0 && reading.tasks > 0.0, "{metrics}");
+            if reading.heap_kib < least.heap_kib {
+                least = reading;
+            }
         }
-        Ok(())
+        fauxlet.heal(stop).await;
+        fauxlet.fault_reaches(stop, "recovered").await;
+        Ok(least)
+    }
+
+    pub fn row(&self) -> String {
+        let Self {
+            pods,
+            heap_kib,
+            rss,
+            tasks,
+            files,
+        } = self;
+        format!("| {pods} | {heap_kib:.0} | {rss:.1} | {tasks} | {files} |")
+    }
+
+    /// Gives the growth of the live heap since an earlier reading, unless something leaks.
+    pub fn kib_per_pod_since(&self, half: &Self) -> Result<f64> {
+        let growth = (self.heap_kib - half.heap_kib) / (self.pods - half.pods);
+        ensure!(
+            growth < KIB_PER_POD,
+            "the live heap grew by {growth:.3} KiB a pod"
+        );
+        for (name, before, after) in [
+            ("tasks", half.tasks, self.tasks),
+            ("open files", half.files, self.files),
+        ] {
+            ensure!(
+                after <= before * (1.0 + TOLERANCE),
+                "the {name} grew from {before} to {after}"
+            );
+        }
+        Ok(growth)
     }
 }
 
@@ -74,13 +92,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn growth_counts_only_after_the_warm_up() {
-        let flat = || vec![10.0, 50.0, 100.0, 100.0, 104.0, 105.0];
-        assert!(Readings([flat(), flat(), flat()]).ensure_flat().is_ok());
-        let leaking = vec![80.0, 90.0, 100.0, 110.0, 120.0, 130.0];
-        let error = Readings([flat(), flat(), leaking])
-            .ensure_flat()
-            .unwrap_err();
-        assert_eq!(error.to_string(), "Open files: grew from 100 to 130");
+    fn a_small_leak_for_each_pod_fails_however_large_the_heap_is() {
+        let at = |pods, heap_kib, files| Reading {
+            pods,
+            heap_kib,
+            files,
+            ..Reading::default()
+        };
+        let judge = |end: Reading| {
+            end.kib_per_pod_since(&at(5000.0, 90_000.0, 100.0))
+                .map_err(|it| it.to_string())
+        };
+        assert_eq!(judge(at(10_000.0, 90_250.0, 105.0)), Ok(0.05));
+        assert_eq!(
+            judge(at(10_000.0, 91_000.0, 100.0)).unwrap_err(),
+            "the live heap grew by 0.200 KiB a pod"
+        );
+        assert_eq!(
+            judge(at(10_000.0, 90_000.0, 130.0)).unwrap_err(),
+            "the open files grew from 100 to 130"
+        );
     }
 }
