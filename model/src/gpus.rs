@@ -43,7 +43,7 @@ pub(crate) fn holders<'a>(
     now: Time,
 ) -> Vec<Holder<'a>> {
     let mut holders = Vec::new();
-    for (uid, sandbox) in &world.machine.pods {
+    for (uid, sandbox) in world.machine.pods.iter() {
         let Some(pod) = world.disk.granted.get(uid) else {
             continue;
         };

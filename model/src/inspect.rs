@@ -51,7 +51,7 @@ impl Model {
             && self.kubelet.as_ref().is_some_and(|kubelet| {
                 kubelet.node.is_current()
                     && kubelet.managers.claims.wiper.is_idle()
-                    && !kubelet.pods.values().any(Worker::is_reporting)
+                    && !kubelet.pods.stirred().any(Worker::is_reporting)
             })
     }
 
@@ -74,7 +74,7 @@ impl Model {
     pub fn pod_count(&self) -> usize {
         let held = self.bequest.iter().flat_map(|it| &it.0.pods);
         match &self.kubelet {
-            Some(kubelet) => kubelet.active().count(),
+            Some(kubelet) => kubelet.pods.count_active(),
             None => held.filter(|it| !it.phase.is_terminal()).count(),
         }
     }

@@ -25,6 +25,7 @@ mod logs;
 mod machine;
 mod mount;
 mod plugin_io;
+mod pod_map;
 mod pod_resources;
 mod pod_row;
 mod power;
@@ -217,7 +218,7 @@ impl Model {
             .kubelet
             .as_ref()
             .and_then(|it| it.deadline(&self.world));
-        world::earliest([own, self.world.machine.deadline()])
+        world::earliest([own, self.world.machine.pods.deadline()])
     }
 
     pub fn disk(&mut self) -> &mut Disk {

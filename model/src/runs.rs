@@ -49,7 +49,7 @@ impl World {
     /// Ends come first, since a start may take the devices that they have left.
     pub fn tell_of_runs(&mut self) {
         let mut later = Vec::new();
-        for (uid, sandbox) in &mut self.machine.pods {
+        self.machine.pods.visit(self.now, |uid, sandbox| {
             for run in &mut sandbox.containers {
                 if run.untold.as_ref().is_some_and(|it| it.has_start) {
                     later.extend(
@@ -62,7 +62,8 @@ impl World {
                         .extend(run.tell_end(uid, self.now).map(|it| Effect::Run(it.into())));
                 }
             }
-        }
+            false
+        });
         (self.effects).extend(later.into_iter().map(|it| Effect::Run(it.into())));
     }
 }

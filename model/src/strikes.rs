@@ -19,7 +19,7 @@ fn victims(world: &World, now: Time, wanted: &ContainerExit) -> Vec<(Uid, Text)>
         ..PodMatch::default()
     };
     let mut victims = Vec::new();
-    for (uid, sandbox) in &world.machine.pods {
+    for (uid, sandbox) in world.machine.pods.iter() {
         let pod = world.disk.granted.get(uid);
         if pod.is_some_and(|pod| pods.matches(&pod.facts())) {
             let names = sandbox.running(now).map(|run| &run.name);

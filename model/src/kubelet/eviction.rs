@@ -45,7 +45,7 @@ impl Kubelet {
         let runs = world
             .machine
             .pods
-            .values()
+            .stirred()
             .flat_map(|it| it.running(world.now));
         let used = runs
             .filter_map(|run| stated(run, pressure.resource))

@@ -15,7 +15,7 @@ mod rejection;
 mod shutdown;
 mod static_pods;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::admission::Admission;
@@ -30,10 +30,11 @@ use super::machine::Machine;
 use super::world::{Severity, World, earliest};
 use super::{DriverState, Origin, PluginEvent, Reply};
 use crate::api::{Node, Pod, Time, Uid, Update};
+use crate::pod_map::{PodMap, Timed};
 
 pub(crate) struct Kubelet {
     pub node: NodeAgent,
-    pub pods: BTreeMap<Uid, Worker>,
+    pub pods: PodMap<Worker>,
     pub managers: Managers,
     pub admission: Admission,
     pub eviction: Eviction,
@@ -61,7 +62,7 @@ impl Kubelet {
         devices.cpus = cpus;
         Self {
             node: NodeAgent::default(),
-            pods: BTreeMap::new(),
+            pods: PodMap::default(),
             managers: Managers::new(devices, claims),
             admission: Admission::default(),
             eviction: Eviction::default(),
@@ -125,10 +126,8 @@ impl Kubelet {
                     .answered(world, driver, result.is_ok());
             }
             Update::Read { id, result } => {
-                let of_pods = self
-                    .pods
-                    .values_mut()
-                    .find_map(|worker| worker.read_slot(id));
+                let asker = self.pods.find_stirred(|it| it.read_slot(id).is_some());
+                let of_pods = asker.and_then(|it| it.read_slot(id));
                 if let Some(slot) = of_pods.or_else(|| self.managers.volumes.read_slot(id)) {
                     *slot = Some(result);
                 }
@@ -137,10 +136,8 @@ impl Kubelet {
     }
 
     pub fn handle_reply(&mut self, id: u64, result: Result<Reply, String>) {
-        let of_pods = self
-            .pods
-            .values_mut()
-            .find_map(|worker| worker.call_slot(id));
+        let asker = self.pods.find_stirred(|it| it.call_slot(id).is_some());
+        let of_pods = asker.and_then(|it| it.call_slot(id));
         if let Some(slot) = of_pods
             .or(self.admission.caller.slot(id))
             .or_else(|| self.managers.volumes.call_slot(id))
@@ -274,11 +271,9 @@ impl Kubelet {
             .filter(|uid| !present.contains(*uid))
             .cloned()
             .collect();
-        self.pods.extend(
-            orphans
-                .into_iter()
-                .map(|uid| (uid.clone(), Worker::orphan(world, uid))),
-        );
+        for uid in orphans {
+            self.pods.insert(uid.clone(), Worker::orphan(world, uid));
+        }
 
         self.managers.claims.wiper.wipe_all(world);
         world.node_event(Severity::Normal, "Starting", "Starting kubelet.".into());
@@ -382,7 +377,7 @@ impl Kubelet {
             self.resize(world);
             self.evict(world);
             self.continue_shutdown(world);
-            if !self.node.is_dirty && !self.pods.values().any(|worker| worker.is_due(world)) {
+            if !self.node.is_dirty && !self.pods.stirred().any(|worker| worker.is_due(world)) {
                 return;
             }
         }
@@ -404,8 +399,7 @@ impl Kubelet {
             for pod in self.static_pods.pods() {
                 let worker = self
                     .pods
-                    .entry(pod.metadata.uid.clone())
-                    .or_insert_with(|| Worker::new(world, pod));
+                    .get_or_insert_with(&pod.metadata.uid.clone(), || Worker::new(world, pod));
                 if matches!(worker.stage, Stage::Queued) {
                     worker.admit(world);
                 }
@@ -422,7 +416,7 @@ impl Kubelet {
 
     fn sync_pods(&mut self, world: &mut World) {
         let mut done = Vec::new();
-        for (uid, worker) in &mut self.pods {
+        self.pods.visit(world.now, |uid, worker| {
             if worker.is_due(world) {
                 let was_active = worker.is_active();
                 worker.sync(world, &mut self.managers, self.node.node());
@@ -439,7 +433,8 @@ impl Kubelet {
             if worker.is_done() {
                 done.push(uid.clone());
             }
-        }
+            worker.may_rest()
+        });
         for uid in done {
             world.forget_warning(&uid);
             self.pods.remove(&uid);
@@ -471,17 +466,17 @@ impl Kubelet {
             self.managers.devices.deadline(),
             self.managers.claims.wiper.deadline(),
         ];
-        let of_pods = self.pods.values().map(Worker::deadline);
-        let of_pods = of_pods.chain([
+        let of_pods = [
+            self.pods.deadline(),
             self.admission.deadline(),
             self.eviction.deadline(),
             self.managers.volumes.deadline(world.now),
             self.shutdown.as_ref().and_then(Shutdown::deadline),
-        ]);
+        ];
         earliest(
             of_node
                 .into_iter()
-                .chain(of_pods.filter(|_| self.node.may_run_pods())),
+                .chain(of_pods.into_iter().filter(|_| self.node.may_run_pods())),
         )
     }
 }

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::trace::Trace;
 use super::addresses::Address;
 use crate::api::{Requirements, Text, Time, Uid};
+use crate::pod_map::{PodMap, Timed};
 
 pub use behavior::{Ending, Role, RunBehavior, TIME_TO_GROW, behavior_of};
 pub(crate) use process::{Launch, Message, Process, State};
@@ -29,7 +30,7 @@ pub(crate) struct Machine {
     /// Unset until the first kubelet has seen what the cluster knows of this node.
     pub address: Option<Address>,
     pub is_known: bool,
-    pub pods: BTreeMap<Uid, Sandbox>,
+    pub pods: PodMap<Sandbox>,
     /// The images that were pulled.
     pub images: BTreeSet<String>,
     /// The last Xid of each GPU that has had one, by its place.
@@ -125,6 +126,14 @@ impl Run {
         self.untold.as_ref().and(self.exit.as_ref()).map(|it| it.at)
     }
 
+    /// Not while its start is untold or its usage presses on the node, nor with a script whose end no deadline shows.
+    fn may_rest(&self, now: Time) -> bool {
+        let presses =
+            self.behavior.memory.or(self.behavior.storage).is_some() && self.is_running(now);
+        let has_script = matches!(self.process.state, State::Running(_));
+        !presses && self.untold.as_ref().map_or(!has_script, |it| !it.has_start)
+    }
+
     /// How it ended, if it has.
     pub fn exited(&self, now: Time) -> Option<&Exit> {
         self.exit.as_ref().filter(|exit| exit.at <= now)
@@ -173,6 +182,15 @@ impl Sandbox {
     }
 }
 
+impl Timed for Sandbox {
+    /// When a script next does something that matters, or a run has an end to tell of.
+    fn deadline(&self) -> Option<Time> {
+        let script = self.system.as_ref().and_then(|it| it.deadline());
+        let ends = self.containers.iter().filter_map(Run::untold_exit);
+        ends.chain(script.map(Time::from_unix)).min()
+    }
+}
+
 impl Machine {
     pub fn run(&self, pod: &Uid, container: &str) -> Option<&Run> {
         self.pods.get(pod)?.run(container)
@@ -182,17 +200,14 @@ impl Machine {
         self.pods.get_mut(pod)?.run_mut(container)
     }
 
-    pub fn deadline(&self) -> Option<Time> {
-        let runs = self.pods.values().flat_map(|it| &it.containers);
-        let scripts = self.pods.values().filter_map(Sandbox::deadline);
-        scripts.chain(runs.filter_map(Run::untold_exit)).min()
-    }
-
     /// Runs the scripts that are due, and returns their pods.
     pub fn advance(&mut self, now: Time) -> Vec<Uid> {
-        let pods = self.pods.iter_mut();
-        pods.filter_map(|(uid, sandbox)| sandbox.advance(now).then(|| uid.clone()))
-            .collect()
+        let mut moved = Vec::new();
+        self.pods.visit(now, |uid, sandbox| {
+            moved.extend(sandbox.advance(now).then(|| uid.clone()));
+            sandbox.containers.iter().all(|run| run.may_rest(now))
+        });
+        moved
     }
 
     /// containerd keeps its records over a power cut, and finds no process behind them.

@@ -165,11 +165,6 @@ impl Sandbox {
         self.advance(now);
     }
 
-    /// When a script next does something that matters.
-    pub fn deadline(&self) -> Option<Time> {
-        self.system.as_ref()?.deadline().map(Time::from_unix)
-    }
-
     /// Runs the scripts that are due, and notes which runs have ended. Returns whether any was due.
     pub fn advance(&mut self, now: Time) -> bool {
         let Some(system) = &mut self.system else {

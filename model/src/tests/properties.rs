@@ -388,7 +388,7 @@ impl Run {
 
     fn check_starts(&mut self) {
         let world = &self.bench.model.world;
-        for (uid, sandbox) in &world.machine.pods {
+        for (uid, sandbox) in world.machine.pods.iter() {
             let claims = world.disk.granted[uid].spec.resource_claims.iter();
             for claim in claims.filter_map(|claim| claim.resource_claim_name.as_ref()) {
                 for run in sandbox

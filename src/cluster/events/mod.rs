@@ -149,6 +149,12 @@ impl Recorder {
     }
 
     pub fn record(self: &Arc<Self>, outbox: &Arc<Outbox>, event: Event, series: Series) {
+        let mut state = outbox.state.lock();
+        let share_pod = |pod| {
+            let last = state.events[NORMAL].back().and_then(|it| it.pod.clone());
+            last.filter(|it| **it == pod)
+                .unwrap_or_else(|| Arc::new(pod))
+        };
         let unsent = Unsent {
             wording: self.share(Wording {
                 warning: event.warning,
@@ -157,14 +163,13 @@ impl Recorder {
                 reason: event.reason,
                 message: event.message,
             }),
-            pod: event.pod,
+            pod: event.pod.map(share_pod),
             time: event.time,
             series,
             was_cut_off: outbox.port.is_partitioned(),
             failures: 0,
         };
         let sort = sort_of(&unsent);
-        let mut state = outbox.state.lock();
         state.events[sort].push_back(unsent);
         let is_overdue = |it: &Unsent| event.time - it.time > OVERDUE;
         if state.len() >= CROWDED || state.events[NORMAL].front().is_some_and(is_overdue) {

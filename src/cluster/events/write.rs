@@ -27,7 +27,8 @@ pub struct Wording {
 }
 
 pub struct Unsent {
-    pub pod: Option<PodRef>,
+    /// Shared with the event before, if that is of the same pod.
+    pub pod: Option<Arc<PodRef>>,
     pub wording: Arc<Wording>,
     pub time: Time,
     pub series: Series,

@@ -1,4 +1,4 @@
-//! What ten times the usual work costs `fauxlet test`, beyond a case with next to none.
+//! What ten times the usual work costs `fauxlet test`. Its CPU is taken beyond that of a case with next to none.
 
 use std::fs;
 use std::process::Stdio;
@@ -76,10 +76,10 @@ pub async fn measure(rounds: usize) -> Result<()> {
             }
         }
         let [least, small, large] = costs.map(|it| it.map(median));
+        let cpu = [small[0] - least[0], large[0] - least[0]];
+        ensure!(cpu[0] > 0.0, "{name}: the usual cost is lost in the noise");
         print!("| {name} | {usual} |");
-        for cost in 0..2 {
-            let (small, large) = (small[cost] - least[cost], large[cost] - least[cost]);
-            ensure!(small > 0.0, "{name}: the usual cost is lost in the noise");
+        for [small, large] in [cpu, [small[1], large[1]]] {
             print!(" {small:.2} | {large:.2} | {:.1} |", large / small);
         }
         println!();

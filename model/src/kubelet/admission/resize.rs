@@ -29,7 +29,7 @@ impl Kubelet {
         while std::mem::take(&mut self.admission.has_room)
             | self
                 .pods
-                .values()
+                .stirred()
                 .filter(is_running)
                 .any(|worker| worker.resize.is_new)
         {
@@ -43,7 +43,7 @@ impl Kubelet {
             };
             let mut open: Vec<&Worker> = self
                 .pods
-                .values()
+                .stirred()
                 .filter(is_running)
                 .filter(is_open)
                 .collect();

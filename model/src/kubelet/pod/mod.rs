@@ -36,6 +36,7 @@ use super::devices::Devices;
 use crate::Reply;
 use crate::api::{ApiError, Meta, Node, Phase, Pod, PodStatus, Text, Time, Uid, Waiting, seconds};
 use crate::machine::behavior_of;
+use crate::pod_map::Timed;
 use crate::world::{Severity, World};
 use sync::PodSync;
 
@@ -251,8 +252,10 @@ impl Worker {
         self.is_dirty || self.wake.is_some_and(|at| world.is_past(at))
     }
 
-    pub fn deadline(&self) -> Option<Time> {
-        self.wake
+    /// Whether it waits for nothing but its deadline and news of its pod.
+    pub fn may_rest(&self) -> bool {
+        let waits = self.is_reporting() || self.caller.is_waiting() || self.reader.is_waiting();
+        !(self.is_dirty || waits || self.resize.is_new || self.resize.pending.is_some())
     }
 
     pub fn wake(&mut self) {
@@ -501,6 +504,16 @@ impl Worker {
             .run();
         }
         self.is_dirty = false;
+    }
+}
+
+impl Timed for Worker {
+    fn deadline(&self) -> Option<Time> {
+        self.wake
+    }
+
+    fn is_active(&self) -> bool {
+        self.is_active()
     }
 }
 

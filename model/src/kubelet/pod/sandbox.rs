@@ -127,7 +127,9 @@ impl PodSync<'_> {
                 .for_pod(cidr, config.is_adopted(), &mut machine.ip_cursor);
             Some(free.ok_or("rpc error: code = Unknown desc = no IP addresses available")?)
         };
-        let sandbox = machine.pods.entry(self.worker.uid().clone()).or_default();
+        let sandbox = machine
+            .pods
+            .get_or_insert_with(self.worker.uid(), Default::default);
         sandbox.attempt += 1;
         sandbox.is_ready = true;
         sandbox.last_ip = address.as_ref().map(|address| address.ip);

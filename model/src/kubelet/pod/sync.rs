@@ -104,7 +104,7 @@ impl PodSync<'_> {
 
     pub fn sandbox_mut(&mut self) -> &mut Sandbox {
         let pods = &mut self.world.machine.pods;
-        pods.entry(self.worker.uid().clone()).or_default()
+        pods.get_or_insert_with(self.worker.uid(), Default::default)
     }
 
     pub fn host_ip(&self) -> Option<Text> {
