@@ -98,7 +98,7 @@ bench: ## measure fauxlet beside KWOK (KWOK_BIN) and a bare client; Linux only
 	$(CARGO) build --release --locked --workspace --bins
 	target/release/bench $(ARGS)
 
-soak: ## churn pods under random faults for 30 minutes, and look for leaks; Linux only
+soak: ## churn pods under random faults for 20 minutes, and look for leaks; Linux only
 	$(CARGO) build --release --locked --workspace --bins
 	target/release/soak $(ARGS)
 
