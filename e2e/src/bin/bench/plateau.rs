@@ -43,7 +43,7 @@ pub async fn measure() -> Result<()> {
             wire.tell(Method::DELETE, &path, &json!({})).await
         })
         .await?;
-        if done % STRETCH == 0 {
+        if done.is_multiple_of(STRETCH) {
             let rss = Usage::of(player.pid()?)?.rss;
             println!("| {done} | {rss:.1} |");
             readings.push(rss);
