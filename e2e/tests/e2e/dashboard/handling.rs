@@ -85,6 +85,11 @@ async fn choices_outlast_a_reload_and_forms_take_what_people_type() {
         page.open_window(&url).await;
         page.counts(CELLS, 70).await;
     }
+    // The kinds of fault come beside the nodes, and may come later.
+    page.until(&format!(
+        "performance.getEntriesByName('{url}openapi.json').length > 0"
+    ))
+    .await;
     link.abort();
     relay(&listener, None);
     page.shows("#connection", "Offline").await;
