@@ -51,15 +51,9 @@ impl World {
         let mut later = Vec::new();
         self.machine.pods.visit(self.now, |uid, sandbox| {
             for run in &mut sandbox.containers {
-                if run.untold.as_ref().is_some_and(|it| it.has_start) {
-                    later.extend(
-                        run.tell_start(uid)
-                            .into_iter()
-                            .chain(run.tell_end(uid, self.now)),
-                    );
-                } else if run.exit.is_some() {
-                    (self.effects)
-                        .extend(run.tell_end(uid, self.now).map(|it| Effect::Run(it.into())));
+                match (run.tell_start(uid), run.tell_end(uid, self.now)) {
+                    (Some(start), end) => later.extend([start].into_iter().chain(end)),
+                    (None, end) => self.effects.extend(end.map(|it| Effect::Run(it.into()))),
                 }
             }
             false

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use crate::cluster::Cluster;
 use crate::compare::LEASE_INTERVAL;
 use crate::objects;
+use crate::report::median;
 
 /// Its name, its usual size, its nodes, and its steps at a size.
 type Work = (&'static str, usize, usize, fn(usize) -> Value);
@@ -75,7 +76,8 @@ pub async fn measure(rounds: usize) -> Result<()> {
                 peaks.push(peak);
             }
         }
-        let [least, small, large] = costs.map(|it| it.map(median));
+        let [least, small, large] =
+            costs.map(|it| it.map(|mut all| median(&mut all).unwrap_or_default()));
         let cpu = [small[0] - least[0], large[0] - least[0]];
         ensure!(cpu[0] > 0.0, "{name}: the usual cost is lost in the noise");
         print!("| {name} | {usual} |");
@@ -85,11 +87,6 @@ pub async fn measure(rounds: usize) -> Result<()> {
         println!();
     }
     Ok(())
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 /// The CPU and the peak RSS of one case.

@@ -64,6 +64,13 @@ impl Figure {
     }
 }
 
+/// It leaves the values sorted.
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let last = values.len().checked_sub(1)?;
+    Some(values[last / 2].midpoint(values[last.div_ceil(2)]))
+}
+
 #[derive(Clone, Copy, Serialize)]
 struct Spread {
     median: f64,
@@ -75,9 +82,8 @@ impl Spread {
     fn of(rounds: &[Figures], figure: Figure) -> Option<Self> {
         let values = rounds.iter().filter_map(|round| round.get(&figure));
         let mut values: Vec<f64> = values.copied().collect();
-        values.sort_by(f64::total_cmp);
-        let (min, max, last) = (*values.first()?, *values.last()?, values.len() - 1);
-        let median = values[last / 2].midpoint(values[last.div_ceil(2)]);
+        let median = median(&mut values)?;
+        let (min, max) = (*values.first()?, *values.last()?);
         Some(Self { median, min, max })
     }
 
