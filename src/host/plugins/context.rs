@@ -112,7 +112,8 @@ impl Context {
             let limit = deadline.map(|deadline| self.scaled(deadline));
             within(limit, self.faults.hold(&verdict)).await?;
             let used = multiply(began.elapsed(), self.setup.pool.kubelet.time_scale);
-            left = deadline.map(|deadline| deadline.saturating_sub(used));
+            let rest = |all: Duration| all.checked_sub(used).ok_or_else(status::deadline_exceeded);
+            left = deadline.map(rest).transpose()?;
         }
         verdict.error.map_or(Ok(left), Err)
     }

@@ -54,7 +54,8 @@ impl Managed {
         context.changed.notify_one();
     }
 
-    fn listens_on(&self, context: &Context, socket: &Path, peer: Option<Pid>) -> bool {
+    /// A command is known only by the process that is the socket's `peer`.
+    pub fn listens_on(&self, context: &Context, socket: &Path, peer: Option<Pid>) -> bool {
         match &self.program {
             Program::DevicePlugin(plugin) => context.path(plugin.socket()) == socket,
             Program::Driver(driver, _) => context.path(driver.registration_socket()) == socket,

@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 
 use super::context::{BackOff, send_within};
 use super::endpoint::{dial, locate};
+use super::managed::Managed;
 use super::name::Name;
 use super::session::Session;
 use super::{Error, handlers, status};
@@ -144,7 +145,10 @@ impl Registration {
         let names = std::slice::from_ref(&name);
         context.faults.until(|faults| !faults.crashes(names)).await;
 
-        let retry = context.has(Quirk::RetryFailedRegistration);
+        let kubelet_retries = context.has(Quirk::RetryFailedRegistration);
+        // A built-in driver starts over by itself, as one with node-driver-registrar does.
+        let is_built_in = |it: &Managed| it.listens_on(&context, &self.socket, None);
+        let retry = kubelet_retries || context.managed.iter().any(is_built_in);
         let outcome = self.register(&name, &info, retry).await;
         let outcome = outcome.map_err(|failure| RegistrationError {
             message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
@@ -153,7 +157,7 @@ impl Registration {
         let mut notified = (self.notify(&connection, &name, outcome.as_ref().err())).await;
         outcome?;
         // An older kubelet never repeats the call, but a plugin that waits for it must recover.
-        while notified.is_err() && !retry && context.faults.disturbs(&name) {
+        while notified.is_err() && !kubelet_retries && context.faults.disturbs(&name) {
             context.outwait_faults(&name).await;
             notified = self.notify(&connection, &name, None).await;
         }

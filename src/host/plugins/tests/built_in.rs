@@ -126,3 +126,43 @@ async fn a_commands_kubeconfig_is_private_and_follows_the_partition() {
     rig.link.set_partitioned(false);
     within(cut_off).await.unwrap().unwrap();
 }
+
+/// A node of 1.34, whose plugin watcher does not try again, with its built-in plugins not started.
+async fn older_node(plane: &TestPlane, plugins: &str) -> Rig {
+    let pool = format!("{{kubelet: {{version: v1.34.0}}, {plugins}}}");
+    let pool = fauxlet_formats::Tree::parse(pool.as_bytes()).unwrap();
+    Rig::on(
+        connect(plane).await,
+        Pool::of_request("node", &pool).unwrap(),
+    )
+}
+
+#[tokio::test]
+async fn a_stall_of_the_process_does_not_keep_a_driver_unpublished() {
+    let plane = TestPlane::api_only().await;
+    let mut rig = older_node(&plane, "draDrivers: [{count: 2}]").await;
+    let call = "NotifyRegistrationStatus";
+    // Held on its way, so that the stall is sure to meet it.
+    let held = rig.inject(&format!("plugin-delay, rpc: {call}"));
+    rig.plugins.start(Which::All);
+    until(|| rig.count(call) == 1).await;
+    tokio::time::pause();
+    rig.heal(held);
+    tokio::time::advance(Duration::from_secs(6)).await;
+    tokio::time::resume();
+    rig.noted("DeadlineExceeded").await;
+    until(|| rig.count(call) == 2).await;
+    rig.changed_to(Plugins::is_published).await;
+    assert_eq!(published(&rig), "gpu-0 gpu-1");
+}
+
+#[tokio::test]
+async fn a_csi_driver_that_was_refused_is_asked_again_after_the_heal() {
+    let plane = TestPlane::api_only().await;
+    let mut rig = older_node(&plane, "csiDrivers: [{name: disk.example.com}]").await;
+    let fault = rig.inject("plugin-error, rpc: NodeGetInfo");
+    rig.plugins.start(Which::All);
+    rig.noted("plugin-refused").await;
+    rig.heal(fault);
+    until(|| rig.last_call("NodeGetInfo").to_string().contains(NODE)).await;
+}
