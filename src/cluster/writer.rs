@@ -141,7 +141,8 @@ impl Writer {
         if let Err(RequestError { error, .. }) = &result {
             outcome = Outcome::of_failure(error.code);
             let ordinary = matches!(outcome, Outcome::NotFound | Outcome::Conflict)
-                || error.is_of_ending_namespace();
+                || error.is_of_ending_namespace()
+                || error.is_of_namesake();
             if !ordinary && self.may_warn(class, outcome) {
                 tracing::warn!("{call} failed: {error}");
             }

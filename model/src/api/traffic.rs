@@ -165,6 +165,11 @@ impl ApiError {
         self.code == Some(403) && self.message.contains("because it is being terminated")
     }
 
+    /// Whether a patch has met a later object of the same name, as a StatefulSet's pods are.
+    pub fn is_of_namesake(&self) -> bool {
+        self.code == Some(422) && self.message.contains("metadata.uid: Invalid value")
+    }
+
     /// Also true of an object that already exists.
     pub fn is_conflict(&self) -> bool {
         self.code == Some(409)
