@@ -40,7 +40,7 @@ pub const RULES: &[Rule] = &[
         exceptions: &[
             "a request that got no answer",
             "a pod that fits no node",
-            "a pod or a Node that has just changed or gone",
+            "a pod, a claim or a Node that has just changed or gone",
             "a refusal by quota or policy",
         ],
         needs: &["Event"],
@@ -53,7 +53,7 @@ pub const RULES: &[Rule] = &[
 const IN_A_ROW: u32 = 20;
 
 /// What the scheduler says in the ordinary course of things.
-const ORDINARY: [&str; 16] = [
+const ORDINARY: [&str; 17] = [
     "injected fault",
     // A request that got no answer.
     " \"https://",
@@ -61,6 +61,8 @@ const ORDINARY: [&str; 16] = [
     "no nodes available",
     "not found",
     "being deleted",
+    // Said of a claim that has gone with its pod, or been allocated for another.
+    "in the meantime",
     "deleting pod",
     "already assigned",
     "been modified",
