@@ -102,6 +102,20 @@ impl Plan {
         Self(kept)
     }
 
+    /// The same with each fault that waits for a write or a change set a step sooner. A program's answer
+    /// to one step often comes as the next begins, and so races with a fault that is set between them.
+    pub fn sooner(&self, subject: &Subject) -> Self {
+        let mut plan = self.clone();
+        for unit in &mut plan.0 {
+            let mut faults = unit.steps.iter().filter_map(|it| it.get("fault"));
+            if faults.any(|it| it.get("write").or(it.get("when")).is_some()) {
+                let before = unit.place.checked_sub(1);
+                unit.place = (before.filter(|it| subject.is_in_window(*it))).unwrap_or(unit.place);
+            }
+        }
+        plan
+    }
+
     /// With no `proof`, it is held to all rules.
     pub fn write(&self, subject: &Subject, proof: Option<&Proof>) -> Written {
         let recover = |time: Duration| tree(&json!({"recover": format_duration(time + REST)}));

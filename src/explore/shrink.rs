@@ -92,7 +92,8 @@ impl Bench {
             }
         }
         let mut best = first;
-        let mut plans = vec![smaller(&out), whole.clone()];
+        let mut plans = vec![smaller(&out), smaller(&out).sooner(&self.subject)];
+        plans.extend((!out.is_empty()).then(|| whole.clone()));
         plans.dedup();
         for plan in plans {
             let replays = join_all((0..REPLAYS).map(|_| self.replay(&plan, &sought))).await;
