@@ -146,6 +146,7 @@ passes! {
     catalog_new_node_not_ready: "scenarios/bugs/scheduler-new-node-not-ready.yaml", 2;
     catalog_extended_resources: "scenarios/bugs/extended-resource-admission.yaml", 3;
     catalog_tolerated_device_taint: "scenarios/bugs/tolerated-device-taint-evicts.yaml", 1;
+    catalog_returned_node: "scenarios/bugs/endpoint-slice-misses-returned-node.yaml", 1;
     catalog_examples: "scenarios/examples", 4;
     the_built_in_csi_driver_keeps_volumes: "e2e/scenarios/volumes.yaml", 1;
     every_step_works: "e2e/scenarios/every-step.yaml", 1;
