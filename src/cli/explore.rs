@@ -25,7 +25,9 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(30);
 #[command(after_help = "\
 Examples:
   fauxlet explore my.yaml --for 10m --seed 1 --out findings      your operator
-  fauxlet explore --kubernetes 1.25.3 --for 15m                  Kubernetes itself")]
+  fauxlet explore --kubernetes 1.25.3 --for 15m                  Kubernetes itself
+
+The exit code is 1 if there are findings.")]
 pub struct ExploreArgs {
     /// A scenario [default: built-in workloads]
     file: Option<PathBuf>,
@@ -52,7 +54,7 @@ pub struct ExploreArgs {
     /// A folder with the control plane's binaries
     #[arg(long, value_name = "DIR")]
     bin_dir: Option<PathBuf>,
-    /// How many trials run at once [default: three for each core]
+    /// How many trials run at once, of about 600 MiB each [default: three for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
     /// Pass over findings whose first line matches; may be repeated
@@ -74,7 +76,7 @@ impl ExploreArgs {
         write_junit(self.junit.as_deref(), &[], seed).map_err(CommandError::Input)?;
         std::fs::create_dir_all(&self.out).map_err(|error| {
             CommandError::Input(format!(
-                "--out: cannot make {}: {error}",
+                "--out: cannot make the folder {}: {error}",
                 self.out.display()
             ))
         })?;
@@ -207,9 +209,10 @@ impl ExploreArgs {
             .iter()
             .map(|it| format!(" --bin-dir {}", word(it)));
         format!(
-            "{title}\n  with {}, it {}\n  fauxlet test {} --seed {seed}{}\n  its report is {}",
-            counted(found.faults, "fault"),
+            "{title}\n  with {}, it {}{}\n  fauxlet test {} --seed {seed}{}\n  its report is {}",
+            counted(found.faults.len(), "fault"),
             found.rate(),
+            String::from_iter(found.faults.iter().map(|it| format!("\n    {it}"))),
             word(&found.file),
             String::from_iter(binaries),
             found.file.with_extension("html").display()
@@ -242,7 +245,7 @@ fn describe(progress: Progress, findings: usize) -> String {
         dismissed,
     } = progress;
     let others = [
-        (pursued, "being replayed"),
+        (pursued, "being confirmed or shrunk"),
         (dismissed, "not confirmed"),
         (void, "trials void"),
     ];

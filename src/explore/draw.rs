@@ -57,7 +57,7 @@ impl Drawer {
         if self.library.is_some() {
             self.aims.extend(trace.aims.iter().cloned());
         }
-        if new > 0 && plan.faults() > 0 {
+        if new > 0 && !plan.faults().is_empty() {
             self.promising
                 .push((plan.clone(), new.isqrt().min(3), trace.aims.clone()));
         }
@@ -120,8 +120,8 @@ impl Drawer {
             .enumerate()
             .filter(|it| matches!(it.1.role, Role::Fault(_)));
         let dropped = self.rng.choice(Vec::from_iter(faults.map(|it| it.0)));
-        let mut plan =
-            parent.without(|index, _| parent.faults() >= MOST_FAULTS && Some(index) == dropped);
+        let mut plan = parent
+            .without(|index, _| parent.faults().len() >= MOST_FAULTS && Some(index) == dropped);
         let place = plan.0.iter().map(|it| it.place).fold(HEALED, usize::max);
         let place = self.library.as_ref().map(|_| place);
         self.add_fault(&mut plan, subject, &aims, place);
@@ -154,7 +154,7 @@ impl Drawer {
         let Some(faults) = self.rng.choice(&self.fitting).cloned() else {
             return;
         };
-        if plan.faults() + faults.len() > MOST_FAULTS + usize::from(given.is_some()) {
+        if plan.faults().len() + faults.len() > MOST_FAULTS + usize::from(given.is_some()) {
             return;
         }
         let (action, own) = (&faults[0].action, workloads(plan));

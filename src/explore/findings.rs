@@ -19,7 +19,8 @@ pub struct Found {
     pub file: PathBuf,
     /// From the beginning of the search to its first replay that failed.
     pub after: Duration,
-    pub faults: usize,
+    /// Each on one line, as its scenario has it.
+    pub faults: Vec<String>,
     pub failed: usize,
     pub replays: usize,
 }

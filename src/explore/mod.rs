@@ -329,7 +329,7 @@ impl<'a> Search<'a> {
                 .as_ref()
                 .map_or_else(|| self.bench.file_for(&key), |it| it.file.clone()),
             after: earlier.as_ref().map_or(self.began.elapsed(), |it| it.after),
-            faults: evidence.plan.faults(),
+            faults: Vec::from_iter(evidence.plan.faults().into_iter().map(yaml::flow)),
             failed: evidence.failed,
             replays: evidence.replays,
             key: key.clone(),

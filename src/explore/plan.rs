@@ -86,10 +86,12 @@ pub struct Written {
 const REST: Duration = Duration::from_secs(10);
 
 impl Plan {
-    /// How many `fault` steps it has.
-    pub fn faults(&self) -> usize {
-        let steps = self.0.iter().flat_map(|it| &it.steps);
-        steps.filter(|it| it.get("fault").is_some()).count()
+    /// Those of its `fault` steps, in the order of their places.
+    pub fn faults(&self) -> Vec<&Tree> {
+        let mut units = Vec::from_iter(&self.0);
+        units.sort_by_key(|it| it.place);
+        let steps = units.into_iter().flat_map(|it| &it.steps);
+        steps.filter_map(|it| it.get("fault")).collect()
     }
 
     /// The same without these units, nor those that act on a workload among them.
@@ -176,5 +178,35 @@ impl Plan {
             text: document(&file),
             sources,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_aimed_faults_come_sooner_and_none_leaves_its_window() {
+        let subject = Subject {
+            head: tree(&json!({})),
+            steps: Vec::new(),
+            windows: vec![1..=4],
+            wishes: Vec::new(),
+            rules: Vec::new(),
+            settle: REST,
+            linger: Cell::default(),
+        };
+        let unit = |(place, field): (usize, &str)| Unit {
+            place,
+            steps: vec![tree(&json!({"fault": {field: 1}}))],
+            role: Role::Fault(REST),
+            sort: String::new(),
+            workload: None,
+        };
+        let plan = |places: [usize; 4]| {
+            let units = places.into_iter().zip(["write", "when", "for", "write"]);
+            Plan(units.map(unit).collect())
+        };
+        assert_eq!(plan([3, 4, 3, 1]).sooner(&subject), plan([2, 3, 3, 1]));
     }
 }

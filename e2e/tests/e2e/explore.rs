@@ -86,7 +86,8 @@ mod long {
             .split("```\n")
             .find(|it| it.starts_with("end state"))
             .unwrap();
-        for line in shown.lines() {
+        // The fault's fields are drawn.
+        for line in shown.lines().filter_map(|it| it.split(", program:").next()) {
             assert!(printed.contains(line), "{line}\n{printed}");
         }
         let read = |name: &str| fs::read_to_string(home.path().join(name)).unwrap();

@@ -66,7 +66,10 @@ impl Stage<'_> {
             failure = rage(&own, chaos, seed) => return Err(failure),
             _ = end => {}
         }
-        self.note(format!("chaos has brought {} faults", own.count.get()));
+        self.note(format!(
+            "faults that chaos has brought: {}",
+            own.count.get()
+        ));
         if chaos.until.is_none() {
             self.fleet.heal_all();
         }

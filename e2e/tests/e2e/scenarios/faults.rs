@@ -125,7 +125,7 @@ async fn chaos_draws_from_its_faults_and_leaves_all_well() {
     assert_has(
         &printed,
         &[
-            "chaos has brought 1 faults",
+            "faults that chaos has brought: 1",
             "step 9 (chaos) failed",
             "none of its faults fits",
             "no built-in GPU",
