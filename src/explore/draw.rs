@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::built_in::{HEALED, LASTING, Library, SET_UP};
 use super::plan::{Plan, Role, Subject, Unit};
 use super::trace::{Aim, Moment, Trace};
-use super::yaml::{flow, tree};
+use super::yaml::{name_of, reach, tree};
 
 /// A fault of this length has its node given up, and that node's pods evicted.
 pub const LONG: Duration = Duration::from_secs(12);
@@ -282,10 +282,7 @@ fn after_start(subject: &Subject, action: &Action, moment: Option<&Moment>) -> u
         (Action::Program(fault), _) => fault.requests().program.as_ref(),
         _ => return 0,
     };
-    let is_it = |step: &Tree| {
-        let own = step.get("name").map(flow).unwrap_or_default();
-        name.is_none_or(|name| own.trim_matches('"') == name)
-    };
+    let is_it = |step: &Tree| name.is_none_or(|name| name_of(step) == Some(name));
     let mut steps = subject.steps.iter();
     steps
         .position(|it| it.get("start").is_some() && is_it(it))
@@ -317,6 +314,25 @@ fn is_allowed(subject: &Subject, action: &Action, moment: &Moment) -> bool {
         let agrees = |(key, given): (&String, &Value)| aimed.get(key).is_none_or(|it| it == given);
         wish.fields.iter().all(agrees) && !(fixes_nodes && aimed.get("nodes").is_some())
     })
+}
+
+/// The same plan with its faults on nodes aimed at a pod of a built-in workload, wherever the scheduler puts that.
+pub fn aimed_at(plan: &Plan, workload: &str) -> Plan {
+    let moment = Moment::Pod {
+        namespace: "default".to_owned(),
+        selector: format!("app={workload}"),
+        phase: "Running".to_owned(),
+    };
+    let (mut plan, mut aimed) = (plan.clone(), json!({}));
+    aim(&mut aimed, &moment);
+    let steps = plan.0.iter_mut().flat_map(|it| &mut it.steps);
+    let faults = steps.filter_map(|it| it.get_mut("fault"));
+    for fault in faults.filter(|it| it.get("nodes").is_some()) {
+        for key in ["nodes", "when"] {
+            *reach(fault, &[key], json!(null)) = tree(&aimed[key]);
+        }
+    }
+    plan
 }
 
 /// Makes a fault wait for a moment.
@@ -360,5 +376,29 @@ fn aim(fault: &mut Value, moment: &Moment) {
     };
     for (key, value) in fields.as_object().into_iter().flatten() {
         fault[key] = value.clone();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::yaml::flow;
+    use super::*;
+
+    #[test]
+    fn only_faults_on_nodes_are_aimed_at_a_workload() {
+        let faults = [
+            json!({"kind": "reboot", "nodes": ["node-2"]}),
+            json!({"kind": "watch-lag"}),
+        ];
+        let plan = Plan(vec![Unit {
+            place: HEALED,
+            steps: Vec::from_iter(faults.iter().map(|it| tree(&json!({"fault": it})))),
+            role: Role::Fault(LONG),
+            sort: String::new(),
+            workload: None,
+        }]);
+        let aimed = Vec::from_iter(aimed_at(&plan, "web").faults().into_iter().map(flow));
+        let reboot = r#"{kind: reboot, nodes: ["${node}"], when: {get: pods, exists: true, fields: status.phase=Running, path: ".spec.nodeName", save: node, selector: app=web}}"#;
+        assert_eq!(aimed, [reboot, "{kind: watch-lag}"]);
     }
 }

@@ -2,7 +2,8 @@
 
 use futures::future::join_all;
 
-use super::plan::{Plan, Proof, Role};
+use super::draw::aimed_at;
+use super::plan::{Plan, Proof, Role, Unit};
 use super::trial::{Bench, Purpose, Symptom, Tried};
 
 /// A finding's rate is of so many replays, and it is sound if enough of them fail.
@@ -25,6 +26,10 @@ impl Evidence {
     pub fn is_sound(&self) -> bool {
         self.failed >= ENOUGH
     }
+}
+
+fn is_named(workload: &Unit, symptom: &Symptom) -> bool {
+    symptom.message.contains(&format!("/{}", workload.sort))
 }
 
 impl Bench {
@@ -57,8 +62,7 @@ impl Bench {
         {
             return None;
         }
-        let is_named = |name: &String| sought.message.contains(&format!("/{name}"));
-        let narrow = plan.without(|_, it| it.role == Role::Workload && !is_named(&it.sort));
+        let narrow = plan.without(|_, it| it.role == Role::Workload && !is_named(it, sought));
         for plan in [&narrow, plan, plan]
             .into_iter()
             .take(if narrow == *plan { 2 } else { 3 })
@@ -92,7 +96,11 @@ impl Bench {
             }
         }
         let mut best = first;
-        let mut plans = vec![smaller(&out), smaller(&out).sooner(&self.subject)];
+        let least = smaller(&out);
+        let mut plans = vec![least.clone(), least.sooner(&self.subject)];
+        let mut workloads = least.0.iter().filter(|it| it.role == Role::Workload);
+        let named = workloads.find(|it| is_named(it, &sought));
+        plans.extend(named.map(|it| aimed_at(&least, &it.sort)));
         plans.extend((!out.is_empty()).then(|| whole.clone()));
         plans.dedup();
         for plan in plans {

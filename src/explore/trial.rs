@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use super::end_state::Difference;
 use super::plan::{Plan, Proof, Source, Subject};
 use super::trace::{Trace, places};
-use super::yaml::tree;
+use super::yaml::{name_of, tree};
 use crate::history::describe;
 use crate::scenario::{Cause, Failure, Observed, Probe, Scenario, Settings, Verdict, probe_case};
 
@@ -173,9 +173,7 @@ impl Bench {
             _ => return None,
         };
         let step = &self.subject.steps[index];
-        let name = step
-            .get("name")
-            .map_or(format!("step {}", index + 1), super::yaml::flow);
+        let name = name_of(step).map_or(format!("step {}", index + 1), str::to_owned);
         let is_check = step.get("wait").or(step.get("hold")).is_some();
         let what = match failure.cause {
             Cause::Step if step.get("start").is_some() => "ends by itself",
@@ -183,7 +181,7 @@ impl Bench {
             Cause::Check if is_check || !self.subject.is_in_window(index) => "fails",
             _ => return None,
         };
-        let key = format!("{} {what}", name.trim_matches('"'));
+        let key = format!("{name} {what}");
         Some(Symptom {
             message: format!("{key}\n{failure}"),
             key,

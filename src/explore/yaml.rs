@@ -54,6 +54,13 @@ pub fn reach<'t>(whole: &'t mut Tree, path: &[&str], absent: Value) -> &'t mut T
     reach(whole.get_mut(key).expect("it was just made"), rest, absent)
 }
 
+pub fn name_of(step: &Tree) -> Option<&str> {
+    match &step.get("name")?.content {
+        Content::Scalar(name) => Some(&name.text),
+        _ => None,
+    }
+}
+
 /// The items of a list, or none.
 pub fn items(list: &mut Tree) -> &mut [Tree] {
     match &mut list.content {
