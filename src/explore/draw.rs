@@ -120,8 +120,8 @@ impl Drawer {
             .enumerate()
             .filter(|it| matches!(it.1.role, Role::Fault(_)));
         let dropped = self.rng.choice(Vec::from_iter(faults.map(|it| it.0)));
-        let mut plan = parent
-            .without(|index, _| parent.faults().len() >= MOST_FAULTS && Some(index) == dropped);
+        let is_full = parent.faults().len() >= MOST_FAULTS;
+        let mut plan = parent.without(|index, _| is_full && Some(index) == dropped);
         let place = plan.0.iter().map(|it| it.place).fold(HEALED, usize::max);
         let place = self.library.as_ref().map(|_| place);
         self.add_fault(&mut plan, subject, &aims, place);

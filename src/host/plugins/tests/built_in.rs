@@ -54,11 +54,7 @@ fn published(rig: &Rig) -> String {
 #[tokio::test]
 async fn the_driver_publishes_prepares_and_loses_its_specs_with_the_power() {
     let plane = TestPlane::api_only().await;
-    let pool = Pool::of_request(
-        "node",
-        &fauxlet_formats::Tree::parse(b"draDrivers: [{count: 2}]").unwrap(),
-    )
-    .unwrap();
+    let pool = pool_of("draDrivers: [{count: 2}]");
     let mut rig = Rig::on(connect(&plane).await, pool);
     rig.plugins.start(Which::FirstAndBuiltIn);
     assert!(!rig.plugins.is_published());
@@ -130,11 +126,7 @@ async fn a_commands_kubeconfig_is_private_and_follows_the_partition() {
 /// A node of 1.34, whose plugin watcher does not try again, with its built-in plugins not started.
 async fn older_node(plane: &TestPlane, plugins: &str) -> Rig {
     let pool = format!("{{kubelet: {{version: v1.34.0}}, {plugins}}}");
-    let pool = fauxlet_formats::Tree::parse(pool.as_bytes()).unwrap();
-    Rig::on(
-        connect(plane).await,
-        Pool::of_request("node", &pool).unwrap(),
-    )
+    Rig::on(connect(plane).await, pool_of(&pool))
 }
 
 #[tokio::test]

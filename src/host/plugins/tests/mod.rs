@@ -80,12 +80,7 @@ struct Rig {
 impl Rig {
     /// `pool` is YAML. The cluster's version is 1.36.
     async fn start(pool: &str) -> Self {
-        let pool = Pool::of_request(
-            "node",
-            &fauxlet_formats::Tree::parse(pool.as_bytes()).unwrap(),
-        )
-        .unwrap();
-        Self::on(idle_cluster().await, pool)
+        Self::on(idle_cluster().await, pool_of(pool))
     }
 
     fn on(cluster: Cluster, pool: Pool) -> Self {
@@ -226,6 +221,11 @@ impl Rig {
             claims: vec![claim(uid)],
         }))
     }
+}
+
+fn pool_of(yaml: &str) -> Pool {
+    let tree = fauxlet_formats::Tree::parse(yaml.as_bytes()).unwrap();
+    Pool::of_request("node", &tree).unwrap()
 }
 
 fn describe(devices: impl Iterator<Item = (String, bool)>) -> String {
