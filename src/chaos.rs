@@ -1,6 +1,7 @@
 //! Brings random faults on a fleet, one after the other.
 
 use std::collections::VecDeque;
+use std::pin::pin;
 use std::time::Duration;
 
 use fauxlet_formats::{Action, Bounds, Chaos, Fault, Wish};
@@ -28,14 +29,21 @@ pub trait Prey {
     fn nothing_fits(&self, message: String) -> Self::Error;
 }
 
-/// Goes on until it is dropped or fails. The caller heals what it leaves.
-pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
+/// Goes on until `end`, which it heeds only between two rounds: so it brings a fault or says why
+/// not, however soon that comes, and leaves none half brought. The caller heals what it leaves.
+pub async fn rage<P: Prey>(
+    prey: &P,
+    chaos: &Chaos,
+    seed: u64,
+    end: impl Future,
+) -> Result<(), P::Error> {
     let (wishes, mut rng) = (chaos.wishes(), fastrand::Rng::with_seed(seed));
     let longest = chaos
         .lasts
         .map_or(LONGEST_BESIDE_STEPS, |it| it.min(LONGEST));
     let (mut waiting, mut has_struck) = (VecDeque::new(), false);
-    let mut once = async || {
+    let mut end = pin!(end);
+    loop {
         // Seeded apart, so that a refusal changes no later draw.
         let (mut draws, mut refusal) = (rng.fork(), None);
         let bounds = Bounds {
@@ -71,12 +79,10 @@ pub async fn rage<P: Prey>(prey: &P, chaos: &Chaos, seed: u64) -> P::Error {
         while let Some((id, _)) = waiting.pop_front_if(|it| it.1.elapsed() > LONGEST) {
             prey.heal(id).await?;
         }
-        sleep(chaos.every.sample(&mut rng)).await;
-        Ok(())
-    };
-    loop {
-        if let Err(error) = once().await {
-            return error;
+        tokio::select! {
+            biased;
+            _ = &mut end => return Ok(()),
+            () = sleep(chaos.every.sample(&mut rng)) => {}
         }
     }
 }

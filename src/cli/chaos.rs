@@ -11,6 +11,7 @@ use fauxlet_formats::{
 use futures::future::OptionFuture;
 use http::Method;
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use super::CommandError;
 use super::client::{Client, ServerArgs};
@@ -128,15 +129,25 @@ impl ChaosArgs {
             every: self.every,
             faults: self.faults,
         };
-        let ended = tokio::select! {
-            error = rage(&fleet, &chaos, seed) => Err(error),
-            Some(()) = OptionFuture::from(self.lasts.map(tokio::time::sleep)) => Ok(()),
-            () = signals.next() => Ok(()),
+        let over = CancellationToken::new();
+        let work = async {
+            let ended = rage(&fleet, &chaos, seed, over.cancelled()).await;
+            over.cancel();
+            ended.and(heal_all(&fleet).await)
         };
-        remark("healing; interrupt to leave at once");
+        let impatience = async {
+            tokio::select! {
+                () = over.cancelled() => {}
+                Some(()) = OptionFuture::from(self.lasts.map(tokio::time::sleep)) => {}
+                () = signals.next() => {}
+            }
+            over.cancel();
+            remark("healing; interrupt to leave at once");
+            signals.next().await;
+        };
         tokio::select! {
-            healed = heal_all(&fleet) => ended.and(healed),
-            () = signals.next() => Err(CommandError::Reported(130)),
+            done = work => done,
+            () = impatience => Err(CommandError::Reported(130)),
         }
     }
 }

@@ -61,11 +61,7 @@ impl Stage<'_> {
             stage: self,
             count: Cell::new(0),
         };
-        tokio::select! {
-            biased;
-            failure = rage(&own, chaos, seed) => return Err(failure),
-            _ = end => {}
-        }
+        rage(&own, chaos, seed, end).await?;
         self.note(format!(
             "faults that chaos has brought: {}",
             own.count.get()

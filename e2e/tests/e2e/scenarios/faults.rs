@@ -120,7 +120,7 @@ async fn chaos_draws_from_its_faults_and_leaves_all_well() {
 - wait: {get: pod/web, path: ".status.containerStatuses[0].restartCount", atLeast: 1}
 - chaos: {until: done, faults: program-kill}
 - {name: done, sleep: 1ms}
-- chaos: {for: 1s, faults: gpu-xid}"#;
+- chaos: {for: 1ms, faults: gpu-xid}"#;
     let printed = Bench::with(steps).test(&["s.yaml", "--seed", "1"], 1).await;
     assert_has(
         &printed,
