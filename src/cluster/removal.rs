@@ -77,14 +77,19 @@ impl Cluster {
         deleted.map_err(Error::during(format!("delete node {name}")))
     }
 
+    /// Waits until none of a stopped node's requests is in flight.
+    pub async fn await_answers(&self, node: &str) {
+        for port in self.shared.cache.ports(node) {
+            drop(port.traffic.write().await);
+        }
+    }
+
     /// Deletes a Node with its pods, Lease, CSINode and ResourceSlices. If another Node has the name
     /// by now, nothing is touched. Drop the node's session first.
     async fn remove_node(&self, name: &str, uid: &str) -> Result<(), Error> {
         let failed = || Error::during(format!("remove node {name}"));
-        for port in self.shared.cache.ports(name) {
-            // A write that is still in flight could bring back what is deleted here.
-            drop(port.traffic.write().await);
-        }
+        // A write that is still in flight could bring back what is deleted here.
+        self.await_answers(name).await;
         // The Node goes first, so that no more pods are bound to it.
         if self.delete_own_node(name, uid).await.map_err(failed())? {
             let removed = tokio::try_join!(

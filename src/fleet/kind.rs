@@ -28,6 +28,8 @@ const TERMS: [&str; 3] = [
 ];
 /// What kindnet takes by itself, and for each fake node with its two daemon pods, in KiB. `docs/kind.md` has the measurement.
 const KINDNET_KIB: (i64, i64) = (22 << 10, 82);
+/// So many conflicts in a row are a fight over the DaemonSet.
+const TRIES: u32 = 50;
 
 fn daemons(cluster: &Cluster) -> Api<DaemonSet> {
     Api::namespaced(cluster.client(), "kube-system")
@@ -85,14 +87,8 @@ pub async fn prepare(
     }
     let mut changes = 0;
     for name in DAEMONS {
-        let Some(daemon) = daemons(&cluster).get_opt(name).await.map_err(failed)? else {
-            continue;
-        };
-        if let Some((what, patch)) = edit(&json!(daemon), name == DAEMONS[0], is_undo) {
-            daemons(&cluster)
-                .patch(name, &params, &Patch::Strategic(patch))
-                .await
-                .map_err(failed)?;
+        let changed = change(&daemons(&cluster), name, is_undo, &params).await;
+        if let Some(what) = changed.map_err(failed)? {
             tell(format!("daemonset/{name}: {what}"));
             changes += 1;
         }
@@ -127,6 +123,27 @@ pub async fn prepare(
         changes += 1;
     }
     Ok(changes)
+}
+
+/// Says what it has changed in a DaemonSet, whose controller may write to it meanwhile.
+async fn change(
+    daemons: &Api<DaemonSet>,
+    name: &str,
+    is_undo: bool,
+    params: &PatchParams,
+) -> kube::Result<Option<String>> {
+    let mut tries = 1..TRIES;
+    loop {
+        let daemon = daemons.get_opt(name).await?;
+        let edited = daemon.and_then(|it| edit(&json!(it), name == DAEMONS[0], is_undo));
+        let Some((what, patch)) = edited else {
+            return Ok(None);
+        };
+        match daemons.patch(name, params, &Patch::Strategic(patch)).await {
+            Err(kube::Error::Api(it)) if it.code == 409 && tries.next().is_some() => {}
+            patched => return patched.map(|_| Some(what)),
+        }
+    }
 }
 
 /// Unset if the DaemonSet is as it should be. An affinity of its own stays.

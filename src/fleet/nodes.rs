@@ -102,6 +102,8 @@ pub struct Member {
     /// Cancelled when it leaves the fleet.
     pub gone: CancellationToken,
     pub faults: Mutex<BTreeSet<u64>>,
+    /// Held while a fault deletes its Node.
+    pub deletion: tokio::sync::Mutex<()>,
 }
 
 impl Member {

@@ -290,6 +290,7 @@ impl Core {
             handle,
             gone: Default::default(),
             faults: Default::default(),
+            deletion: Default::default(),
         }))
     }
 

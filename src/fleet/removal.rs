@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fauxlet_model::api::Player;
+use futures::FutureExt;
 use futures::future::try_join_all;
 
 use super::Error;
@@ -15,10 +16,7 @@ use crate::cluster::{self, Cluster, FleetLease, Owned};
 pub const BATCH: usize = 32;
 
 /// How long one step may take before the cluster counts as gone.
-const STEP_TIME: Duration = Duration::from_secs(60);
-
-/// Given to the API server to finish a registration that a stopped node had already sent.
-const REGISTRATION_TIME: Duration = Duration::from_secs(1);
+pub const STEP_TIME: Duration = Duration::from_secs(60);
 
 /// What the stopped fauxlets of a fleet have left in a cluster.
 pub struct Leftovers {
@@ -183,7 +181,7 @@ pub async fn delete_node(
     player: &Player,
     member: &Member,
 ) -> Result<bool, Error> {
-    let name = &member.name;
+    let (name, _under_way) = (&member.name, member.deletion.lock().await);
     match cluster.node(name) {
         Some(node)
             if node.belongs_to(player)
@@ -206,8 +204,9 @@ pub async fn remove_nodes(
     (fleet, player): (&str, &Player),
     names: &BTreeSet<String>,
 ) -> Result<(), Error> {
-    if names.iter().any(|name| cluster.node(name).is_none()) {
-        tokio::time::sleep(REGISTRATION_TIME).await;
+    for name in names {
+        // A registration that is in flight would come after the list.
+        step(cluster.await_answers(name).map(Ok)).await?;
     }
     let mut nodes = step(cluster.nodes_of(fleet)).await?;
     nodes.retain(|it| names.contains(&it.name) && it.player.as_ref() == Some(player));

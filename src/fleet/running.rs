@@ -28,7 +28,7 @@ use crate::history::History;
 use crate::host;
 
 /// How long a stop waits for its last events, and for the removal of its Lease.
-const FAREWELL_TIME: Duration = Duration::from_secs(3);
+pub(super) const FAREWELL_TIME: Duration = Duration::from_secs(3);
 
 /// What a fleet shares with its background tasks.
 pub struct Core {
@@ -159,10 +159,13 @@ impl Running {
         if let Some(plane) = core.plane() {
             plane.shutdown().await;
         } else {
+            let mut patience = FAREWELL_TIME;
             if core.folder.is_temporary() {
                 outcome = self.remove_own(&members, &saved).await;
+                // The cluster answers, if slowly, and the Lease is all that is left in it.
+                patience = outcome.as_ref().map_or(patience, |()| removal::STEP_TIME);
             }
-            self.end_presence().await;
+            self.end_presence(patience).await;
         }
         core.folder.release();
         outcome
@@ -215,8 +218,8 @@ impl Running {
         })
     }
 
-    pub(super) async fn end_presence(&self) {
-        if let Ok(Err(error)) = timeout(FAREWELL_TIME, self.core.ownership.presence.end()).await {
+    pub(super) async fn end_presence(&self, patience: Duration) {
+        if let Ok(Err(error)) = timeout(patience, self.core.ownership.presence.end()).await {
             tracing::debug!("{error}");
         }
     }

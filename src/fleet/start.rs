@@ -123,7 +123,7 @@ impl Running {
         let transports = match running.prepare(port, &pools, &edits, &saved).await {
             Ok(transports) => transports,
             Err(error) => {
-                running.end_presence().await;
+                running.end_presence(super::running::FAREWELL_TIME).await;
                 return Err(error);
             }
         };

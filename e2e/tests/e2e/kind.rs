@@ -3,7 +3,7 @@
 use fauxlet_e2e::{Fauxlet, Objects, Output, command};
 use serde_json::{Value, json};
 
-fn daemon(name: &str, affinity: Value) -> Value {
+pub fn daemon(name: &str, affinity: Value) -> Value {
     let main = json!({"name": "main", "image": name, "resources": {"limits": {"cpu": "100m", "memory": "50Mi"}, "requests": {"memory": "50Mi"}}});
     json!({
         "apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": name},

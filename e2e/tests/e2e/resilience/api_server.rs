@@ -19,7 +19,7 @@ async fn an_unkind_api_server_is_ridden_out() {
     let node = run.node("run-0");
     let kept = node.run("kept", with_gpu()).await;
     an_expired_watch_misses_nothing(&host, &node).await;
-    let webhook = Webhook::install(&host.objects).await;
+    let webhook = Webhook::install(&host.objects, &WRITES).await;
     for code in [429, 403] {
         refused_writes_are_made_later(&node, &webhook, code).await;
     }

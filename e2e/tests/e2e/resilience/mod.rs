@@ -3,6 +3,7 @@
 mod api_server;
 pub mod kills;
 mod resume;
+mod slow_writes;
 mod webhook;
 
 use fauxlet_e2e::Fauxlet;

@@ -1,4 +1,4 @@
-//! An admission webhook on loopback that refuses writes while it is told to.
+//! An admission webhook on loopback that refuses or holds up writes when it is told to.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use rustls::pki_types::PrivateKeyDer;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
 use tokio_rustls::TlsAcceptor;
 
 /// What a node writes, less the deletions of pods, which look like a test's own.
@@ -30,14 +31,19 @@ struct Verdicts {
     code: Option<u16>,
     /// How often each resource has been refused with it.
     refused: BTreeMap<String, usize>,
+    /// The request to hold up, and who is to hear of it.
+    trap: Option<(Value, oneshot::Sender<Held>)>,
 }
+
+/// A request that goes on when this is dropped.
+pub type Held = oneshot::Sender<()>;
 
 /// It serves until the test ends.
 #[derive(Clone, Default)]
 pub struct Webhook(Arc<Mutex<Verdicts>>);
 
 impl Webhook {
-    pub async fn install(objects: &Objects) -> Self {
+    pub async fn install(objects: &Objects, resources: &[&str]) -> Self {
         let webhook = Self::default();
         let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
@@ -63,7 +69,8 @@ impl Webhook {
             "webhooks": [{
                 "name": "refuser.example.com",
                 "clientConfig": {"url": url, "caBundle": BASE64_STANDARD.encode(identity.cert.pem())},
-                "rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": WRITES}],
+                "rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": resources}],
+                "timeoutSeconds": 30,
                 "admissionReviewVersions": ["v1"],
                 "sideEffects": "None",
             }],
@@ -92,6 +99,13 @@ impl Webhook {
         };
     }
 
+    /// Holds up the next such request.
+    pub fn trap(&self, operation: &str, resource: &str) -> oneshot::Receiver<Held> {
+        let (tell, hear) = oneshot::channel();
+        self.0.lock().trap = Some((json!([operation, resource]), tell));
+        hear
+    }
+
     pub async fn until_it_has_refused(&self, resource: &str, times: usize) {
         eventually(&format!("{times} refusals of {resource}"), || async {
             let refused = self.0.lock().refused.clone();
@@ -104,6 +118,13 @@ impl Webhook {
 
 async fn review(State(webhook): State<Webhook>, Json(mut review): Json<Value>) -> Json<Value> {
     let request = review["request"].take();
+    let kind = json!([request["operation"], request["resource"]["resource"]]);
+    let trap = webhook.0.lock().trap.take_if(|it| it.0 == kind);
+    if let Some((_, tell)) = trap {
+        let (held, released) = oneshot::channel();
+        let _ = tell.send(held);
+        let _ = released.await;
+    }
     let mut verdicts = webhook.0.lock();
     review["response"] = json!({"uid": request["uid"], "allowed": verdicts.code.is_none()});
     if let Some(code) = verdicts.code {
