@@ -105,9 +105,10 @@ impl Managed {
             if let Some(how) = &trouble {
                 let is_excused = this.has_registered(&context)
                     || !context.faults.are_none_since(began)
-                    || context.setup.link.gate().borrow().partitioned
-                    || context.setup.cluster.silence() > OUTAGE;
-                command::report_end(&context, this, how, !is_excused);
+                    || context.setup.link.gate().borrow().partitioned;
+                // The silence may be a stall of this process, so the next run decides.
+                let is_in_doubt = context.setup.cluster.silence() > OUTAGE;
+                command::report_end(&context, this, how, !is_excused && !is_in_doubt);
                 if is_excused {
                     this.end_trial(&context);
                 }

@@ -15,7 +15,6 @@ use tokio::sync::oneshot;
 
 use super::context::{BackOff, send_within};
 use super::endpoint::{dial, locate};
-use super::managed::Managed;
 use super::name::Name;
 use super::session::Session;
 use super::{Error, handlers, status};
@@ -147,8 +146,7 @@ impl Registration {
 
         let kubelet_retries = context.has(Quirk::RetryFailedRegistration);
         // A built-in driver starts over by itself, as one with node-driver-registrar does.
-        let is_built_in = |it: &Managed| it.listens_on(&context, &self.socket, None);
-        let retry = kubelet_retries || context.managed.iter().any(is_built_in);
+        let retry = kubelet_retries || self.is_built_in();
         let outcome = self.register(&name, &info, retry).await;
         let outcome = outcome.map_err(|failure| RegistrationError {
             message: format!("RegisterPlugin error -- {}", status::clip(&failure.message)),
@@ -168,14 +166,21 @@ impl Registration {
         })
     }
 
+    fn is_built_in(&self) -> bool {
+        let context = &self.session.context;
+        (context.managed.iter()).any(|it| it.listens_on(context, &self.socket, None))
+    }
+
     /// Faults choose by a name that only the answer gives, so here they act after the call.
     async fn get_info(&self, connection: &Connection) -> Result<(Name, PluginInfo), tonic::Status> {
         let context = &self.session.context;
         let entry = context.log.open(Rpc::GetInfo.name(), None, &InfoRequest {});
         let mut client = RegistrationClient::new(connection.clone());
         let deadline = Some(GET_INFO_TIMEOUT);
+        // Without a fault, a built-in driver is late only if the kubelet, in the same process, is too.
+        let real = deadline.filter(|_| !self.is_built_in());
         let call = async {
-            let info = send_within(deadline, InfoRequest {}, |r| client.get_info(r)).await?;
+            let info = send_within(real, InfoRequest {}, |r| client.get_info(r)).await?;
             let name = Name::new(handlers::kind_of(&info), status::clip(&info.name));
             entry.set_plugin(name.text());
             context.intercept(&name, Rpc::GetInfo, deadline).await?;
