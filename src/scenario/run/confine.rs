@@ -13,12 +13,13 @@ use std::pin::pin;
 use std::time::Duration;
 
 use fauxlet_model::api::FLEET_LABEL;
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 use http::Method;
 use kube::api::DynamicObject;
 use kube::runtime::{WatchStreamExt, watcher};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
 use super::api::{JSON, MERGE, RETRY_PAUSE, Refused, found};
 use super::isolation::{tolerate, tolerates};
@@ -123,19 +124,20 @@ impl Stage<'_> {
     /// Does `work`, and meanwhile lets the pods and DaemonSets that others make onto the case's
     /// nodes. Fails if a pod gets onto another.
     pub async fn ushering<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
-        tokio::select! {
-            failure = self.usher(), if self.isolation.is_shared() => Err(failure),
-            done = work => self.check_for_strays().await.map(|()| done),
+        if !self.isolation.is_shared() {
+            return Ok(work.await);
         }
+        let over = CancellationToken::new();
+        let work = work.inspect(|_| over.cancel()).map(Ok);
+        let ((), done) = tokio::try_join!(self.usher(&over), work)?;
+        self.check_for_strays().await.map(|()| done)
     }
 
-    async fn usher(&self) -> Failure {
+    /// Ends only between two objects, since a stray that it has deleted is not found again.
+    async fn usher(&self, over: &CancellationToken) -> Result<(), Failure> {
         let mut watches = Vec::new();
         for name in ["pods", "daemonsets.apps"] {
-            let kind = match self.api.kind(name).await {
-                Ok(kind) => kind,
-                Err(failure) => return failure,
-            };
+            let kind = self.api.kind(name).await?;
             let (client, namespace) = (self.api.client.clone(), &self.isolation.namespace);
             let api =
                 kube::Api::<DynamicObject>::namespaced_with(client, namespace, &kind.resource);
@@ -148,28 +150,23 @@ impl Stage<'_> {
                     .boxed(),
             );
         }
-        let (mut objects, mut tied) = (pin!(stream::select_all(watches)), BTreeSet::new());
+        let objects = stream::select_all(watches).take_until(over.cancelled());
+        let (mut objects, mut tied) = (pin!(objects), BTreeSet::new());
         while let Some((collection, object)) = objects.next().await {
             let Ok(object) = object.map(|object| json!(object)) else {
                 continue;
             };
             let path = format!("{collection}/{}", name_of(&object));
-            let done = match object["spec"]["template"].is_object() {
-                true => self.tie_daemon_set(&path, &object, &mut tied).await,
-                false => self.usher_pod(&path, &object).await,
-            };
-            if let Err(failure) = done {
-                return failure;
+            match object["spec"]["template"].is_object() {
+                true => self.tie_daemon_set(&path, &object, &mut tied).await?,
+                false => self.usher_pod(&path, &object).await?,
             }
         }
-        Cause::Environment.because("the watch of the case's pods ended")
+        Ok(())
     }
 
     /// Finds a stray that [`Self::usher`] has not heard of yet.
     async fn check_for_strays(&self) -> Result<(), Failure> {
-        if !self.isolation.is_shared() {
-            return Ok(());
-        }
         let collection = format!("{}/pods", self.namespace_path());
         let pods: Value = self.api.get(&collection).await?;
         for pod in pods["items"].as_array().into_iter().flatten() {
