@@ -7,8 +7,8 @@ is_ready() {
 }
 
 lead() {
-  kubectl patch configmap leader -p "{\"data\": {\"pod\": \"$1\"}}" --field-manager failover >/dev/null
   echo "<b>the leader is $1</b></script>"
+  kubectl patch configmap leader -p "{\"data\": {\"pod\": \"$1\"}}" --field-manager failover >/dev/null
 }
 
 leader=db-0 standby=db-1

@@ -21,6 +21,7 @@ steps:
   fault: {kind: gpu-xid, xid: 79, nodes: [node-0]}
 - wait: {get: configmap/leader, path: .data.pod, equals: db-1}
 - heal: first
+- wait: {fault: first, state: recovered}
 - wait: *ready
 - name: second
   fault: {kind: reboot, nodes: [node-2], for: 1s}

@@ -3,6 +3,7 @@
 # While a pod's Node is missing, the EndpointSlice controller leaves the pod out and tries again, with a
 # back-off that doubles at each change to the Service's pods. The Node's return does not end that wait,
 # so a Ready pod gets no traffic for minutes: here for more than eight, after an absence of seconds.
+# The changes must outrun the controller's first retries: on a busy machine the wait may be short, and the pod listed.
 name: a pod is listed again once its Node is back
 fleet:
   pools: [{name: node, count: 2}]

@@ -19,7 +19,8 @@ steps:
 - fault: {kind: delete-node, nodes: [node-2]}
 - wait: {get: node/node-2, exists: false}
 # The scheduler watches Nodes and pods apart, and gives no sign of having seen the deletion.
-- sleep: 2s
+# A pod that made it say so would renew its snapshot, and hide the bug.
+- sleep: 6s
 - apply: {apiVersion: v1, kind: Pod, metadata: {name: orphan}, spec: {nodeName: node-2, containers: *app}}
 - apply: {apiVersion: v1, kind: Pod, metadata: {name: newcomer}, spec: {containers: *app}}
 - wait: {events: pod/newcomer, reason: Scheduled, exists: true}

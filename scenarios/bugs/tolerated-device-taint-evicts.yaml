@@ -27,5 +27,7 @@ steps:
       resourceClaims: [{name: gpu, resourceClaimName: gpu}]
       containers: [{name: main, image: app, resources: {claims: [{name: gpu}]}}]
 - wait: {events: pod/tolerant, reason: Scheduled, exists: true}
+# The eviction, if there is one, may come after the cluster has seemed at rest.
+- run: kubectl wait --for=delete pod/tolerant --timeout=30s || true
 cases:
 - {name: 1.34.3, kubernetes: 1.34.3, failsAt: evictions-have-a-cause}

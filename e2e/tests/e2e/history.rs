@@ -52,6 +52,7 @@ async fn a_history_outlives_a_kill_and_goes_on_after_it() {
     up.inject(json!({"kind": "container-exit", "nodes": ["gpu-0"], "exitCode": 7}))
         .await;
     has(r#""restartCount":1"#).await;
+    has(r#""state":"recovered""#).await;
     has(r#""rpc":"Allocate","plugin":"nvidia.com/gpu","about":[""#).await;
     assert!(
         run(&["check", &dir])

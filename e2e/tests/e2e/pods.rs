@@ -46,6 +46,12 @@ async fn pods_run_as_their_manifests_say() {
     let fauxlet = Fauxlet::up(&fleet.to_string()).await;
     let objects = Objects::new(fauxlet.client());
 
+    // A node's first pod waits for its address range, and for the cluster's certificate.
+    for node in ["node-0", "node-1"] {
+        let first = pod(node, json!({"spec": {"nodeName": node}}));
+        objects.apply(first).await;
+        objects.phase(node, "Running").await;
+    }
     let quick: Vec<_> = (0..10).map(|n| format!("quick-{n}")).collect();
     for name in &quick {
         objects.apply(pod(name, in_pool("node", json!({})))).await;

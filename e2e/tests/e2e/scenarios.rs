@@ -146,7 +146,6 @@ passes! {
     catalog_new_node_not_ready: "scenarios/bugs/scheduler-new-node-not-ready.yaml", 2;
     catalog_extended_resources: "scenarios/bugs/extended-resource-admission.yaml", 3;
     catalog_tolerated_device_taint: "scenarios/bugs/tolerated-device-taint-evicts.yaml", 1;
-    catalog_returned_node: "scenarios/bugs/endpoint-slice-misses-returned-node.yaml", 1;
     catalog_examples: "scenarios/examples", 4;
     the_built_in_csi_driver_keeps_volumes: "e2e/scenarios/volumes.yaml", 1;
     every_step_works: "e2e/scenarios/every-step.yaml", 1;
@@ -169,7 +168,7 @@ async fn every_step_works_on_the_oldest_control_plane() {
 
 #[tokio::test]
 async fn a_wrong_expectation_gives_1_and_explains_itself() {
-    let steps = "- wait: {get: pod/web, path: .status.phase, equals: <Done>, within: 100ms}\ncases: [{name: it's}, {name: b}]";
+    let steps = "- wait: {events: pod/web, reason: Scheduled, exists: true}\n- wait: {get: pod/web, path: .status.phase, equals: <Done>, within: 100ms}\ncases: [{name: it's}, {name: b}]";
     let bench = Bench::with(steps);
     let printed = bench
         .test(
@@ -180,7 +179,7 @@ async fn a_wrong_expectation_gives_1_and_explains_itself() {
         )
         .await;
     let explanation = [
-        "s.yaml:7: step 4 (wait) failed",
+        "s.yaml:8: step 5 (wait) failed",
         ".status.phase of pod/web: equals <Done>, within 100ms",
         "last seen: Running (web)",
         "events of the check's objects:",

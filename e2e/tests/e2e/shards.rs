@@ -339,7 +339,7 @@ async fn killing_one_of_three_shards_affects_only_its_own_of_600_nodes() {
     let restart = ["fault", "kubelet-restart", &elsewhere, "--wait"];
     shards[0].cli(&restart).await.success();
     cluster.until_nodes("Unknown", &lost).await;
-    assert_eq!(cluster.nodes("True").await, kept);
+    cluster.until_nodes("True", &kept).await;
 
     shards[1].restart(Signal::SIGKILL).await;
     cluster.until_nodes("True", &all).await;

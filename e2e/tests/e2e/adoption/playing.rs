@@ -1,6 +1,12 @@
 //! What an adopted node does, and what it leaves alone.
 
+use std::future::ready;
+use std::pin::pin;
+
 use fauxlet_e2e::{Fauxlet, Objects, condition, is_ready, pod};
+use futures::StreamExt;
+use k8s_openapi::api::core::v1::Node;
+use kube::api::{Api, WatchParams};
 use serde_json::{Value, json};
 
 use super::{cloned_node, karpenter_node, played, plays_exactly};
@@ -32,21 +38,29 @@ async fn nodes_shaped_like_each_autoscalers_are_played() {
         slices_without_a_driver_serve(&up, &api),
         a_pool_lends_its_devices(&up, &api),
         markers_are_honoured(&up, &api),
-        a_booting_node_costs_no_pod(&api),
+        a_booting_node_costs_no_pod(&up, &api),
     );
     plays_exactly(&up, &["bare", "clone-a", "clone-b", "marked", "sliced"]).await;
     let nodes = api.list("node").await;
     assert_eq!(nodes.len(), 5, "a deleted Node came back: {nodes:?}");
 }
 
-async fn a_booting_node_costs_no_pod(api: &Objects) {
+async fn a_booting_node_costs_no_pod(up: &Fauxlet, api: &Objects) {
     let dongle = json!({"resources": {"limits": {"example.com/dongle": 1}}});
     let mut node = karpenter_node("booting");
     node["metadata"]["labels"]["type"] = json!("slow");
+    let named = WatchParams::default().fields("metadata.name=booting");
+    let versions = Api::<Node>::all(up.client()).watch(&named, "0").await;
     api.apply(node).await;
     api.apply(pod_on("booting", "bound-early", dongle)).await;
     let is_booting = |node: &Value| condition(node, "Ready")["message"] == "the machine is booting";
-    let booting = api.until("node", "booting", is_booting).await;
+    let versions = versions
+        .unwrap()
+        .map(|it| json!(it.unwrap())["object"].take());
+    let booting = pin!(versions.filter(|it| ready(is_booting(it))))
+        .next()
+        .await
+        .unwrap();
     assert_eq!(booting["status"]["allocatable"]["example.com/dongle"], "0");
     let has_left_pending = |pod: &Value| pod["status"]["phase"] != "Pending";
     let pod = api.until("pod", "bound-early", has_left_pending).await;

@@ -1,6 +1,6 @@
 //! The page in a user's hands: reloads, restarts, shards, many windows and forms.
 
-use fauxlet_e2e::{Browser, Fauxlet, Objects, Signal, go_program, pod};
+use fauxlet_e2e::{Browser, Fauxlet, Objects, Signal, eventually, go_program, pod};
 use serde_json::json;
 
 use super::{CELLS, ENTER, SUBMIT, relay};
@@ -36,7 +36,8 @@ async fn choices_outlast_a_reload_and_forms_take_what_people_type() {
     page.click("[data-inject*=reboot]").await;
     page.shows(".curl", "10s").await;
     page.press(ENTER).await;
-    page.shows(".fault-list", "#1 reboot").await;
+    page.shows(".journal", "fault 1 (reboot)").await;
+    page.counts("dialog", 0).await;
     page.click("[data-inject*=reboot]").await;
     page.click("[value=device-unhealthy]").await;
     assert!(
@@ -113,7 +114,12 @@ async fn under_run_it_shows_an_outside_plugin_and_says_when_a_shard_is_away() {
             .start()
     };
     let (first, second) = tokio::join!(start("0/2"), start("1/2"));
-    let nodes = first.get("/v1/overview").await.json["nodes"].take();
+    let nodes = eventually("the nodes of both shards", || async {
+        let nodes = first.get("/v1/overview").await.json["nodes"].take();
+        anyhow::ensure!(nodes.as_object().unwrap().len() == 6, "{nodes}");
+        Ok(nodes)
+    })
+    .await;
     let others = Vec::from_iter(
         nodes
             .as_object()

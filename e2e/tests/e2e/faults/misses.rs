@@ -121,7 +121,7 @@ async fn a_plugin_that_cannot_start_ends_the_fleet(lab: &Lab) {
 }
 
 async fn no_node_is_ready_while_the_api_server_is_silent(up: &Fauxlet) {
-    let server = component(up, "kube-apiserver");
+    let (server, earlier) = (component(up, "kube-apiserver"), up.log().len());
     for (signal, text) in [
         (Signal::SIGSTOP, "has not answered"),
         (Signal::SIGCONT, "answers again"),
@@ -141,5 +141,6 @@ async fn no_node_is_ready_while_the_api_server_is_silent(up: &Fauxlet) {
         Ok(())
     })
     .await;
-    assert!(!up.log().contains("leaseInterval"), "{}", up.log());
+    let log = up.log();
+    assert!(!log[earlier..].contains("leaseInterval"), "{log}");
 }

@@ -57,7 +57,7 @@ async fn a_watch_lags_or_breaks_and_catches_up() {
 - wait: {fault: broken, state: recovered}
 - {name: late, fault: {kind: watch-lag, objects: configmaps}}
 - patch: {target: widget/shop, merge: {spec: {size: 4}}}
-- wait: {output: operator, matches: '"shop-part-3" already exists'}
+- wait: {output: operator, matches: '"shop-part-[23]" already exists', count: {atLeast: 3}}
 - heal: late
 - patch: {target: widget/shop, merge: {spec: {size: 0}}}
 - wait: {get: configmaps, selector: example.com/widget, count: 0}"#;
@@ -121,7 +121,8 @@ async fn chaos_draws_from_its_faults_and_leaves_all_well() {
 - chaos: {until: done, faults: program-kill}
 - {name: done, sleep: 1ms}
 - chaos: {for: 1ms, faults: gpu-xid}"#;
-    let printed = Bench::with(steps).test(&["s.yaml", "--seed", "1"], 1).await;
+    // The first draw, which alone is sure to be made, is a reboot.
+    let printed = Bench::with(steps).test(&["s.yaml", "--seed", "2"], 1).await;
     assert_has(
         &printed,
         &[
@@ -186,6 +187,8 @@ async fn a_running_fleet_takes_racks_rounds_random_devices_and_chaos() {
         "200ms",
         "--faults",
         "partition=2,power-off",
+        // Its first draw is a partition.
+        "--seed=1",
     ];
     assert_has(
         &up.cli(&chaos).await.success(),

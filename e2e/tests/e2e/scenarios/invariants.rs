@@ -1,6 +1,6 @@
 //! `invariants` and `repeat`, and the history of a case.
 
-use fauxlet_e2e::{Fauxlet, Objects, pod};
+use fauxlet_e2e::{Fauxlet, Objects, eventually, pod};
 use serde_json::json;
 
 use super::{Bench, assert_has};
@@ -76,11 +76,21 @@ async fn a_case_on_a_shared_cluster_records_its_own_and_no_more() {
   - {apiVersion: example.com/v1, kind: Toy, metadata: {name: my-toy}}
   - {apiVersion: v1, kind: Secret, metadata: {name: my-login}, stringData: {password: hunter-two}}
 - run: kubectl label toy my-toy colour=teal; kubectl get secret my-login -o yaml; echo hunter-two
+- run: until test -e met; do sleep 0.1; done
 - wait: {get: toy/my-toy, path: .metadata.labels.colour, equals: red, within: 1s}"#;
     let bench = Bench::with(steps);
     let child = bench
         .command(&["s.yaml", "--kubeconfig", up.kubeconfig().to_str().unwrap()])
         .spawn();
+    eventually(
+        "the cluster's own fauxlet to meet the new kind",
+        async || {
+            anyhow::ensure!(text_of(up.dir()).contains("Toy.example.com"));
+            Ok(())
+        },
+    )
+    .await;
+    bench.write("met", "");
     let printed =
         String::from_utf8(child.unwrap().wait_with_output().await.unwrap().stdout).unwrap();
     let [kept] = &super::kept_histories(&printed)[..] else {
@@ -110,6 +120,4 @@ async fn a_case_on_a_shared_cluster_records_its_own_and_no_more() {
             text.lines().find(|it| it.contains(other))
         );
     }
-    // The cluster's own fauxlet has met the new kind by itself.
-    assert_has(&text_of(up.dir()), &["Toy.example.com"]);
 }
