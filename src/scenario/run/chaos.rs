@@ -61,12 +61,16 @@ impl Stage<'_> {
             stage: self,
             count: Cell::new(0),
         };
+        let first = self.fleet.last_fault_id() + 1;
         rage(&own, chaos, seed, end).await?;
         self.note(format!(
             "faults that chaos has brought: {}",
             own.count.get()
         ));
         if chaos.until.is_none() {
+            // A chaos that is healed before any fault has taken hold has tested nothing.
+            let is_to_come = |it: &FaultView| it.id == first && it.state == FaultState::Pending;
+            poll(AFTERMATH, || !self.fleet.faults().iter().any(is_to_come)).await;
             self.fleet.heal_all();
         }
         self.recover(AFTERMATH).await

@@ -115,9 +115,11 @@ async fn a_fault_waits_for_its_check_and_must_come_unless_it_is_healed() {
 
 #[tokio::test]
 async fn chaos_draws_from_its_faults_and_leaves_all_well() {
-    let steps = r#"- chaos: {for: 3s, every: 200ms, faults: [{kind: reboot, graceful: false, weight: 5}, delete-node, gpu-xid]}
+    let steps = r#"- chaos: {for: 1ms, faults: {kind: reboot, graceful: false}}
+- wait: {get: pod/web, path: ".status.containerStatuses[0].restartCount", equals: 1}
+- chaos: {for: 3s, every: 200ms, faults: [{kind: reboot, graceful: false, weight: 5}, delete-node, gpu-xid]}
 - hold: {node: node-0, path: .ready, equals: true, for: 1ms}
-- wait: {get: pod/web, path: ".status.containerStatuses[0].restartCount", atLeast: 1}
+- wait: {get: pod/web, path: ".status.containerStatuses[0].restartCount", atLeast: 2}
 - chaos: {until: done, faults: program-kill}
 - {name: done, sleep: 1ms}
 - chaos: {for: 1ms, faults: gpu-xid}"#;
@@ -127,7 +129,7 @@ async fn chaos_draws_from_its_faults_and_leaves_all_well() {
         &printed,
         &[
             "faults that chaos has brought: 1",
-            "step 9 (chaos) failed",
+            "step 11 (chaos) failed",
             "none of its faults fits",
             "no built-in GPU",
         ],
