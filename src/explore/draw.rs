@@ -323,12 +323,13 @@ pub fn aimed_at(plan: &Plan, workload: &str) -> Plan {
         selector: format!("app={workload}"),
         phase: "Running".to_owned(),
     };
-    let (mut plan, mut aimed) = (plan.clone(), json!({}));
+    let (mut plan, mut aimed) = (plan.clone(), json!({"kind": "container-exit"}));
     aim(&mut aimed, &moment);
     let steps = plan.0.iter_mut().flat_map(|it| &mut it.steps);
     let faults = steps.filter_map(|it| it.get_mut("fault"));
     for fault in faults.filter(|it| it.get("nodes").is_some()) {
-        for key in ["nodes", "when"] {
+        let labels = fault.get("labels").map(|_| "labels");
+        for key in ["nodes", "when"].into_iter().chain(labels) {
             *reach(fault, &[key], json!(null)) = tree(&aimed[key]);
         }
     }
@@ -389,6 +390,7 @@ mod tests {
         let faults = [
             json!({"kind": "reboot", "nodes": ["node-2"]}),
             json!({"kind": "watch-lag"}),
+            json!({"kind": "container-exit", "labels": "app=db", "nodes": ["node-2"]}),
         ];
         let plan = Plan(vec![Unit {
             place: HEALED,
@@ -399,6 +401,7 @@ mod tests {
         }]);
         let aimed = Vec::from_iter(aimed_at(&plan, "web").faults().into_iter().map(flow));
         let reboot = r#"{kind: reboot, nodes: ["${node}"], when: {get: pods, exists: true, fields: status.phase=Running, path: ".spec.nodeName", save: node, selector: app=web}}"#;
-        assert_eq!(aimed, [reboot, "{kind: watch-lag}"]);
+        let exit = reboot.replace("reboot", "container-exit, labels: app=web");
+        assert_eq!(aimed, [reboot, "{kind: watch-lag}", &exit]);
     }
 }
