@@ -83,8 +83,10 @@ impl Turn<'_> {
             return Ok(());
         }
         self.wait_from(self.start).await;
-        // A kubelet that came back before the deletion had landed would not repair it.
-        drop(Box::pin(member.deletion.lock()).await);
+        if matches!(**self.action, Action::Power(_)) {
+            // A kubelet that came back before the deletion had landed would not repair it.
+            drop(Box::pin(member.deletion.lock()).await);
+        }
         Box::pin(member.handle.heal(id)).await;
         self.reach(FaultState::Recovering, None);
         Box::pin(member.settled()).await;

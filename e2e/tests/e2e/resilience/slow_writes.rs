@@ -39,7 +39,7 @@ async fn a_restart_repairs_a_deletion_that_is_under_way(run: &Lab, webhook: &Web
     let restart = json!({"kind": "kubelet-restart", "for": "1h"});
     let restart = node.begin(restart).await;
     node.add(json!({"kind": "delete-node"})).await;
-    let held = trap.await.unwrap();
+    let held = trap.await;
     let mut back = pin!(node.end(restart));
     assert!(timeout(WATCHED, &mut back).await.is_err());
     drop(held);
@@ -55,7 +55,7 @@ async fn a_node_that_leaves_while_it_registers_is_removed(run: &Lab, webhook: &W
     let scale = |count: u32| run.fauxlet.put("/v1/pools/run", json!({"count": count}));
     let trap = webhook.trap("CREATE", "nodes");
     scale(2).await.expect(200);
-    let held = trap.await.unwrap();
+    let held = trap.await;
     let mut shrunk = pin!(scale(1));
     assert!(timeout(WATCHED, &mut shrunk).await.is_err());
     drop(held);
@@ -72,7 +72,7 @@ async fn prepare_starts_over_after_a_conflict(host: &Lab, webhook: &Webhook) {
     let mut prepare = command(&["prepare"]);
     prepare.env("KUBECONFIG", host.fauxlet.kubeconfig());
     let (prepared, ()) = tokio::join!(Output::of(prepare), async {
-        let _held = trap.await.unwrap();
+        let _held = trap.await;
         let label = json!({"metadata": {"labels": {"came": "between"}}});
         system.patch("daemonset", "kindnet", label).await;
     });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fauxlet_e2e::{Objects, eventually};
+use fauxlet_e2e::{Objects, PATIENCE, eventually};
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
@@ -100,10 +100,13 @@ impl Webhook {
     }
 
     /// Holds up the next such request.
-    pub fn trap(&self, operation: &str, resource: &str) -> oneshot::Receiver<Held> {
+    pub fn trap(&self, operation: &str, resource: &str) -> impl Future<Output = Held> {
         let (tell, hear) = oneshot::channel();
         self.0.lock().trap = Some((json!([operation, resource]), tell));
-        hear
+        async move {
+            let held = tokio::time::timeout(PATIENCE, hear).await;
+            held.expect("a request to hold up").unwrap()
+        }
     }
 
     pub async fn until_it_has_refused(&self, resource: &str, times: usize) {
