@@ -29,6 +29,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
         "command" => targets::command,
         "duration" => targets::duration,
         "fleet" => targets::fleet,
+        "history" => targets::history,
         "jsonpath" => targets::jsonpath,
         "quantity" => targets::quantity,
         "shell" => targets::shell,

@@ -6,6 +6,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use fauxlet_formats::{DurationRange, Fleet, MAX_DURATION, Quantity, Tree};
+use fauxlet_history::{Judge, Meter, RULES};
 use fauxlet_shell::{Setup, System};
 use serde_json::json;
 use tokio::io::{AsyncRead, ReadBuf};
@@ -81,6 +82,21 @@ pub fn fleet(bytes: &[u8]) {
         Ok(fleet) => assert_eq!(fleet.check(), Ok(())),
         Err(problems) => assert!(!problems.to_string().is_empty()),
     }
+}
+
+/// Records, one to a line. A line that is none is left out, so that the rest are still judged.
+pub fn history(bytes: &[u8]) {
+    let (mut judge, mut meter) = (Judge::new(RULES.clone()), Meter::default());
+    let lines = bytes.split(|it| *it == b'\n');
+    for record in lines.filter_map(|it| serde_json::from_slice(it).ok()) {
+        for change in judge.take(record) {
+            meter.take(judge.state.now, &change);
+        }
+    }
+    judge.look_over();
+    assert!(judge.findings.iter().all(|it| it.time <= it.found));
+    let figures = meter.finish();
+    assert!(figures.last.running_pods <= figures.peak.running_pods);
 }
 
 /// The frames after the preface. What has been rewritten once does not change again.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 use fauxlet_e2e::{Fauxlet, Objects, Output, Signal, command, eventually, pod};
+use fauxlet_history::Record;
 use serde_json::{Value, json};
 
 /// All its lines so far, read as anybody's zstd would.
@@ -125,4 +126,34 @@ async fn a_history_outlives_a_kill_and_goes_on_after_it() {
         ),
         (2, &json!(2))
     );
+}
+
+/// The sample is what a case kept. A pod with two GPUs restarted, its node lost power, and kubectl
+/// set its restart count back. It must stay readable.
+#[tokio::test]
+async fn a_history_of_format_1_is_read_whole() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/folders/history-1");
+    let text = zstd::decode_all(&include_bytes!("../folders/history-1/000001.jsonl.zst")[..]);
+    // A field that has been renamed would read as its default, with no error.
+    for line in String::from_utf8(text.unwrap()).unwrap().lines().skip(1) {
+        let record: Record = serde_json::from_str(line).unwrap();
+        assert_eq!(json!(record), line.parse::<Value>().unwrap());
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let report = folder.path().join("report.json");
+    let args = ["report", sample, "-o", report.to_str().unwrap()];
+    Output::of(command(&args)).await.success();
+    let report: Value = serde_json::from_slice(&std::fs::read(report).unwrap()).unwrap();
+    for (path, want) in [
+        ("damage", json!([])),
+        ("notJudged", json!([])),
+        ("verdict/outcome", json!("failed")),
+        ("findings/0/rule", json!("statuses-only-advance")),
+        ("findings/0/lastWriter", json!("kubectl-patch")),
+        ("findings/0/faults/1/kind", json!("power-off")),
+        ("figures/peak/allocatedGpus", json!(2)),
+    ] {
+        assert_eq!(report.pointer(&format!("/runs/0/{path}")), Some(&want));
+    }
 }
